@@ -1,0 +1,225 @@
+//! The ways to make a [`Graph`], each of which establishes its invariants.
+
+use super::Graph;
+use crate::Error;
+use crate::error::{check_count, check_len, take};
+
+impl<'a> Graph<'a> {
+    /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
+    pub const fn storage_len(num_dst: usize, num_edges: usize) -> usize {
+        num_dst.saturating_add(1).saturating_add(num_edges.saturating_mul(2))
+    }
+
+    /// The scratch that [`from_csr_with_ids`](Self::from_csr_with_ids) needs: a bit per edge.
+    pub const fn scratch_len(num_edges: usize) -> usize {
+        num_edges.div_ceil(32)
+    }
+
+    /// Builds a graph in `storage` from an edge list: edge `k` runs from `src[k]` to `dst[k]` and
+    /// has id `k`. Each row keeps its edges in id order.
+    ///
+    /// # Errors
+    /// If `src` and `dst` differ in length, a node is out of range, a count is too large, or
+    /// `storage` is shorter than [`storage_len`](Self::storage_len).
+    pub fn from_coo(
+        num_src: usize,
+        num_dst: usize,
+        src: &[u32],
+        dst: &[u32],
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        check_counts(num_src, num_dst, src.len())?;
+        check_len("dst", src.len(), dst.len())?;
+        let arrays = Arrays::carve(num_dst, src.len(), storage)?;
+        check_indices("src", src, num_src)?;
+        check_indices("dst", dst, num_dst)?;
+
+        group_by_row(dst, arrays.indptr, arrays.edge_id)?;
+        for (position, (slot, &id)) in arrays.src.iter_mut().zip(&*arrays.edge_id).enumerate() {
+            *slot =
+                *src.get(id as usize).ok_or(out_of_range("edge_id", position, id, src.len()))?;
+        }
+        Ok(arrays.into_graph(num_src))
+    }
+
+    /// Borrows compressed sparse rows, which may live in flash. The edges into destination `v`
+    /// come from `src[indptr[v]..indptr[v + 1]]`, and an edge's id is its position in `src`.
+    ///
+    /// # Errors
+    /// If `indptr` does not rise from 0 to `src.len()`, a source is out of range, or a count is
+    /// too large.
+    ///
+    /// ```
+    /// static INDPTR: [u32; 3] = [0, 2, 3];
+    /// static SRC: [u32; 3] = [1, 3, 0];
+    /// let graph = kernlet::Graph::from_csr(4, &INDPTR, &SRC)?;
+    /// assert_eq!((graph.num_src(), graph.num_dst(), graph.num_edges()), (4, 2, 3));
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    pub fn from_csr(num_src: usize, indptr: &'a [u32], src: &'a [u32]) -> Result<Self, Error> {
+        let num_dst = indptr.len().checked_sub(1).ok_or(Error::TooShort {
+            operand: "indptr",
+            needed: 1,
+            actual: 0,
+        })?;
+        check_counts(num_src, num_dst, src.len())?;
+        let mut previous = 0;
+        for (position, &value) in indptr.iter().enumerate() {
+            let actual = value as usize;
+            let least = if position == num_dst { src.len() } else { previous };
+            let most = if position == 0 { 0 } else { src.len() };
+            if actual < least || actual > most {
+                let expected = if actual < least { least } else { most };
+                return Err(Error::BadIndptr { position, expected, actual });
+            }
+            previous = actual;
+        }
+        check_indices("src", src, num_src)?;
+        Ok(Self { num_src, indptr, src, edge_id: None, is_part: false })
+    }
+
+    /// As [`from_csr`](Self::from_csr), with the id of the edge at each position.
+    ///
+    /// # Errors
+    /// Also if `edge_id` is not a permutation of `0..src.len()`, or `scratch` is shorter than
+    /// [`scratch_len`](Self::scratch_len).
+    pub fn from_csr_with_ids(
+        num_src: usize,
+        indptr: &'a [u32],
+        src: &'a [u32],
+        edge_id: &'a [u32],
+        scratch: &mut [u32],
+    ) -> Result<Self, Error> {
+        let graph = Self::from_csr(num_src, indptr, src)?;
+        check_len("edge_id", src.len(), edge_id.len())?;
+        let seen = take("scratch", Self::scratch_len(src.len()), scratch)?;
+        seen.fill(0);
+        for (position, &id) in edge_id.iter().enumerate() {
+            let word = seen.get_mut(id as usize / 32).filter(|_| (id as usize) < src.len());
+            let word = word.ok_or(out_of_range("edge_id", position, id, src.len()))?;
+            let bit = 1 << (id % 32);
+            if *word & bit != 0 {
+                return Err(Error::RepeatedEdgeId { position, id: id as usize });
+            }
+            *word |= bit;
+        }
+        Ok(Self { edge_id: Some(edge_id), ..graph })
+    }
+
+    /// Builds the graph with every edge turned round, in `storage`. Edges keep their ids, and each
+    /// row is in id order, just as if [`from_coo`](Self::from_coo) had been given the lists swapped.
+    ///
+    /// # Errors
+    /// If `storage` is shorter than `storage_len(self.num_src(), self.num_edges())`, or `self` is
+    /// a part made by [`rows`](Self::rows).
+    ///
+    /// ```
+    /// use kernlet::Graph;
+    ///
+    /// let graph = Graph::from_csr(3, &[0, 2], &[2, 0])?;
+    /// let mut storage = [0; Graph::storage_len(3, 2)];
+    /// let edges: Vec<_> = graph.reversed(&mut storage)?.edges().map(|e| (e.src, e.dst, e.id)).collect();
+    /// assert_eq!(edges, [(0, 0, 1), (0, 2, 0)]);
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    pub fn reversed<'b>(&self, storage: &'b mut [u32]) -> Result<Graph<'b>, Error> {
+        self.check_whole()?;
+        let arrays = Arrays::carve(self.num_src, self.num_edges(), storage)?;
+        let lost = |id: u32| out_of_range("edge_id", 0, id, self.num_edges());
+
+        // The new source array first serves as the list of new destinations by edge id.
+        for edge in self.edges() {
+            *arrays.src.get_mut(edge.id as usize).ok_or(lost(edge.id))? = edge.src;
+        }
+        group_by_row(arrays.src, arrays.indptr, arrays.edge_id)?;
+        // No room is left for a map from id to position, but each row's ids are sorted.
+        for edge in self.edges() {
+            let Some(&[start, end, ..]) = arrays.indptr.get(edge.src as usize..) else {
+                return Err(lost(edge.id));
+            };
+            let row = arrays.edge_id.get(start as usize..end as usize).ok_or(lost(edge.id))?;
+            let position = start as usize + row.partition_point(|&id| id < edge.id);
+            *arrays.src.get_mut(position).ok_or(lost(edge.id))? = edge.dst;
+        }
+        Ok(arrays.into_graph(self.num_dst()))
+    }
+}
+
+/// The three arrays of a graph that is being built in the caller's storage.
+///
+/// Lookups into them return errors where others would index, so that no panic path exists. The
+/// checks that come first keep those errors from ever happening.
+struct Arrays<'a> {
+    indptr: &'a mut [u32],
+    src: &'a mut [u32],
+    edge_id: &'a mut [u32],
+}
+
+impl<'a> Arrays<'a> {
+    fn carve(num_dst: usize, num_edges: usize, storage: &'a mut [u32]) -> Result<Self, Error> {
+        let needed = Graph::storage_len(num_dst, num_edges);
+        let too_short = Error::TooShort { operand: "storage", needed, actual: storage.len() };
+        let (indptr, rest) = storage.split_at_mut_checked(num_dst + 1).ok_or(too_short)?;
+        let (src, rest) = rest.split_at_mut_checked(num_edges).ok_or(too_short)?;
+        Ok(Self { indptr, src, edge_id: rest.get_mut(..num_edges).ok_or(too_short)? })
+    }
+
+    fn into_graph(self, num_src: usize) -> Graph<'a> {
+        Graph {
+            num_src,
+            indptr: self.indptr,
+            src: self.src,
+            edge_id: Some(self.edge_id),
+            is_part: false,
+        }
+    }
+}
+
+/// A stable counting sort of the edge ids by `dst`.
+fn group_by_row(dst: &[u32], indptr: &mut [u32], edge_id: &mut [u32]) -> Result<(), Error> {
+    indptr.fill(0);
+    count("dst", dst.iter().copied(), indptr)?;
+    let mut total = 0;
+    for end in indptr.iter_mut() {
+        total += *end;
+        *end = total;
+    }
+    // Filling each row from its end, last edge first, leaves `indptr` at the row starts.
+    for (id, &row) in dst.iter().enumerate().rev() {
+        let error = out_of_range("dst", id, row, indptr.len());
+        let cursor = indptr.get_mut(row as usize).ok_or(error)?;
+        *cursor -= 1;
+        *edge_id.get_mut(*cursor as usize).ok_or(error)? = id as u32;
+    }
+    Ok(())
+}
+
+/// Adds one to `counts[node]` for each of `nodes`.
+pub(super) fn count(
+    operand: &'static str,
+    nodes: impl Iterator<Item = u32>,
+    counts: &mut [u32],
+) -> Result<(), Error> {
+    let bound = counts.len();
+    for (position, node) in nodes.enumerate() {
+        *counts.get_mut(node as usize).ok_or(out_of_range(operand, position, node, bound))? += 1;
+    }
+    Ok(())
+}
+
+fn check_counts(num_src: usize, num_dst: usize, num_edges: usize) -> Result<(), Error> {
+    check_count("num_src", num_src)?;
+    check_count("num_dst", num_dst)?;
+    check_count("num_edges", num_edges)
+}
+
+fn check_indices(operand: &'static str, indices: &[u32], bound: usize) -> Result<(), Error> {
+    match indices.iter().enumerate().find(|&(_, &index)| index as usize >= bound) {
+        Some((position, &index)) => Err(out_of_range(operand, position, index, bound)),
+        None => Ok(()),
+    }
+}
+
+fn out_of_range(operand: &'static str, position: usize, index: u32, bound: usize) -> Error {
+    Error::IndexOutOfRange { operand, position, index: index as usize, bound }
+}

@@ -1,0 +1,169 @@
+//! Validated adjacency: compressed sparse rows, one row per destination.
+
+mod build;
+
+use core::ops::Range;
+
+use crate::Error;
+use crate::error::check_len;
+
+/// The winning edge of a node that has no in-edges.
+pub const NO_EDGE: u32 = u32::MAX;
+
+/// A directed graph over borrowed index arrays. It may be bipartite, and may have duplicate edges
+/// and self-loops.
+///
+/// It is checked once, when it is made. Edge features and per-edge results are always indexed by
+/// edge id, whatever order the edges are stored in. Node and edge counts stay below 2³² − 1.
+///
+/// ```
+/// use kernlet::Graph;
+///
+/// let mut storage = [0; Graph::storage_len(3, 4)];
+/// let graph = Graph::from_coo(3, 3, &[0, 1, 2, 0], &[2, 2, 0, 1], &mut storage)?;
+/// let mut degrees = [0; 3];
+/// graph.in_degrees(&mut degrees)?;
+/// assert_eq!(degrees, [1, 1, 2]);
+/// assert_eq!(graph.in_edges(2)?.map(|edge| edge.src).collect::<Vec<_>>(), [0, 1]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Graph<'a> {
+    // The kernels rely on these invariants: `indptr` is not empty, never falls and stays within
+    // `0..=src.len()`; each `src` is below `num_src`; `edge_id` permutes `0..src.len()`.
+    num_src: usize,
+    indptr: &'a [u32],
+    src: &'a [u32],
+    edge_id: Option<&'a [u32]>,
+    /// Whether `indptr` covers only some of the rows.
+    is_part: bool,
+}
+
+/// One edge of a [`Graph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The node that it leaves.
+    pub src: u32,
+    /// The node that it enters.
+    pub dst: u32,
+    /// Its row in edge features and per-edge results.
+    pub id: u32,
+}
+
+impl<'a> Graph<'a> {
+    /// The number of source nodes.
+    pub const fn num_src(&self) -> usize {
+        self.num_src
+    }
+
+    /// The number of destination nodes.
+    pub const fn num_dst(&self) -> usize {
+        self.indptr.len() - 1
+    }
+
+    /// The number of edge ids. For a part made by [`rows`](Self::rows), that of the whole graph.
+    pub const fn num_edges(&self) -> usize {
+        self.src.len()
+    }
+
+    /// The destinations in `range` as a graph of their own, at no cost.
+    ///
+    /// Its destinations count from 0, while source and edge ids stay those of the whole graph. So
+    /// threads, or one small buffer in turns, can share a [`gspmm`](crate::gspmm). Operators that
+    /// write per-edge results refuse a part that leaves out any destination.
+    ///
+    /// ```
+    /// use kernlet::{Backend, Graph, Message, Reduce, gspmm};
+    ///
+    /// let graph = Graph::from_csr(3, &[0, 1, 3, 4], &[2, 0, 2, 1])?;
+    /// let message = Message::CopyLhs((&[1.0, 2.0, 4.0]).into());
+    /// let mut out = [0.0f32; 2];
+    /// gspmm(Backend::detect(), &graph.rows(1..3)?, message, Reduce::Sum, (&mut out).into())?;
+    /// assert_eq!(out, [5.0, 2.0]);
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    pub fn rows(&self, range: Range<usize>) -> Result<Self, Error> {
+        let Range { start, end } = range;
+        let len = self.num_dst();
+        match self.indptr.get(start..=end) {
+            Some(indptr) if start <= end => {
+                Ok(Self { indptr, is_part: self.is_part || end - start != len, ..*self })
+            }
+            _ => Err(Error::BadRange { start, end, len }),
+        }
+    }
+
+    /// Every edge, in stored order: by destination, then as in that row.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> + use<'a> {
+        let graph = *self;
+        graph
+            .row_ranges()
+            .enumerate()
+            .flat_map(move |(dst, positions)| graph.edges_at(dst, positions))
+    }
+
+    /// The edges into `dst`, in stored order.
+    pub fn in_edges(&self, dst: usize) -> Result<impl Iterator<Item = Edge> + use<'a>, Error> {
+        match self.indptr.get(dst..) {
+            Some(&[start, end, ..]) => Ok(self.edges_at(dst, start as usize..end as usize)),
+            _ => {
+                Err(Error::BadRange { start: dst, end: dst.saturating_add(1), len: self.num_dst() })
+            }
+        }
+    }
+
+    /// Writes the number of edges into each destination. `out` holds `num_dst` elements.
+    pub fn in_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
+        check_len("out", self.num_dst(), out.len())?;
+        for (degree, positions) in out.iter_mut().zip(self.row_ranges()) {
+            *degree = positions.len() as u32;
+        }
+        Ok(())
+    }
+
+    /// Writes the number of edges out of each source. `out` holds `num_src` elements.
+    pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
+        check_len("out", self.num_src, out.len())?;
+        out.fill(0);
+        build::count("src", self.edges().map(|edge| edge.src), out)
+    }
+
+    pub(crate) fn indptr(&self) -> &'a [u32] {
+        self.indptr
+    }
+
+    /// The source of the edge at each stored position.
+    pub(crate) fn sources(&self) -> &'a [u32] {
+        self.src
+    }
+
+    /// The id of the edge at each stored position, unless ids are just positions.
+    pub(crate) fn edge_ids(&self) -> Option<&'a [u32]> {
+        self.edge_id
+    }
+
+    pub(crate) fn check_whole(&self) -> Result<(), Error> {
+        if self.is_part { Err(Error::PartialGraph) } else { Ok(()) }
+    }
+
+    /// The stored positions of each row's edges.
+    fn row_ranges(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        self.indptr
+            .iter()
+            .zip(self.indptr.iter().skip(1))
+            .map(|(&start, &end)| start as usize..end as usize)
+    }
+
+    fn edges_at(
+        &self,
+        dst: usize,
+        positions: Range<usize>,
+    ) -> impl Iterator<Item = Edge> + use<'a> {
+        let (sources, ids) = (self.src, self.edge_id);
+        positions.map_while(move |position| {
+            let id = ids.map_or(Some(position as u32), |ids| ids.get(position).copied())?;
+            Some(Edge { src: *sources.get(position)?, dst: dst as u32, id })
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! What pulp's `Simd` lacks, per instruction set, and the one place that picks among them.
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+mod neon;
+mod scalar;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod x86;
+
+use crate::Backend;
+
+/// Whether this target has any SIMD backend. Those without one also have little stack and flash.
+pub const HAS_SIMD: bool = cfg!(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_feature = "neon")
+));
+
+/// The most 32-bit words in a register of any backend of this target.
+pub const MAX_WORDS: usize = if HAS_SIMD { 16 } else { 2 };
+
+/// An instruction set. Its methods count in 32-bit words, so that they serve every element type.
+///
+/// pulp has masked loads and stores, but on x86 they call out of line and on NEON they go lane by
+/// lane, which is too slow for rows that are nothing but a tail.
+pub trait Isa: pulp::Simd {
+    /// A prepared choice of the first few words of a register.
+    type Prefix: Copy;
+
+    /// Runs `kernel`, which must be `#[inline(always)]`, as a function of its own that may use
+    /// these instructions.
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// The first `words` words, or all of a shorter register.
+    fn prefix(self, words: usize) -> Self::Prefix;
+
+    /// Loads the words of `prefix` and zeroes the others.
+    ///
+    /// # Safety
+    /// `from` must be aligned and readable for the words of `prefix`.
+    unsafe fn load_prefix(self, prefix: Self::Prefix, from: *const u32) -> Self::u32s;
+
+    /// Stores the words of `prefix` and touches no others.
+    ///
+    /// # Safety
+    /// `to` must be aligned and writable for the words of `prefix`.
+    unsafe fn store_prefix(self, prefix: Self::Prefix, to: *mut u32, words: Self::u32s);
+
+    /// The entry of a [`permute`](Isa::permute) order that picks word number `word`.
+    #[inline(always)]
+    fn pick(word: u32) -> u32 {
+        word
+    }
+
+    fn permute(self, words: Self::u32s, order: Self::u32s) -> Self::u32s;
+
+    /// Within each 128 bits: the even lanes of `a` then of `b`, and the odd ones likewise. A lane
+    /// is `lane_words` (1 or 2) wide.
+    fn unzip(self, lane_words: usize, a: Self::u32s, b: Self::u32s) -> [Self::u32s; 2];
+
+    /// Hints that `address`, which need not be valid, will soon be read.
+    #[inline(always)]
+    fn prefetch(self, _address: *const u8) {}
+}
+
+/// Evaluates `$body` with `$simd` bound to the [`Isa`] of `$backend`.
+macro_rules! dispatch {
+    ($backend:expr, |$simd:ident| $body:expr) => {
+        match $backend.0 {
+            $crate::backend::Token::Scalar => {
+                let $simd = pulp::Scalar;
+                $body
+            }
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            $crate::backend::Token::Avx2($simd) => $body,
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2", feature = "avx512"))]
+            $crate::backend::Token::Avx512($simd) => $body,
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Token::Neon($simd) => $body,
+        }
+    };
+}
+pub(super) use dispatch;
+
+impl Backend {
+    /// The backend for rows of `width` elements. A half-empty 512-bit access straddles cache
+    /// lines for nothing, so AVX-512 hands narrow rows to AVX2.
+    #[inline]
+    pub(super) fn for_width<T>(self, width: usize) -> Self {
+        match (self.0, width.saturating_mul(size_of::<T>())) {
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2", feature = "avx512"))]
+            (crate::backend::Token::Avx512(simd), ..=32) => {
+                Self(crate::backend::Token::Avx2(*simd))
+            }
+            (token, _) => Self(token),
+        }
+    }
+}

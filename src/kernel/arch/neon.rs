@@ -1,0 +1,84 @@
+//! NEON on AArch64.
+
+use core::arch::aarch64::{
+    vcombine_u32, vdup_n_u32, vget_low_u32, vld1_u32, vld1q_lane_u32, vld1q_u32, vqtbl1q_u8,
+    vst1_u32, vst1q_lane_u32, vst1q_u32, vuzp1q_u32, vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
+};
+
+use pulp::aarch64::Neon;
+use pulp::{cast, u32x4};
+
+use super::Isa;
+
+impl Isa for Neon {
+    /// The number of words. NEON has no masks, but the branches on it always go the same way.
+    type Prefix = u8;
+
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        // The target has NEON throughout, so there is no feature to switch on.
+        kernel()
+    }
+
+    #[inline(always)]
+    fn prefix(self, words: usize) -> u8 {
+        words.min(4) as u8
+    }
+
+    #[inline(always)]
+    unsafe fn load_prefix(self, words: u8, from: *const u32) -> u32x4 {
+        // SAFETY: `self` proves NEON, and each arm reads exactly `words` words.
+        cast(unsafe {
+            let zeros = vdup_n_u32(0);
+            match words {
+                4.. => vld1q_u32(from),
+                3 => vld1q_lane_u32::<2>(from.add(2), vcombine_u32(vld1_u32(from), zeros)),
+                2 => vcombine_u32(vld1_u32(from), zeros),
+                1 => vld1q_lane_u32::<0>(from, vcombine_u32(zeros, zeros)),
+                0 => vcombine_u32(zeros, zeros),
+            }
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn store_prefix(self, words: u8, to: *mut u32, value: u32x4) {
+        let value = cast(value);
+        // SAFETY: `self` proves NEON, and each arm writes exactly `words` words.
+        unsafe {
+            match words {
+                4.. => vst1q_u32(to, value),
+                3 => {
+                    vst1_u32(to, vget_low_u32(value));
+                    vst1q_lane_u32::<2>(to.add(2), value);
+                }
+                2 => vst1_u32(to, vget_low_u32(value)),
+                1 => vst1q_lane_u32::<0>(to, value),
+                0 => {}
+            }
+        }
+    }
+
+    /// The table lookup picks bytes.
+    #[inline(always)]
+    fn pick(word: u32) -> u32 {
+        word * 0x0404_0404 + u32::from_ne_bytes([0, 1, 2, 3])
+    }
+
+    #[inline(always)]
+    fn permute(self, words: u32x4, order: u32x4) -> u32x4 {
+        // SAFETY: `self` proves NEON.
+        cast(unsafe { vqtbl1q_u8(cast(words), cast(order)) })
+    }
+
+    #[inline(always)]
+    fn unzip(self, lane_words: usize, a: u32x4, b: u32x4) -> [u32x4; 2] {
+        // SAFETY: `self` proves NEON.
+        unsafe {
+            if lane_words == 1 {
+                cast([vuzp1q_u32(cast(a), cast(b)), vuzp2q_u32(cast(a), cast(b))])
+            } else {
+                cast([vuzp1q_u64(cast(a), cast(b)), vuzp2q_u64(cast(a), cast(b))])
+            }
+        }
+    }
+}

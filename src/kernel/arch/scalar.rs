@@ -1,0 +1,39 @@
+//! Registers of one lane. `Vector` moves such lanes itself, since an `f64` is not one word.
+
+use pulp::Scalar;
+
+use super::Isa;
+
+impl Isa for Scalar {
+    type Prefix = ();
+
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+
+    #[inline(always)]
+    fn prefix(self, _words: usize) {}
+
+    #[inline(always)]
+    unsafe fn load_prefix(self, (): (), from: *const u32) -> u32 {
+        // SAFETY: the caller's contract.
+        unsafe { from.read() }
+    }
+
+    #[inline(always)]
+    unsafe fn store_prefix(self, (): (), to: *mut u32, word: u32) {
+        // SAFETY: the caller's contract.
+        unsafe { to.write(word) }
+    }
+
+    #[inline(always)]
+    fn permute(self, word: u32, _order: u32) -> u32 {
+        word
+    }
+
+    #[inline(always)]
+    fn unzip(self, _lane_words: usize, a: u32, b: u32) -> [u32; 2] {
+        [a, b]
+    }
+}

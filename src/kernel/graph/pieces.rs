@@ -1,0 +1,101 @@
+//! Fills whole registers from broadcasts whose inner runs are short.
+//!
+//! In `(4,1,3) ∘ (1,3,1)` the runs hold 3 elements, yet any 16 neighbouring results come from a few
+//! neighbouring elements of each operand. So one load and one permute per operand give a register
+//! of results. With one lane, the same pieces walk any strides at all.
+
+use super::{ARG, Features, LHS, OUT, Offsets, RHS};
+use crate::kernel::arch::{HAS_SIMD, Isa, MAX_WORDS};
+use crate::kernel::lanes::Lanes;
+use crate::kernel::vector::Vector;
+use crate::view::Cursor;
+
+/// How many pieces are planned at a time, which bounds the stack.
+const BATCH: usize = if HAS_SIMD { 32 } else { 2 };
+
+/// Up to one register of neighbouring results.
+#[derive(Clone, Copy)]
+pub struct Piece<S: Isa> {
+    /// Where each operand's window, and the results, start within their rows.
+    pub offsets: Offsets,
+    windows: [Window<S>; 2],
+    pub results: S::Prefix,
+    pub lanes: u8,
+}
+
+/// Neighbouring elements of an operand, and which of them each lane takes.
+#[derive(Clone, Copy)]
+struct Window<S: Isa> {
+    elements: S::Prefix,
+    order: S::u32s,
+}
+
+impl<S: Isa> Piece<S> {
+    /// The lanes of operand `side` (`LHS` or `RHS`).
+    ///
+    /// # Safety
+    /// `row` must be a row of the operand that this piece was planned for.
+    #[inline(always)]
+    pub unsafe fn load<T: Lanes>(&self, simd: S, side: usize, row: *const T) -> Vector<T, S> {
+        let Window { elements, order } = self.windows[side];
+        // SAFETY: a window holds only offsets that the walk visited, with no gaps.
+        unsafe {
+            Vector::load_prefix(simd, elements, row.offset(self.offsets[side])).permute(order)
+        }
+    }
+
+    /// Takes as many elements from `cursor` as fit one piece.
+    fn take<T: Lanes>(simd: S, cursor: &mut Cursor<4>) -> Option<Self> {
+        let first = cursor.next()?;
+        let (mut low, mut high) = (first, first);
+        let mut taken = [[first[LHS], first[RHS]]; MAX_WORDS];
+        let mut lanes = 1;
+        let arg_step = cursor.peek().map_or(0, |second| isize::from(second[ARG] != first[ARG]));
+        for slot in taken.iter_mut().take(Vector::<T, S>::LANES).skip(1) {
+            let Some(next) = cursor.peek() else { break };
+            let follows =
+                next[OUT] == first[OUT] + lanes && next[ARG] == first[ARG] + lanes * arg_step;
+            // A window that grows by at most one element per lane never outgrows the register.
+            let adjoins = |side: usize| (low[side] - 1..=high[side] + 1).contains(&next[side]);
+            if !(follows && adjoins(LHS) && adjoins(RHS)) {
+                break;
+            }
+            for side in [LHS, RHS] {
+                (low[side], high[side]) = (low[side].min(next[side]), high[side].max(next[side]));
+            }
+            *slot = [next[LHS], next[RHS]];
+            lanes += 1;
+            cursor.next();
+        }
+        let window = |side: usize| Window {
+            elements: Vector::<T, S>::prefix(simd, high[side].abs_diff(low[side]) + 1),
+            order: Vector::<T, S>::order(|lane| taken[lane][side].abs_diff(low[side])),
+        };
+        let results = Vector::<T, S>::prefix(simd, lanes as usize);
+        Some(Self {
+            offsets: low,
+            windows: [window(LHS), window(RHS)],
+            results,
+            lanes: lanes as u8,
+        })
+    }
+}
+
+/// Calls `visit` with batches of pieces that together cover the features once.
+#[inline(always)]
+pub fn for_each_batch<T: Lanes, S: Isa>(
+    simd: S,
+    features: &Features,
+    mut visit: impl FnMut(&[Piece<S>]),
+) {
+    let mut cursor = features.elements();
+    let mut batch = heapless::Vec::<Piece<S>, BATCH>::new();
+    while let Some(piece) = Piece::take::<T>(simd, &mut cursor) {
+        let pushed = batch.push(piece);
+        debug_assert!(pushed.is_ok(), "a full batch is emptied at once");
+        if batch.is_full() || cursor.peek().is_none() {
+            visit(&batch);
+            batch.clear();
+        }
+    }
+}

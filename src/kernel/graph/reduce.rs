@@ -1,0 +1,297 @@
+//! gspmm: picks the loops for a call and runs them over blocks of rows.
+
+use core::marker::PhantomData;
+use core::ops::Range;
+
+use super::pieces::{Piece, for_each_batch};
+use super::reducers::{Extreme, Indices, Job, PREFETCH_DISTANCE, ReduceRow, Total};
+use super::tile::{Run, Tile};
+use super::{
+    ARG, Cut, Features, LHS, OUT, Operand, RHS, Reducer, Rows, Target, backend_for,
+    put_vector_first,
+};
+use crate::kernel::arch::{Isa, dispatch};
+use crate::kernel::lanes::Lanes;
+use crate::kernel::op::{AnyOp, Combine, Copied, Product};
+use crate::kernel::vector::Vector;
+use crate::kernel::{Op, checked_by_ops};
+use crate::view::Axes;
+use crate::{Backend, Graph, ViewMut};
+
+/// Rows that take all their tiles before the next rows start, while their indices are in cache.
+const BLOCK_ROWS: usize = 32;
+
+/// Features beyond this many bytes are unlikely to stay in the caches of one core.
+const PREFETCH_FROM_BYTES: usize = 2 << 20;
+
+/// `out[v] = reduce over the edges into v of op(lhs, rhs)`, for operands on sources or edges.
+pub fn reduce_rows<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    op: Op,
+    operands: [Operand<T>; 2],
+    reducer: Reducer,
+    out: &mut ViewMut<T>,
+    arg: Option<&mut ViewMut<u32>>,
+) {
+    let mut features = Features::new();
+    if let Some(job) = plan(graph, op, operands, reducer, out, arg, &mut features) {
+        // SAFETY: `plan` took the job and its features from this graph and from views that stay
+        // borrowed, and found a row in them for every node and edge.
+        dispatch!(backend_for::<T>(backend, &features), |simd| unsafe {
+            run(simd, &job, &features, graph.num_dst())
+        });
+    }
+}
+
+/// Returns no job if there is nothing to write.
+#[inline(always)]
+fn plan<T: Lanes>(
+    graph: &Graph,
+    mut op: Op,
+    [lhs, rhs]: [Operand<T>; 2],
+    reducer: Reducer,
+    out: &mut ViewMut<T>,
+    arg: Option<&mut ViewMut<u32>>,
+    features: &mut Features,
+) -> Option<Job<T>> {
+    if out.is_empty() || !checked_by_ops(lhs.on != Target::Dst && rhs.on != Target::Dst) {
+        return None;
+    }
+    let ((lhs_rows, lhs_axes), (rhs_rows, rhs_axes)) = (lhs.bind(graph)?, rhs.bind(graph)?);
+    let (out_rows, out_axes) = Rows::bind(out.origin(), out.layout(), Target::Dst, graph)?;
+    let (arg_rows, arg_axes) = match arg {
+        Some(arg) if !checked_by_ops(arg.shape().iter().eq(out.shape())) => return None,
+        Some(arg) => Rows::bind(arg.origin(), arg.layout(), Target::Dst, graph)?,
+        None => (Rows::NONE, Axes::NONE),
+    };
+    let rhs_axes = if op == Op::Copy { Axes::NONE } else { rhs_axes };
+    features.plan(out_axes.lens, &[lhs_axes, rhs_axes, out_axes, arg_axes]);
+
+    let edge_ids = Indices(graph.edge_ids().map_or(core::ptr::null(), <[u32]>::as_ptr));
+    let indices = |on| if on == Target::Src { Indices(graph.sources().as_ptr()) } else { edge_ids };
+    let mut operands = [(lhs_rows, indices(lhs.on)), (rhs_rows, indices(rhs.on))];
+    let mut lhs_len = lhs.view.len();
+    if put_vector_first(features, &mut op) {
+        operands.swap(LHS, RHS);
+        lhs_len = rhs.view.len();
+    }
+    let prefetches = lhs_len > PREFETCH_FROM_BYTES / size_of::<T>();
+    let prefetch_end =
+        if prefetches { graph.num_edges().saturating_sub(PREFETCH_DISTANCE) } else { 0 };
+    let indptr = graph.indptr().as_ptr();
+    Some(Job {
+        op,
+        reducer,
+        indptr,
+        edge_ids,
+        operands,
+        out: out_rows,
+        arg: arg_rows,
+        prefetch_end,
+    })
+}
+
+/// Loops for tiles of several sizes, with their register counts: falling, and ending at 1.
+type Choices<F> = &'static [(usize, F)];
+/// Takes the number of lanes in the last register.
+type RunLoop<T, S> = unsafe fn(S, &Job<T>, Range<usize>, usize);
+type PieceLoop<T, S> = unsafe fn(S, &Job<T>, Range<usize>, &[Piece<S>]);
+
+/// Copy-sum, weighted sum and copy-max get loops of their own in every size. The other
+/// combinations share a few, and without SIMD fewer still.
+///
+/// # Safety
+/// `job` and `features` must come from one [`plan`], whose graph has `num_rows` rows.
+#[inline(always)]
+unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, num_rows: usize) {
+    let sums = matches!(job.reducer, Reducer::Sum | Reducer::Mean);
+    let runs = match (Cut::choose::<T, S>(features), job.op, sums) {
+        (Cut::Scaled, Op::Copy, true) => Some(Loops::<T, S, Copied, Total>::hot::<true>()),
+        (Cut::Scaled, Op::Mul, true) => Some(Loops::<T, S, Product, Total>::hot::<true>()),
+        (Cut::Scaled, Op::Copy, false) if job.arg.first.is_null() => {
+            Some(Loops::<T, S, Copied, Extreme<false>>::warm::<true>())
+        }
+        (Cut::Pieces, ..) => None,
+        _ if const { S::IS_SCALAR } => None,
+        (Cut::Scaled, Op::Copy, false) => {
+            Some(Loops::<T, S, Copied, Extreme<true>>::cold::<true>())
+        }
+        (Cut::Paired, Op::Mul, true) => Some(Loops::<T, S, Product, Total>::cold::<false>()),
+        (Cut::Scaled, _, true) => Some(Loops::<T, S, AnyOp, Total>::cold::<true>()),
+        (Cut::Paired, _, true) => Some(Loops::<T, S, AnyOp, Total>::cold::<false>()),
+        (Cut::Scaled, _, false) => Some(Loops::<T, S, AnyOp, Extreme<true>>::cold::<true>()),
+        (Cut::Paired, _, false) => Some(Loops::<T, S, AnyOp, Extreme<true>>::cold::<false>()),
+    };
+    let pieces = || match job.op {
+        Op::Mul if sums && const { !S::IS_SCALAR } => Loops::<T, S, Product, Total>::pieces(),
+        _ if sums => Loops::<T, S, AnyOp, Total>::pieces(),
+        _ => Loops::<T, S, AnyOp, Extreme<true>>::pieces(),
+    };
+    // SAFETY: the caller's contract, and the loops match the cut.
+    unsafe {
+        match runs {
+            Some(loops) => over_runs(simd, job, features, num_rows, loops),
+            None => over_pieces(simd, job, features, num_rows, pieces()),
+        }
+    }
+}
+
+/// # Safety
+/// As for [`run`], and `loops` must suit the strides of the inner run.
+#[inline(never)]
+unsafe fn over_runs<T: Lanes, S: Isa>(
+    simd: S,
+    job: &Job<T>,
+    features: &Features,
+    num_rows: usize,
+    loops: Choices<RunLoop<T, S>>,
+) {
+    let (run, lanes) = (features.run(), Vector::<T, S>::LANES);
+    let is_one_tile =
+        features.is_single_run() && loops.iter().any(|&(size, _)| size == run.len.div_ceil(lanes));
+    let mut tile_job = *job;
+    for rows in blocks(num_rows, if is_one_tile { num_rows } else { BLOCK_ROWS }) {
+        for mut offsets in features.run_starts() {
+            let mut left = run.len;
+            while let Some(&(size, tile_loop)) =
+                loops.iter().find(|(size, _)| (size - 1) * lanes < left)
+            {
+                let len = left.min(size * lanes);
+                for side in [LHS, RHS] {
+                    tile_job.operands[side].0 = job.operands[side].0.shifted(offsets[side]);
+                }
+                (tile_job.out, tile_job.arg) =
+                    (job.out.shifted(offsets[OUT]), job.arg.shifted(offsets[ARG]));
+                // SAFETY: the rows now start at the tile, whose `len` elements lie within the run.
+                unsafe { tile_loop(simd, &tile_job, rows.clone(), len - (size - 1) * lanes) };
+                offsets = run.advance(offsets, len as isize);
+                left -= len;
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`run`].
+#[inline(never)]
+unsafe fn over_pieces<T: Lanes, S: Isa>(
+    simd: S,
+    job: &Job<T>,
+    features: &Features,
+    num_rows: usize,
+    loops: Choices<PieceLoop<T, S>>,
+) {
+    for_each_batch::<T, S>(simd, features, |batch| {
+        for rows in blocks(num_rows, BLOCK_ROWS) {
+            let mut left = batch;
+            while let Some((tile_loop, (tile, rest))) = loops
+                .iter()
+                .find_map(|&(size, tile_loop)| Some((tile_loop, left.split_at_checked(size)?)))
+            {
+                // SAFETY: the pieces were planned from the job's own features.
+                unsafe { tile_loop(simd, job, rows.clone(), tile) };
+                left = rest;
+            }
+        }
+    });
+}
+
+fn blocks(len: usize, block_len: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    core::iter::from_fn(move || {
+        let start = end;
+        end += block_len.min(len - start);
+        (start < end).then_some(start..end)
+    })
+}
+
+/// The loops for one operation and reducer.
+struct Loops<T, S, C, R>(PhantomData<(T, S, C, R)>);
+
+macro_rules! sizes {
+    ($($size:literal),* => $function:ident $(, $flag:ident)?) => { sizes!(@ $function, [$($flag)?], $($size),*) };
+    (@ $function:ident, [], $($size:literal),*) => { const { &[$(($size, Self::$function::<$size> as _)),*] } };
+    (@ $function:ident, [$flag:ident], $($size:literal),*) => {
+        const { &[$(($size, Self::$function::<$size, $flag> as _)),*] }
+    };
+}
+
+impl<T: Lanes, S: Isa, C: Combine, R: ReduceRow> Loops<T, S, C, R> {
+    fn hot<const SCALED: bool>() -> Choices<RunLoop<T, S>> {
+        if const { S::IS_SCALAR } {
+            sizes!(8, 4, 2, 1 => run, SCALED)
+        } else {
+            sizes!(8, 7, 6, 5, 4, 3, 2, 1 => run, SCALED)
+        }
+    }
+
+    fn warm<const SCALED: bool>() -> Choices<RunLoop<T, S>> {
+        if const { S::IS_SCALAR } { sizes!(4, 1 => run, SCALED) } else { Self::hot::<SCALED>() }
+    }
+
+    fn cold<const SCALED: bool>() -> Choices<RunLoop<T, S>> {
+        sizes!(4, 2, 1 => run, SCALED)
+    }
+
+    fn pieces() -> Choices<PieceLoop<T, S>> {
+        if const { S::IS_SCALAR } {
+            sizes!(2, 1 => piece_tile)
+        } else {
+            sizes!(4, 2, 1 => piece_tile)
+        }
+    }
+
+    /// # Safety
+    /// Each row of the job must start a run of `K - 1` registers and `last_lanes` elements.
+    unsafe fn run<const K: usize, const SCALED: bool>(
+        simd: S,
+        job: &Job<T>,
+        rows: Range<usize>,
+        last_lanes: usize,
+    ) {
+        simd.enter(
+            #[inline(always)]
+            // SAFETY: the caller's contract.
+            move || unsafe {
+                Self::each_row::<K>(simd, *job, Run::<S, SCALED>::new::<T>(simd, last_lanes), rows)
+            },
+        );
+    }
+
+    /// # Safety
+    /// `pieces` must have been planned for the job's views.
+    unsafe fn piece_tile<const K: usize>(
+        simd: S,
+        job: &Job<T>,
+        rows: Range<usize>,
+        pieces: &[Piece<S>],
+    ) {
+        let Some(tile) = pieces.first_chunk::<K>() else { return };
+        simd.enter(
+            #[inline(always)]
+            // SAFETY: the caller's contract.
+            move || unsafe { Self::each_row::<K>(simd, *job, *tile, rows) },
+        );
+    }
+
+    /// Takes copies of the job and the tile, so that no store can seem to change them.
+    ///
+    /// # Safety
+    /// `rows` must lie within the job's graph, and `tile` within its views.
+    #[inline(always)]
+    unsafe fn each_row<const K: usize>(
+        simd: S,
+        job: Job<T>,
+        tile: impl Tile<T, S, K>,
+        rows: Range<usize>,
+    ) {
+        for row in rows {
+            // SAFETY: the caller's contract; `indptr` has one entry more than there are rows.
+            unsafe {
+                let positions = *job.indptr.add(row) as usize..*job.indptr.add(row + 1) as usize;
+                R::reduce::<T, S, C, K>(simd, &job, &tile, row, positions);
+            }
+        }
+    }
+}

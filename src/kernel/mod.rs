@@ -1,0 +1,22 @@
+//! The inner loops, each written once for every element type and instruction set.
+//!
+//! The entry points in [`Kernels`] are safe functions. They take every bound from the views and
+//! graphs themselves, so a check missing from `ops` could give a wrong number but no wild access.
+
+mod arch;
+mod compiled;
+mod graph;
+mod lanes;
+mod op;
+mod vector;
+
+pub(crate) use compiled::Kernels;
+pub(crate) use graph::{Operand, Reducer, Target};
+pub(crate) use op::Op;
+
+/// Restates, for memory safety, a condition that `ops` has already checked.
+#[inline(always)]
+fn checked_by_ops(condition: bool) -> bool {
+    debug_assert!(condition, "an operator passed its kernel a shape that it should have refused");
+    condition
+}

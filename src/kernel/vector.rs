@@ -1,0 +1,263 @@
+//! One register of floats, with operators. On the scalar backend it is one float.
+//!
+//! Everything here is `#[inline(always)]`, and kernels loop over arrays of vectors with `for`
+//! rather than closures: code that is not inlined into [`Isa::enter`] loses its instruction set.
+
+use core::ops::{Add, BitXor, Div, Mul, Sub};
+use core::slice;
+
+use pulp::bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
+
+use super::arch::Isa;
+use super::lanes::Lanes;
+
+#[derive(Clone, Copy)]
+pub struct Vector<T: Lanes, S: Isa> {
+    simd: S,
+    register: T::Register<S>,
+}
+
+/// The outcome of a comparison in each lane.
+#[derive(Clone, Copy)]
+pub struct Mask<T: Lanes, S: Isa> {
+    simd: S,
+    bits: T::Mask<S>,
+}
+
+impl<T: Lanes, S: Isa> Vector<T, S> {
+    pub const LANES: usize = size_of::<T::Register<S>>() / size_of::<T>();
+    const LANE_WORDS: usize = size_of::<T>() / 4;
+
+    #[inline(always)]
+    fn with(self, register: T::Register<S>) -> Self {
+        Self { register, ..self }
+    }
+
+    #[inline(always)]
+    pub fn splat(simd: S, value: T) -> Self {
+        Self { simd, register: T::splat(simd, value) }
+    }
+
+    #[inline(always)]
+    pub fn zero(simd: S) -> Self {
+        Self::splat(simd, T::ZERO)
+    }
+
+    /// Chooses the first `lanes` lanes, at least one, for the `_prefix` loads and stores.
+    #[inline(always)]
+    pub fn prefix(simd: S, lanes: usize) -> S::Prefix {
+        simd.prefix(lanes * Self::LANE_WORDS)
+    }
+
+    /// # Safety
+    /// `from` must be aligned for `T` and readable for every lane.
+    #[inline(always)]
+    pub unsafe fn load(simd: S, from: *const T) -> Self {
+        // SAFETY: the caller's contract. A scalar register is a `T`, and tells an FPU that it is
+        // aligned.
+        let register = unsafe {
+            let from = from.cast::<T::Register<S>>();
+            if Self::LANES == 1 { from.read() } else { from.read_unaligned() }
+        };
+        Self { simd, register }
+    }
+
+    /// The other lanes become +0.
+    ///
+    /// # Safety
+    /// `from` must be aligned for `T` and readable for the lanes of `prefix`.
+    #[inline(always)]
+    pub unsafe fn load_prefix(simd: S, prefix: S::Prefix, from: *const T) -> Self {
+        // SAFETY: the caller's contract; a prefix has at least one lane.
+        unsafe {
+            if const { Self::LANES == 1 } {
+                return Self::load(simd, from);
+            }
+            Self { simd, register: cast(simd.load_prefix(prefix, from.cast())) }
+        }
+    }
+
+    /// # Safety
+    /// `to` must be aligned for `T` and writable for every lane.
+    #[inline(always)]
+    pub unsafe fn store(self, to: *mut T) {
+        let to = to.cast::<T::Register<S>>();
+        // SAFETY: as in `load`.
+        unsafe {
+            if Self::LANES == 1 {
+                to.write(self.register)
+            } else {
+                to.write_unaligned(self.register)
+            }
+        }
+    }
+
+    /// # Safety
+    /// `to` must be aligned for `T` and writable for the lanes of `prefix`.
+    #[inline(always)]
+    pub unsafe fn store_prefix(self, prefix: S::Prefix, to: *mut T) {
+        // SAFETY: the caller's contract; a prefix has at least one lane.
+        unsafe {
+            if const { Self::LANES == 1 } {
+                return self.store(to);
+            }
+            self.simd.store_prefix(prefix, to.cast(), cast(self.register));
+        }
+    }
+
+    /// Stores the ids that the first `count` lanes carry (see `Real::carrying`).
+    ///
+    /// # Safety
+    /// `to` must be aligned and writable for `count` ids, and `count` at least 1.
+    #[inline(always)]
+    pub unsafe fn store_ids(self, count: usize, to: *mut u32) {
+        // SAFETY: either way, at most `count` words are written.
+        unsafe {
+            if const { Self::LANES == 1 } {
+                return to.write(self.first().carried());
+            }
+            let packed = self.simd.permute(cast(self.register), Self::low_words());
+            self.simd.store_prefix(self.simd.prefix(count), to, packed);
+        }
+    }
+
+    /// The order that gathers the low word of each lane at the front.
+    #[inline(always)]
+    fn low_words() -> S::u32s {
+        let low = usize::from(cfg!(target_endian = "big")) * (Self::LANE_WORDS - 1);
+        word_order::<S>(|word| word % Self::LANES * Self::LANE_WORDS + low)
+    }
+
+    #[inline(always)]
+    pub fn lanes(&self) -> &[T] {
+        cast_slice(slice::from_ref(&self.register))
+    }
+
+    #[inline(always)]
+    pub fn first(self) -> T {
+        self.lanes()[0]
+    }
+
+    /// The order for [`permute`](Self::permute) that fills each lane from lane `source(lane)`.
+    #[inline(always)]
+    pub fn order(source: impl Fn(usize) -> usize) -> S::u32s {
+        let words = Self::LANE_WORDS;
+        word_order::<S>(|word| source(word / words) * words + word % words)
+    }
+
+    #[inline(always)]
+    pub fn permute(self, order: S::u32s) -> Self {
+        if const { Self::LANES == 1 } {
+            return self;
+        }
+        self.with(cast(self.simd.permute(cast(self.register), order)))
+    }
+
+    /// `self * factor + addend`, fused or not as is faster.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
+        self.with(T::mul_add_lanes(self.simd, [self.register, factor.register], addend.register))
+    }
+
+    #[inline(always)]
+    pub fn lt(self, other: Self) -> Mask<T, S> {
+        Mask { simd: self.simd, bits: T::lt_lanes(self.simd, self.register, other.register) }
+    }
+
+    #[inline(always)]
+    pub fn le(self, other: Self) -> Mask<T, S> {
+        Mask { simd: self.simd, bits: T::le_lanes(self.simd, self.register, other.register) }
+    }
+
+    #[inline(always)]
+    pub fn eq(self, other: Self) -> Mask<T, S> {
+        Mask { simd: self.simd, bits: T::eq_lanes(self.simd, self.register, other.register) }
+    }
+
+    /// Where `self` replaces `best` as a running maximum: ties keep `best`, and the first NaN stays.
+    #[inline(always)]
+    pub fn beats(self, best: Self) -> Mask<T, S> {
+        best.eq(best).and_not(self.le(best))
+    }
+
+    /// The running maximum after `next`: as by [`beats`](Self::beats), with a shorter dependency
+    /// chain. The instruction sets' own `max` disagree about NaN.
+    #[inline(always)]
+    pub fn max_then(self, next: Self) -> Self {
+        next.eq(next).select(self.lt(next).select(next, self), next)
+    }
+
+    /// The sum of the lanes of each of four vectors. Reducing them together shares the shuffles.
+    #[inline(always)]
+    pub fn sum_each([a, b, c, d]: [Self; 4]) -> [T; 4] {
+        if const { Self::LANES == 1 } {
+            return [a.first(), b.first(), c.first(), d.first()];
+        }
+        let (ab, cd) = (a.add_pairs(b), c.add_pairs(d));
+        if const { Self::LANE_WORDS == 1 } {
+            let sums = ab.add_pairs(cd).add_blocks();
+            let sums = sums.lanes();
+            [sums[0], sums[1], sums[2], sums[3]]
+        } else {
+            let (ab, cd) = (ab.add_blocks(), cd.add_blocks());
+            [ab.lanes()[0], ab.lanes()[1], cd.lanes()[0], cd.lanes()[1]]
+        }
+    }
+
+    /// Within each 128 bits: the sums of neighbouring lanes of `self`, then of `other`.
+    #[inline(always)]
+    fn add_pairs(self, other: Self) -> Self {
+        let [even, odd] =
+            self.simd.unzip(Self::LANE_WORDS, cast(self.register), cast(other.register));
+        self.with(cast(even)) + self.with(cast(odd))
+    }
+
+    /// The sum of all 128-bit blocks, in the first block.
+    #[inline(always)]
+    fn add_blocks(mut self) -> Self {
+        if const { S::U32_LANES > 8 } {
+            self = self + self.permute(word_order::<S>(|word| word ^ 8));
+        }
+        if const { S::U32_LANES > 4 } {
+            self = self + self.permute(word_order::<S>(|word| word ^ 4));
+        }
+        self
+    }
+}
+
+#[inline(always)]
+fn word_order<S: Isa>(source: impl Fn(usize) -> usize) -> S::u32s {
+    let mut order = S::u32s::zeroed();
+    for (word, entry) in cast_slice_mut(slice::from_mut(&mut order)).iter_mut().enumerate() {
+        *entry = S::pick(source(word) as u32);
+    }
+    order
+}
+
+impl<T: Lanes, S: Isa> Mask<T, S> {
+    #[inline(always)]
+    pub fn and_not(self, other: Self) -> Self {
+        Self { bits: T::and_not(self.simd, self.bits, other.bits), ..self }
+    }
+
+    #[inline(always)]
+    pub fn select(self, if_set: Vector<T, S>, if_clear: Vector<T, S>) -> Vector<T, S> {
+        if_set.with(T::select(self.simd, self.bits, [if_set.register, if_clear.register]))
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident::$name:ident = $method:ident),*) => {$(
+        impl<T: Lanes, S: Isa> $operator for Vector<T, S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $name(self, other: Self) -> Self {
+                self.with(T::$method(self.simd, self.register, other.register))
+            }
+        }
+    )*};
+}
+
+operators!(Add::add = add_lanes, Sub::sub = sub_lanes, Mul::mul = mul_lanes);
+operators!(Div::div = div_lanes, BitXor::bitxor = xor_lanes);

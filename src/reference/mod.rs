@@ -1,0 +1,41 @@
+//! The naive scalar definition of each operator: one result at a time, by its full index.
+//!
+//! Each function takes what its fast twin takes, less the backend and any scratch, and refuses
+//! what it refuses. They share no planner and no loop with the kernels, so tests and firmware
+//! self-checks can compare against them. They are slow, and not covered by the no-panic proof.
+
+mod graph;
+
+pub use graph::{gsddmm, gspmm, gspmm_with_arg};
+
+use crate::{MAX_AXES, View, ViewMut};
+
+/// Calls `visit` with every index of `shape`, in row-major order.
+fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
+    if shape.contains(&0) {
+        return;
+    }
+    let index = &mut [0; MAX_AXES][..shape.len()];
+    loop {
+        visit(index);
+        let Some(axis) = (0..shape.len()).rfind(|&axis| index[axis] + 1 < shape[axis]) else {
+            return;
+        };
+        index[axis] += 1;
+        index[axis + 1..].fill(0);
+    }
+}
+
+/// Sets each element of `out` to `value(index)`, in row-major order.
+fn fill<T>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize]) -> T) {
+    let layout = *out.layout();
+    for_each_index(layout.shape(), |index| set(out, index, value(index)));
+}
+
+fn get<T: Copy>(view: &View<T>, index: &[usize]) -> T {
+    *view.get(index).expect("the shapes were checked")
+}
+
+fn set<T>(view: &mut ViewMut<T>, index: &[usize], value: T) {
+    *view.get_mut(index).expect("the shapes were checked") = value;
+}

@@ -1,0 +1,310 @@
+//! Where each element of a view lies in its buffer. Nothing here depends on the element type.
+
+use core::ops::Range;
+
+use super::shape::element_count;
+use super::{MAX_AXES, Shape};
+use crate::Error;
+use crate::error::check_len;
+
+/// A checked shape, strides and offset.
+///
+/// Invariants: every index within `shape` maps into the buffer that the layout was checked
+/// against, and neither the element count nor any distance between elements exceeds `isize::MAX`.
+/// Strides that are never stepped along are 0: those of axes of length 1, and all strides of an
+/// empty layout, whose offset is 0 too.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layout {
+    shape: Shape,
+    strides: [isize; MAX_AXES],
+    offset: usize,
+    len: usize,
+}
+
+/// Some consecutive axes of a layout.
+#[derive(Clone, Copy)]
+pub(crate) struct Axes<'a> {
+    pub lens: &'a [usize],
+    pub strides: &'a [isize],
+}
+
+impl Axes<'_> {
+    pub const NONE: Self = Self { lens: &[], strides: &[] };
+
+    /// The length and stride of the first axis, and the axes after it.
+    #[inline]
+    pub fn split_first(self) -> Option<(usize, isize, Self)> {
+        let ((&len, lens), (&stride, strides)) =
+            (self.lens.split_first()?, self.strides.split_first()?);
+        Some((len, stride, Self { lens, strides }))
+    }
+
+    /// The length and stride of the last axis, and the axes before it.
+    #[inline]
+    pub fn split_last(self) -> Option<(usize, isize, Self)> {
+        let ((&len, lens), (&stride, strides)) =
+            (self.lens.split_last()?, self.strides.split_last()?);
+        Some((len, stride, Self { lens, strides }))
+    }
+}
+
+impl Layout {
+    /// No axes, and one element at the start of the buffer.
+    pub const SCALAR: Self =
+        Self { shape: Shape::SCALAR, strides: [0; MAX_AXES], offset: 0, len: 1 };
+
+    /// One contiguous axis over a whole buffer.
+    pub fn vector(len: usize) -> Self {
+        let mut layout = Self { shape: Shape::vector(len), len, ..Self::SCALAR };
+        layout.strides[0] = isize::from(len > 1);
+        layout
+    }
+
+    /// A row-major layout that fills a buffer exactly.
+    pub fn row_major(shape: &[usize], buffer_len: usize) -> Result<Self, Error> {
+        let mut layout = Self::SCALAR;
+        layout.describe(shape, None, 0, usize::MAX)?;
+        check_len("data", layout.len, buffer_len)?;
+        Ok(layout)
+    }
+
+    pub fn strided(
+        shape: &[usize],
+        strides: &[isize],
+        offset: usize,
+        buffer_len: usize,
+    ) -> Result<Self, Error> {
+        let mut layout = Self::SCALAR;
+        layout.describe(shape, Some(strides), offset, buffer_len)?;
+        Ok(layout)
+    }
+
+    /// Checks a descriptor and becomes it, in place to spare a microcontroller's stack. Returns
+    /// the span: the part of the buffer from the lowest to the highest element. No `strides`
+    /// means row-major. After an error the layout must be discarded.
+    pub fn describe(
+        &mut self,
+        shape: &[usize],
+        strides: Option<&[isize]>,
+        offset: usize,
+        buffer_len: usize,
+    ) -> Result<Range<usize>, Error> {
+        self.shape.assign(shape)?;
+        if let Some(strides) = strides {
+            check_len("strides", shape.len(), strides.len())?;
+        }
+        self.len = element_count(shape)?;
+        self.strides = [0; MAX_AXES];
+        self.offset = 0;
+        if self.len == 0 {
+            return Ok(0..0);
+        }
+
+        let (mut row_major, mut reach, mut reach_back) = (1, 0usize, 0usize);
+        for (axis, (&len, slot)) in shape.iter().zip(&mut self.strides).enumerate().rev() {
+            if len > 1 {
+                *slot =
+                    strides.and_then(|strides| strides.get(axis)).map_or(row_major, |&given| given);
+                row_major *= len as isize;
+                let distance = (len - 1).saturating_mul(slot.unsigned_abs());
+                reach = reach.saturating_add(distance);
+                if reach >= isize::MAX as usize {
+                    return Err(Error::SizeOverflow);
+                }
+                reach_back += if *slot < 0 { distance } else { 0 };
+            }
+        }
+        let start = offset
+            .checked_sub(reach_back)
+            .ok_or(Error::BeforeBuffer { offset, reach: reach_back })?;
+        let end = start.checked_add(reach + 1).ok_or(Error::SizeOverflow)?;
+        if end > buffer_len {
+            return Err(Error::TooShort { operand: "data", needed: end, actual: buffer_len });
+        }
+        self.offset = offset;
+        Ok(start..end)
+    }
+
+    /// Refuses a layout whose elements could coincide: each stride must exceed the combined reach
+    /// of the strides that are no larger. With at most 8 axes, comparing all pairs beats sorting.
+    pub fn check_distinct(&self) -> Result<(), Error> {
+        if self.is_empty() {
+            return Ok(());
+        }
+        let axes = || {
+            self.shape
+                .iter()
+                .zip(&self.strides)
+                .map(|(&len, stride)| (len, stride.unsigned_abs()))
+                .enumerate()
+        };
+        for (axis, (len, stride)) in axes() {
+            let inner = axes().filter(|&(other, (_, step))| other != axis && step <= stride);
+            let reach: usize = inner.map(|(_, (len, step))| (len - 1) * step).sum();
+            if len > 1 && stride <= reach {
+                return Err(Error::OverlappingElements { axis });
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    #[inline]
+    pub fn strides(&self) -> &[isize] {
+        &self.strides[..self.shape.len()]
+    }
+
+    #[inline]
+    pub fn axes(&self) -> Axes<'_> {
+        Axes { lens: self.shape(), strides: self.strides() }
+    }
+
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The length and stride of `axis`.
+    #[inline]
+    pub fn axis(&self, axis: usize) -> Result<(usize, isize), Error> {
+        let found = self.shape.get(axis).copied().zip(self.strides.get(axis).copied());
+        found.ok_or(Error::AxisOutOfRange { axis, ndim: self.shape.len() })
+    }
+
+    /// Refuses any shape but `expected`.
+    pub fn check_shape(&self, operand: &'static str, expected: &[usize]) -> Result<(), Error> {
+        if self.shape.len() != expected.len() {
+            return Err(Error::WrongNdim {
+                operand,
+                expected: expected.len(),
+                actual: self.shape.len(),
+            });
+        }
+        for (axis, (&actual, &expected)) in self.shape.iter().zip(expected).enumerate() {
+            if actual != expected {
+                return Err(Error::WrongShape { operand, axis, expected, actual });
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a layout without `expected` rows on axis 0, and returns the lengths of the others.
+    pub fn check_rows(&self, operand: &'static str, expected: usize) -> Result<&[usize], Error> {
+        match self.shape.split_first() {
+            None => Err(Error::WrongNdim { operand, expected: 1, actual: 0 }),
+            Some((&actual, _)) if actual != expected => {
+                Err(Error::WrongShape { operand, axis: 0, expected, actual })
+            }
+            Some((_, features)) => Ok(features),
+        }
+    }
+
+    /// Where the element at `index` lies in the buffer, if there is one.
+    pub fn position(&self, index: &[usize]) -> Option<usize> {
+        if index.len() != self.shape.len() {
+            return None;
+        }
+        let mut steps = index.iter().zip(self.shape()).zip(&self.strides);
+        steps.try_fold(self.offset, |position, ((&at, &len), &stride)| {
+            (at < len).then(|| step(position, at, stride))
+        })
+    }
+
+    pub fn transpose(mut self) -> Self {
+        self.strides[..self.shape.len()].reverse();
+        self.shape.lens_mut().reverse();
+        self
+    }
+
+    pub fn swap_axes(mut self, a: usize, b: usize) -> Result<Self, Error> {
+        let (first, second) = (self.axis(a)?, self.axis(b)?);
+        self.set_axis(a, second);
+        self.set_axis(b, first);
+        Ok(self)
+    }
+
+    pub fn slice(mut self, axis: usize, range: Range<usize>) -> Result<Self, Error> {
+        let (len, stride) = self.axis(axis)?;
+        let Range { start, end } = range;
+        if start > end || end > len {
+            return Err(Error::BadRange { start, end, len });
+        }
+        self.set_axis(axis, (end - start, stride));
+        Self::derived(self.shape(), &self.strides, step(self.offset, start, stride))
+    }
+
+    pub fn flip(mut self, axis: usize) -> Result<Self, Error> {
+        let (len, stride) = self.axis(axis)?;
+        self.set_axis(axis, (len, -stride));
+        self.offset = step(self.offset, len.saturating_sub(1), stride);
+        Ok(self)
+    }
+
+    pub fn select(self, axis: usize, index: usize) -> Result<Self, Error> {
+        let (len, stride) = self.axis(axis)?;
+        if index >= len {
+            return Err(Error::BadRange { start: index, end: index.saturating_add(1), len });
+        }
+        let (mut shape, mut strides) = (Shape::SCALAR, [0; MAX_AXES]);
+        let kept =
+            self.shape.iter().zip(self.strides).enumerate().filter(|&(other, _)| other != axis);
+        for ((_, (&len, stride)), slot) in kept.zip(&mut strides) {
+            shape.push(len)?;
+            *slot = stride;
+        }
+        Self::derived(&shape, &strides, step(self.offset, index, stride))
+    }
+
+    pub fn broadcast_to(self, shape: &[usize]) -> Result<Self, Error> {
+        let (expected, actual) = (shape.len(), self.shape.len());
+        let added = expected.checked_sub(actual).ok_or(Error::WrongNdim {
+            operand: "self",
+            expected,
+            actual,
+        })?;
+        let mut strides = [0; MAX_AXES];
+        let targets = shape.iter().zip(&mut strides).enumerate().skip(added);
+        for ((axis, (&rhs, slot)), (&lhs, stride)) in
+            targets.zip(self.shape.iter().zip(self.strides))
+        {
+            if lhs != rhs && lhs != 1 {
+                return Err(Error::Broadcast { axis, lhs, rhs });
+            }
+            *slot = stride;
+        }
+        Self::derived(shape, &strides, self.offset)
+    }
+
+    /// A layout over elements of an existing one, so its buffer needs no second check.
+    fn derived(shape: &[usize], strides: &[isize; MAX_AXES], offset: usize) -> Result<Self, Error> {
+        Self::strided(shape, &strides[..shape.len().min(MAX_AXES)], offset, usize::MAX)
+    }
+
+    fn set_axis(&mut self, axis: usize, to: (usize, isize)) {
+        if let Some((len, stride)) =
+            self.shape.lens_mut().iter_mut().zip(&mut self.strides).nth(axis)
+        {
+            (*len, *stride) = to;
+        }
+    }
+}
+
+/// `position` moved by `count` strides. The invariants keep the true result in range.
+#[inline]
+fn step(position: usize, count: usize, stride: isize) -> usize {
+    position.wrapping_add(count.wrapping_mul(stride as usize))
+}

@@ -1,0 +1,19 @@
+//! Shape and stride descriptors over the caller's slices.
+//!
+//! A view is checked once, when it is made. From then on every index within its shape is known
+//! to land inside its slice, which is what lets the kernels index unchecked.
+
+mod layout;
+mod read;
+mod shape;
+mod walk;
+mod write;
+
+pub(crate) use layout::{Axes, Layout};
+pub use read::View;
+pub use shape::Shape;
+pub(crate) use walk::{Cursor, Walk};
+pub use write::ViewMut;
+
+/// The most axes that a view can have.
+pub const MAX_AXES: usize = 8;

@@ -1,0 +1,101 @@
+//! Axis lengths held by value, and NumPy's broadcasting rule.
+
+use core::fmt;
+use core::ops::Deref;
+
+use super::MAX_AXES;
+use crate::Error;
+
+/// The axis lengths of a result. It dereferences to `[usize]`.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    ndim: usize,
+    lens: [usize; MAX_AXES],
+}
+
+impl Shape {
+    pub(crate) const SCALAR: Self = Self { ndim: 0, lens: [0; MAX_AXES] };
+
+    /// How many elements an array of this shape holds.
+    ///
+    /// # Errors
+    /// [`Error::SizeOverflow`] if that is more than `isize::MAX`.
+    pub fn element_count(&self) -> Result<usize, Error> {
+        element_count(self)
+    }
+
+    pub(crate) const fn vector(len: usize) -> Self {
+        Self { ndim: 1, lens: [len; MAX_AXES] }
+    }
+
+    pub(crate) fn assign(&mut self, lens: &[usize]) -> Result<(), Error> {
+        let actual = lens.len();
+        self.lens.get_mut(..actual).ok_or(Error::TooManyAxes { actual })?.copy_from_slice(lens);
+        self.ndim = actual;
+        Ok(())
+    }
+
+    pub(crate) fn push(&mut self, len: usize) -> Result<(), Error> {
+        let actual = self.ndim + 1;
+        *self.lens.get_mut(self.ndim).ok_or(Error::TooManyAxes { actual })? = len;
+        self.ndim = actual;
+        Ok(())
+    }
+
+    /// Appends the axes of `lhs` and `rhs`, broadcast together and aligned at the right.
+    pub(crate) fn push_broadcast(&mut self, lhs: &[usize], rhs: &[usize]) -> Result<(), Error> {
+        for from_right in (0..lhs.len().max(rhs.len())).rev() {
+            let len_of = |lens: &[usize]| lens.iter().rev().nth(from_right).map_or(1, |&len| len);
+            let (lhs, rhs) = (len_of(lhs), len_of(rhs));
+            if lhs != rhs && lhs != 1 && rhs != 1 {
+                return Err(Error::Broadcast { axis: self.ndim, lhs, rhs });
+            }
+            self.push(if lhs == 1 { rhs } else { lhs })?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn lens_mut(&mut self) -> &mut [usize] {
+        &mut self.lens[..self.ndim.min(MAX_AXES)]
+    }
+}
+
+/// The product of `lens`. An empty axis makes it 0 however large the others are.
+pub(super) fn element_count(lens: &[usize]) -> Result<usize, Error> {
+    let count = lens.iter().fold(1, |count: usize, &len| count.saturating_mul(len));
+    if count > isize::MAX as usize {
+        return Err(Error::SizeOverflow);
+    }
+    Ok(count)
+}
+
+impl Deref for Shape {
+    type Target = [usize];
+
+    #[inline]
+    fn deref(&self) -> &[usize] {
+        // `ndim` never exceeds the bound; saying so here removes the panic path.
+        &self.lens[..self.ndim.min(MAX_AXES)]
+    }
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl Eq for Shape {}
+
+impl<const N: usize> PartialEq<[usize; N]> for Shape {
+    fn eq(&self, other: &[usize; N]) -> bool {
+        **self == *other
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

@@ -1,0 +1,146 @@
+//! The broadcast planner: collapses the axes of `N` operands into an outer walk and one inner run.
+
+use super::{Axes, MAX_AXES};
+
+/// One loop of a walk: its trip count, and how far each operand moves per trip.
+#[derive(Clone, Copy)]
+pub(crate) struct Axis<const N: usize> {
+    pub len: usize,
+    pub strides: [isize; N],
+}
+
+impl<const N: usize> Axis<N> {
+    const UNIT: Self = Self { len: 1, strides: [0; N] };
+
+    /// `offsets` moved by `count` trips, which may be negative.
+    #[inline]
+    pub fn advance(&self, mut offsets: [isize; N], count: isize) -> [isize; N] {
+        for (offset, stride) in offsets.iter_mut().zip(self.strides) {
+            *offset = offset.wrapping_add(stride.wrapping_mul(count));
+        }
+        offsets
+    }
+
+    /// Whether a loop with `strides` around this one just carries on where this one ends.
+    fn is_continued_by(&self, strides: [isize; N]) -> bool {
+        self.advance([0; N], self.len as isize)
+            .iter()
+            .zip(strides)
+            .all(|(&end, stride)| end == stride)
+    }
+}
+
+/// The fewest nested loops that visit a shape in row-major order.
+///
+/// An operand moves only along axes where it has the shape's own length. So whatever the shapes
+/// are, the offsets of a walk never leave an operand that is not empty.
+pub(crate) struct Walk<const N: usize> {
+    /// Innermost first.
+    axes: heapless::Vec<Axis<N>, MAX_AXES>,
+}
+
+impl<const N: usize> Walk<N> {
+    /// A walk over one element.
+    pub const fn new() -> Self {
+        Self { axes: heapless::Vec::new() }
+    }
+
+    /// Plans the loops over `shape`, which is part of the shape of a view that is not empty.
+    /// The operands are aligned with it at the right.
+    pub fn plan(&mut self, shape: &[usize], operands: &[Axes<'_>; N]) {
+        self.axes.clear();
+        for (from_right, &len) in shape.iter().rev().enumerate().filter(|&(_, &len)| len > 1) {
+            let mut strides = [0; N];
+            for (slot, operand) in strides.iter_mut().zip(operands) {
+                let axis = operand.lens.len().wrapping_sub(from_right + 1);
+                if let (Some(&own_len), Some(&stride)) =
+                    (operand.lens.get(axis), operand.strides.get(axis))
+                    && own_len == len
+                {
+                    *slot = stride;
+                }
+            }
+            match self.axes.last_mut() {
+                Some(inner) if inner.is_continued_by(strides) => inner.len *= len,
+                _ => {
+                    let pushed = self.axes.push(Axis { len, strides });
+                    debug_assert!(pushed.is_ok(), "a view has at most MAX_AXES axes");
+                }
+            }
+        }
+    }
+
+    /// The innermost loop.
+    #[inline]
+    pub fn run(&self) -> &Axis<N> {
+        self.axes.first().unwrap_or(&Axis::UNIT)
+    }
+
+    #[inline]
+    pub fn is_single_run(&self) -> bool {
+        self.axes.len() <= 1
+    }
+
+    pub fn swap_operands(&mut self, a: usize, b: usize) {
+        if a < N && b < N {
+            self.axes.iter_mut().for_each(|axis| axis.strides.swap(a, b));
+        }
+    }
+
+    /// Each operand's offset at the start of every run.
+    #[inline]
+    pub fn run_starts(&self) -> Cursor<'_, N> {
+        Cursor::new(self.axes.split_first().map_or(&[], |(_, outer)| outer))
+    }
+
+    /// Each operand's offset at every element.
+    #[inline]
+    pub fn elements(&self) -> Cursor<'_, N> {
+        Cursor::new(&self.axes)
+    }
+}
+
+/// An odometer over the loops of a walk.
+pub(crate) struct Cursor<'a, const N: usize> {
+    axes: &'a [Axis<N>],
+    trips: [usize; MAX_AXES],
+    offsets: [isize; N],
+    finished: bool,
+}
+
+impl<'a, const N: usize> Cursor<'a, N> {
+    #[inline]
+    fn new(axes: &'a [Axis<N>]) -> Self {
+        Self { axes, trips: [0; MAX_AXES], offsets: [0; N], finished: false }
+    }
+
+    /// What `next` would return.
+    #[inline]
+    pub fn peek(&self) -> Option<[isize; N]> {
+        (!self.finished).then_some(self.offsets)
+    }
+
+    #[inline]
+    fn step(&mut self) {
+        for (axis, trip) in self.axes.iter().zip(&mut self.trips) {
+            let wraps = *trip + 1 == axis.len;
+            self.offsets = axis.advance(self.offsets, if wraps { -(*trip as isize) } else { 1 });
+            *trip = if wraps { 0 } else { *trip + 1 };
+            if !wraps {
+                return;
+            }
+        }
+        self.finished = true;
+    }
+}
+
+impl<const N: usize> Iterator for Cursor<'_, N> {
+    type Item = [isize; N];
+
+    #[inline]
+    fn next(&mut self) -> Option<[isize; N]> {
+        let offsets = self.peek()?;
+        self.step();
+        Some(offsets)
+    }
+}
