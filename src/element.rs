@@ -19,6 +19,12 @@ pub(crate) trait Real:
     /// The value nearest to `count`.
     fn from_count(count: usize) -> Self;
     fn is_nan(self) -> bool;
+    fn is_sign_negative(self) -> bool;
+    /// Whether `self` replaces `best` as a running maximum: ties keep `best`, and the first NaN stays.
+    #[inline(always)]
+    fn beats(self, best: Self) -> bool {
+        self > best || (self.is_nan() && !best.is_nan())
+    }
     /// The value whose low bits are `id`, so that ids can travel in float registers.
     fn carrying(id: u32) -> Self;
     /// The inverse of [`Real::carrying`].
@@ -38,6 +44,10 @@ macro_rules! impl_real {
             #[inline(always)]
             fn is_nan(self) -> bool {
                 $float::is_nan(self)
+            }
+            #[inline(always)]
+            fn is_sign_negative(self) -> bool {
+                $float::is_sign_negative(self)
             }
             #[inline(always)]
             fn carrying(id: u32) -> Self {

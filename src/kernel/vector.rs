@@ -43,6 +43,23 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         Self::splat(simd, T::ZERO)
     }
 
+    #[inline(always)]
+    pub fn from_fn(simd: S, lane_value: impl Fn(usize) -> T) -> Self {
+        let mut register = T::Register::<S>::zeroed();
+        for (lane, slot) in cast_slice_mut(slice::from_mut(&mut register)).iter_mut().enumerate() {
+            *slot = lane_value(lane);
+        }
+        Self { simd, register }
+    }
+
+    /// The first `count` lanes, and `filler` in the others.
+    #[inline(always)]
+    pub fn first_lanes_or(self, count: usize, filler: T) -> Self {
+        let numbers = Self::from_fn(self.simd, T::from_count);
+        let is_kept = numbers.lt(Self::splat(self.simd, T::from_count(count as u8 as usize)));
+        is_kept.select(self, Self::splat(self.simd, filler))
+    }
+
     /// Chooses the first `lanes` lanes, at least one, for the `_prefix` loads and stores.
     #[inline(always)]
     pub fn prefix(simd: S, lanes: usize) -> S::Prefix {
@@ -187,6 +204,34 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         next.eq(next).select(self.lt(next).select(next, self), next)
     }
 
+    /// The lanes with those `distance` away, a power of two, in their places.
+    #[inline(always)]
+    fn exchanged(self, distance: usize) -> Self {
+        self.permute(Self::order(|lane| lane ^ distance))
+    }
+
+    #[inline(always)]
+    pub fn sum(mut self) -> T {
+        for level in (0..Self::LANES.ilog2()).rev() {
+            self = self + self.exchanged(1 << level);
+        }
+        self.first()
+    }
+
+    /// The first NaN, or else the first of the greatest lanes, and its number.
+    #[inline(always)]
+    pub fn first_max(self) -> (T, usize) {
+        let mut max = self;
+        for level in (0..Self::LANES.ilog2()).rev() {
+            let other = max.exchanged(1 << level);
+            max = max.lt(other).select(other, max);
+        }
+        let (nans, greatest) = (!self.eq(self).to_bits(), self.eq(max).to_bits());
+        let has_nan = nans << (32 - Self::LANES) != 0;
+        let lane = (if has_nan { nans } else { greatest }).trailing_zeros() as usize % Self::LANES;
+        (self.lanes()[lane], lane)
+    }
+
     /// The sum of the lanes of each of four vectors. Reducing them together shares the shuffles.
     #[inline(always)]
     pub fn sum_each([a, b, c, d]: [Self; 4]) -> [T; 4] {
@@ -235,6 +280,16 @@ fn word_order<S: Isa>(source: impl Fn(usize) -> usize) -> S::u32s {
 }
 
 impl<T: Lanes, S: Isa> Mask<T, S> {
+    /// Bit `n` is set if lane `n` is.
+    #[inline(always)]
+    pub fn to_bits(self) -> u32 {
+        let signs = self.select(Vector::splat(self.simd, -T::ZERO), Vector::zero(self.simd));
+        if const { Vector::<T, S>::LANES == 1 } {
+            return u32::from(signs.first().is_sign_negative());
+        }
+        self.simd.sign_bits(Vector::<T, S>::LANE_WORDS, cast(signs.register))
+    }
+
     #[inline(always)]
     pub fn and_not(self, other: Self) -> Self {
         Self { bits: T::and_not(self.simd, self.bits, other.bits), ..self }

@@ -1,6 +1,6 @@
 //! gspmm and gsddmm.
 
-use super::{fill, for_each_index, get, set};
+use super::{at, distance, fill, for_each_index, set};
 use crate::{
     Edge, EdgeOp, Error, Extremum, Float, Graph, MAX_AXES, Message, NO_EDGE, On, Reduce, View,
     ViewMut,
@@ -56,13 +56,13 @@ pub fn gsddmm<T: Float>(graph: &Graph, op: EdgeOp<T>, mut out: ViewMut<T>) -> Re
     let index = &mut [0; MAX_AXES][..shape.len()];
     for edge in graph.edges() {
         for_each_index(&shape[1..], |feature| {
-            let at = |operand| read_on(operand, edge, feature);
+            let of = |operand| read_on(operand, edge, feature);
             let value = match &op {
-                EdgeOp::Add(lhs, rhs) => at(lhs) + at(rhs),
-                EdgeOp::Sub(lhs, rhs) => at(lhs) - at(rhs),
-                EdgeOp::Mul(lhs, rhs) => at(lhs) * at(rhs),
-                EdgeOp::Div(lhs, rhs) => at(lhs) / at(rhs),
-                EdgeOp::Copy(only) => at(only),
+                EdgeOp::Add(lhs, rhs) => of(lhs) + of(rhs),
+                EdgeOp::Sub(lhs, rhs) => of(lhs) - of(rhs),
+                EdgeOp::Mul(lhs, rhs) => of(lhs) * of(rhs),
+                EdgeOp::Div(lhs, rhs) => of(lhs) / of(rhs),
+                EdgeOp::Copy(only) => of(only),
                 EdgeOp::Dot(lhs, rhs) => dot(lhs, rhs, edge, feature),
             };
             index[0] = edge.id as usize;
@@ -133,11 +133,6 @@ fn read_on<T: Copy>(operand: &On<T>, edge: Edge, feature: &[usize]) -> T {
 
 /// The element of `row` that broadcasts to the result's `feature` index.
 fn read<T: Copy>(view: &View<T>, row: u32, feature: &[usize]) -> T {
-    let shape = view.shape();
-    let index = &mut [row as usize; MAX_AXES][..shape.len()];
-    for axis in 1..shape.len() {
-        index[axis] =
-            if shape[axis] == 1 { 0 } else { feature[feature.len() + axis - shape.len()] };
-    }
-    get(view, index)
+    let strides = view.layout().strides();
+    at(view, row as isize * strides[0] + distance(feature, &strides[1..]))
 }

@@ -32,10 +32,23 @@ fn fill<T>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize]) -> T) {
     for_each_index(layout.shape(), |index| set(out, index, value(index)));
 }
 
-fn get<T: Copy>(view: &View<T>, index: &[usize]) -> T {
-    *view.get(index).expect("the shapes were checked")
+/// How far `index` lies from the first element. It meets `strides` at the right, and axes of
+/// length 1 have stride 0, so a view broadcasts to any larger index.
+#[inline]
+fn distance(index: &[usize], strides: &[isize]) -> isize {
+    let index = &index[index.len() - strides.len()..];
+    index
+        .iter()
+        .zip(strides)
+        .fold(0, |sum, (&at, &stride)| sum.wrapping_add(stride.wrapping_mul(at as isize)))
+}
+
+fn at<T: Copy>(view: &View<T>, distance: isize) -> T {
+    view.buffer()[view.layout().offset().wrapping_add_signed(distance)]
 }
 
 fn set<T>(view: &mut ViewMut<T>, index: &[usize], value: T) {
-    *view.get_mut(index).expect("the shapes were checked") = value;
+    let position =
+        view.layout().offset().wrapping_add_signed(distance(index, view.layout().strides()));
+    view.buffer()[position] = value;
 }

@@ -110,6 +110,10 @@ impl<'a, T> View<'a, T> {
         &self.layout
     }
 
+    pub(crate) fn buffer(&self) -> &'a [T] {
+        self.data
+    }
+
     /// The address of element `(0, …, 0)`, valid for reading the whole view.
     pub(crate) fn origin(&self) -> *const T {
         self.data.as_ptr().wrapping_add(self.layout.offset())

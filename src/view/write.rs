@@ -106,6 +106,10 @@ impl<'a, T> ViewMut<'a, T> {
         &self.layout
     }
 
+    pub(crate) fn buffer(&mut self) -> &mut [T] {
+        self.data
+    }
+
     /// The address of element `(0, …, 0)`, valid for reading and writing the whole view.
     pub(crate) fn origin(&mut self) -> *mut T {
         self.data.as_mut_ptr().wrapping_add(self.layout.offset())

@@ -56,6 +56,9 @@ pub trait Isa: pulp::Simd {
     /// is `lane_words` (1 or 2) wide.
     fn unzip(self, lane_words: usize, a: Self::u32s, b: Self::u32s) -> [Self::u32s; 2];
 
+    /// The top bit of each lane, with the first lane's lowest.
+    fn sign_bits(self, lane_words: usize, words: Self::u32s) -> u32;
+
     /// Hints that `address`, which need not be valid, will soon be read.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}

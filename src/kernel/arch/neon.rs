@@ -1,8 +1,9 @@
 //! NEON on AArch64.
 
 use core::arch::aarch64::{
-    vcombine_u32, vdup_n_u32, vget_low_u32, vld1_u32, vld1q_lane_u32, vld1q_u32, vqtbl1q_u8,
-    vst1_u32, vst1q_lane_u32, vst1q_u32, vuzp1q_u32, vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
+    vaddvq_u32, vandq_u32, vcltzq_s32, vcombine_u32, vdup_n_u32, vget_low_u32, vld1_u32,
+    vld1q_lane_u32, vld1q_u32, vqtbl1q_u8, vst1_u32, vst1q_lane_u32, vst1q_u32, vuzp1q_u32,
+    vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
 };
 
 use pulp::aarch64::Neon;
@@ -68,6 +69,13 @@ impl Isa for Neon {
     fn permute(self, words: u32x4, order: u32x4) -> u32x4 {
         // SAFETY: `self` proves NEON.
         cast(unsafe { vqtbl1q_u8(cast(words), cast(order)) })
+    }
+
+    #[inline(always)]
+    fn sign_bits(self, lane_words: usize, words: u32x4) -> u32 {
+        let weights: [u32; 4] = if lane_words == 1 { [1, 2, 4, 8] } else { [0, 1, 0, 2] };
+        // SAFETY: `self` proves NEON.
+        unsafe { vaddvq_u32(vandq_u32(vcltzq_s32(cast(words)), cast(weights))) }
     }
 
     #[inline(always)]

@@ -33,6 +33,11 @@ impl Isa for Scalar {
     }
 
     #[inline(always)]
+    fn sign_bits(self, _lane_words: usize, word: u32) -> u32 {
+        word >> 31
+    }
+
+    #[inline(always)]
     fn unzip(self, _lane_words: usize, a: u32, b: u32) -> [u32; 2] {
         [a, b]
     }

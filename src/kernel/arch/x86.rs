@@ -75,6 +75,14 @@ impl Isa for V3 {
     }
 
     #[inline(always)]
+    fn sign_bits(self, lane_words: usize, words: u32x8) -> u32 {
+        match lane_words {
+            1 => self.avx._mm256_movemask_ps(cast(words)) as u32,
+            _ => self.avx._mm256_movemask_pd(cast(words)) as u32,
+        }
+    }
+
+    #[inline(always)]
     fn prefetch(self, address: *const u8) {
         self.sse._mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
@@ -120,6 +128,14 @@ impl Isa for V4 {
         } else {
             [avx._mm512_shuffle_ps::<0x44>(a, b), avx._mm512_shuffle_ps::<0xEE>(a, b)]
         })
+    }
+
+    #[inline(always)]
+    fn sign_bits(self, lane_words: usize, words: Self::u32s) -> u32 {
+        match lane_words {
+            1 => self.avx512dq._mm512_movepi32_mask(cast(words)).into(),
+            _ => self.avx512dq._mm512_movepi64_mask(cast(words)).into(),
+        }
     }
 
     #[inline(always)]

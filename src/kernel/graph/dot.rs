@@ -5,10 +5,10 @@
 
 use super::edge_blocks::{Block, for_each_block};
 use super::{Features, LHS, OUT, Operand, RHS, Rows, Target};
-use crate::kernel::arch::{Isa, dispatch};
-use crate::kernel::checked_by_ops;
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::vector::Vector;
+use crate::kernel::{Op, checked_by_ops};
 use crate::view::Axes;
 use crate::{Backend, Graph, ViewMut};
 
@@ -37,6 +37,10 @@ pub fn dot_edges<T: Lanes>(
     let (lhs_len, lhs_step, lhs_axes) = split_summed(lhs);
     let (rhs_len, rhs_step, rhs_axes) = split_summed(rhs);
     let len = if has_terms { lhs_len.min(rhs_len) } else { 0 };
+
+    if const { HAS_SIMD } && has_terms && lhs_len == 1 && rhs_len == 1 {
+        return super::map_edges(backend, graph, Op::Mul, [lhs, rhs], out);
+    }
 
     let out_axes = out_axes.split_last().map_or(Axes::NONE, |(_, _, outer)| outer);
     let mut features = Features::new();

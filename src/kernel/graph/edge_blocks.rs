@@ -1,5 +1,6 @@
 //! Hands out a graph's edges in flat blocks, so that per-edge loops never branch on row ends.
 
+use super::reducers::Indices;
 use super::{Rows, Target};
 use crate::Graph;
 use crate::kernel::arch::HAS_SIMD;
@@ -26,6 +27,19 @@ pub struct EdgeRows<T> {
 }
 
 impl<T: Copy> EdgeRows<T> {
+    /// The rows and their indices, which are null if they just count up.
+    #[inline(always)]
+    pub fn indexed(self) -> (Rows<T>, Indices) {
+        (
+            self.rows,
+            Indices(if self.indices == COUNTING.as_ptr() {
+                core::ptr::null()
+            } else {
+                self.indices
+            }),
+        )
+    }
+
     /// # Safety
     /// `edge` must be below the block's length.
     #[inline(always)]

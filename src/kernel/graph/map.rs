@@ -2,6 +2,7 @@
 
 use super::edge_blocks::{Block, for_each_block};
 use super::pieces::{Piece, for_each_batch};
+use super::scalars::map_scalars;
 use super::{Cut, Features, LHS, OUT, Operand, RHS, Rows, Target, backend_for, put_vector_first};
 use crate::kernel::arch::{Isa, dispatch};
 use crate::kernel::lanes::Lanes;
@@ -36,14 +37,16 @@ pub fn map_edges<T: Lanes>(
     if put_vector_first(&mut features, &mut op) {
         views.swap(LHS, RHS);
     }
+    let rows_adjoin = views.iter().all(|(rows, _)| rows.stride == 1);
     // SAFETY: the views stay borrowed, have a row for every node or edge, and gave the features.
-    dispatch!(backend_for::<T>(backend, &features), |simd| unsafe {
+    dispatch!(backend_for::<T>(backend, &features, rows_adjoin), |simd| unsafe {
         run(simd, graph, op, &views, &features)
     });
 }
 
 /// # Safety
-/// `views` must have been bound to `graph`, and `features` planned from them.
+/// `views` must have been bound to `graph`, and `features` planned from them. With SIMD, rows
+/// of one element must adjoin.
 #[inline(always)]
 unsafe fn run<T: Lanes, S: Isa>(
     simd: S,
@@ -53,10 +56,12 @@ unsafe fn run<T: Lanes, S: Isa>(
     features: &Features,
 ) {
     let run_loop: unsafe fn(S, Op, &Block<T>, usize) = match (Cut::choose::<T, S>(features), op) {
+        (Cut::Scalars, Op::Mul) if const { !S::IS_SCALAR } => map_scalars::<T, S, Product>,
+        (Cut::Scalars, _) if const { !S::IS_SCALAR } => map_scalars::<T, S, AnyOp>,
         (Cut::Scaled, Op::Copy) => map_runs::<T, S, Copied, true>,
         (Cut::Scaled, Op::Mul) => map_runs::<T, S, Product, true>,
         (Cut::Paired, Op::Mul) => map_runs::<T, S, Product, false>,
-        (Cut::Scaled, _) => map_runs::<T, S, AnyOp, true>,
+        (Cut::Scaled | Cut::Scalars, _) => map_runs::<T, S, AnyOp, true>,
         (Cut::Paired, _) => map_runs::<T, S, AnyOp, false>,
         (Cut::Pieces, _) => {
             return for_each_batch::<T, S>(simd, features, |pieces| {

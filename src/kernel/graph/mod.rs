@@ -13,6 +13,7 @@ mod map;
 mod pieces;
 mod reduce;
 mod reducers;
+mod scalars;
 mod tile;
 
 pub use dot::dot_edges;
@@ -127,8 +128,11 @@ fn writes_contiguously(features: &Features) -> bool {
 }
 
 /// The backend that suits these features: the scalar one where no register could hold neighbours.
-fn backend_for<T>(backend: Backend, features: &Features) -> Backend {
+fn backend_for<T>(backend: Backend, features: &Features, lanes_can_cross_edges: bool) -> Backend {
     let run = features.run();
+    if run.len == 1 && lanes_can_cross_edges {
+        return backend.for_width::<T>(1);
+    }
     if !writes_contiguously(features) || run.strides[LHS].abs() > 1 || run.strides[RHS].abs() > 1 {
         Backend::SCALAR
     } else if features.is_single_run() {
@@ -146,6 +150,8 @@ enum Cut {
     /// Runs of vector∘scalar.
     Scaled,
     Pieces,
+    /// One element per row.
+    Scalars,
 }
 
 impl Cut {
@@ -153,7 +159,8 @@ impl Cut {
         let run = features.run();
         let fills_tiles = features.is_single_run() || run.len >= 4 * Vector::<T, S>::LANES;
         match (run.strides[LHS], run.strides[RHS]) {
-            _ if run.len == 1 => Self::Scaled,
+            _ if run.len == 1 && const { S::IS_SCALAR } => Self::Scaled,
+            _ if run.len == 1 => Self::Scalars,
             _ if !fills_tiles || !writes_contiguously(features) => Self::Pieces,
             (1, 1) => Self::Paired,
             (1, 0) => Self::Scaled,

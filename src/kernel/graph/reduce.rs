@@ -5,6 +5,7 @@ use core::ops::Range;
 
 use super::pieces::{Piece, for_each_batch};
 use super::reducers::{Extreme, Indices, Job, PREFETCH_DISTANCE, ReduceRow, Total};
+use super::scalars::reduce_scalars;
 use super::tile::{Run, Tile};
 use super::{
     ARG, Cut, Features, LHS, OUT, Operand, RHS, Reducer, Rows, Target, backend_for,
@@ -36,12 +37,21 @@ pub fn reduce_rows<T: Lanes>(
 ) {
     let mut features = Features::new();
     if let Some(job) = plan(graph, op, operands, reducer, out, arg, &mut features) {
+        let backend = backend_for::<T>(backend, &features, suits_scalars(&job, graph));
         // SAFETY: `plan` took the job and its features from this graph and from views that stay
         // borrowed, and found a row in them for every node and edge.
-        dispatch!(backend_for::<T>(backend, &features), |simd| unsafe {
-            run(simd, &job, &features, graph.num_dst())
-        });
+        dispatch!(backend, |simd| unsafe { run(simd, &job, &features, graph.num_dst()) });
     }
+}
+
+/// Whether [`reduce_scalars`] applies, and pays. Gathering costs as much as a scalar loop that
+/// only adds, and short rows leave most lanes idle.
+fn suits_scalars<T>(job: &Job<T>, graph: &Graph) -> bool {
+    let only_adds = job.op == Op::Copy && matches!(job.reducer, Reducer::Sum | Reducer::Mean);
+    let is_gathered = !job.operands[LHS].1.0.is_null();
+    job.operands.iter().all(|(rows, _)| rows.stride == 1)
+        && graph.num_edges() / 8 >= graph.num_dst()
+        && !(only_adds && is_gathered)
 }
 
 /// Returns no job if there is nothing to write.
@@ -102,17 +112,28 @@ type PieceLoop<T, S> = unsafe fn(S, &Job<T>, Range<usize>, &[Piece<S>]);
 /// combinations share a few, and without SIMD fewer still.
 ///
 /// # Safety
-/// `job` and `features` must come from one [`plan`], whose graph has `num_rows` rows.
+/// `job` and `features` must come from one [`plan`], whose graph has `num_rows` rows. With SIMD,
+/// operand rows of one element must adjoin.
 #[inline(always)]
 unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, num_rows: usize) {
     let sums = matches!(job.reducer, Reducer::Sum | Reducer::Mean);
-    let runs = match (Cut::choose::<T, S>(features), job.op, sums) {
+    let cut = Cut::choose::<T, S>(features);
+    if const { !S::IS_SCALAR } && cut == Cut::Scalars {
+        // SAFETY: the caller's contract.
+        return unsafe {
+            match job.op {
+                Op::Copy => reduce_scalars::<T, S, Copied>(simd, job, num_rows),
+                _ => reduce_scalars::<T, S, AnyOp>(simd, job, num_rows),
+            }
+        };
+    }
+    let runs = match (cut, job.op, sums) {
         (Cut::Scaled, Op::Copy, true) => Some(Loops::<T, S, Copied, Total>::hot::<true>()),
         (Cut::Scaled, Op::Mul, true) => Some(Loops::<T, S, Product, Total>::hot::<true>()),
         (Cut::Scaled, Op::Copy, false) if job.arg.first.is_null() => {
             Some(Loops::<T, S, Copied, Extreme<false>>::warm::<true>())
         }
-        (Cut::Pieces, ..) => None,
+        (Cut::Pieces | Cut::Scalars, ..) => None,
         _ if const { S::IS_SCALAR } => None,
         (Cut::Scaled, Op::Copy, false) => {
             Some(Loops::<T, S, Copied, Extreme<true>>::cold::<true>())

@@ -40,7 +40,7 @@ impl Indices {
     /// # Safety
     /// `position` must be below the edge count.
     #[inline(always)]
-    unsafe fn at(self, position: usize) -> usize {
+    pub unsafe fn at(self, position: usize) -> usize {
         // SAFETY: the caller's contract.
         if self.0.is_null() { position } else { unsafe { *self.0.add(position) as usize } }
     }

@@ -1,0 +1,46 @@
+//! Generated cases, shared by the property tests and the fuzz targets.
+//!
+//! Each `check` decodes a call from a [`Source`], decides by its own rules whether that call is
+//! valid, and runs it on every backend. A valid call must agree with the reference; any other must
+//! be refused with its outputs unchanged.
+
+#![allow(dead_code, reason = "each test binary and fuzz target uses a part")]
+
+pub mod compare;
+pub mod edges;
+pub mod gsddmm;
+pub mod gspmm;
+pub mod shapes;
+pub mod source;
+pub mod tensor;
+pub mod values;
+pub mod views;
+
+pub use source::Source;
+pub use tensor::Tensor;
+pub use values::{Element, Palette, Real};
+
+pub type Check = fn(&mut Source) -> Outcome;
+
+/// How far a case got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Refused,
+    /// Valid, with nothing to compute.
+    Empty,
+    Computed,
+}
+
+impl Outcome {
+    pub fn of_work(amount: usize) -> Self {
+        if amount == 0 { Self::Empty } else { Self::Computed }
+    }
+}
+
+/// Runs a generic check in `f32` or `f64`.
+macro_rules! in_either_float {
+    ($source:ident, $check:ident) => {
+        if $source.flag() { $check::<f64>($source) } else { $check::<f32>($source) }
+    };
+}
+pub(crate) use in_either_float;

@@ -1,0 +1,47 @@
+//! Firmware that links only if no function of the Rust API can reach a panic.
+//!
+//! It takes each function's address, so the optimiser knows nothing about the arguments. It has a
+//! panic handler of its own and no allocator, so it also shows that the crate brings neither.
+
+#![no_std]
+#![no_main]
+
+use kernlet::*;
+
+macro_rules! keep {
+    ($($function:expr),* $(,)?) => {$(
+        core::hint::black_box($function as *const ());
+    )*};
+}
+
+fn views_and_graphs() {
+    keep!(Backend::detect, Backend::name, Shape::element_count);
+    keep!(View::<u8>::new, View::<u8>::with_strides, View::<u8>::get, View::<u8>::transpose);
+    keep!(View::<u8>::swap_axes, View::<u8>::slice, View::<u8>::select, View::<u8>::flip);
+    keep!(View::<u8>::broadcast_to, ViewMut::<u8>::new, ViewMut::<u8>::with_strides);
+    keep!(Graph::from_coo, Graph::from_csr, Graph::from_csr_with_ids, Graph::reversed, Graph::rows);
+    keep!(Graph::in_degrees, Graph::out_degrees);
+}
+
+fn operators<T: Float>() {
+    keep!(gspmm::<T>, gspmm_with_arg::<T>, Message::<T>::output_shape);
+    keep!(gsddmm::<T>, EdgeOp::<T>::output_shape);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn _start() {
+    views_and_graphs();
+    operators::<f32>();
+    operators::<f64>();
+    #[cfg(feature = "plant-panic")]
+    keep!((|words, at| words[at]) as fn(&[u32], usize) -> u32);
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" {
+        /// Defined nowhere.
+        safe fn a_panic_is_reachable() -> !;
+    }
+    a_panic_is_reachable()
+}

@@ -1,0 +1,99 @@
+//! Every graph × feature shapes × op × reducer or target pair, in both float types.
+
+use crate::cases::edges::Edges;
+use crate::cases::{Palette, Real, Source, gsddmm, gspmm};
+
+/// Sources, destinations and edges.
+const GRAPHS: [[usize; 3]; 4] = [[30, 30, 0], [100, 100, 30], [100, 100, 3000], [80, 160, 3000]];
+
+const GSPMM_SHAPES: [[&[usize]; 2]; 7] = [
+    [&[1, 2, 1, 3, 1], &[4, 1, 3, 1, 1]],
+    [&[5, 3, 1, 7], &[1, 3, 7, 1]],
+    [&[1, 3, 1], &[4, 1, 3]],
+    [&[3, 3], &[1, 3]],
+    [&[], &[3]],
+    [&[3], &[]],
+    [&[], &[]],
+];
+
+const GSDDMM_SHAPES: [[&[usize]; 2]; 6] = [
+    [&[1, 2, 1, 3, 1], &[4, 1, 3, 1, 1]],
+    [&[5, 3, 1, 7], &[1, 3, 7, 7]],
+    [&[1, 3, 3], &[4, 1, 3]],
+    [&[3, 3], &[1, 3]],
+    [&[3], &[3]],
+    [&[], &[]],
+];
+
+fn gspmm_matrix<T: Real>([num_src, num_dst, num_edges]: [usize; 3]) {
+    let source = &mut Source::seeded(1);
+    let edges = Edges::uniform(source, num_src, num_dst, num_edges);
+    for features in GSPMM_SHAPES {
+        for op in gspmm::OPS {
+            gspmm::Case::<T>::dense(source, &edges, op, features, Palette::Ordinary)
+                .check_reducers();
+        }
+    }
+}
+
+fn gsddmm_matrix<T: Real>([num_src, num_dst, num_edges]: [usize; 3]) {
+    let source = &mut Source::seeded(2);
+    let edges = Edges::uniform(source, num_src, num_dst, num_edges);
+    for features in GSDDMM_SHAPES {
+        for targets in gsddmm::TARGETS.iter().flat_map(|&lhs| gsddmm::TARGETS.map(|rhs| [lhs, rhs]))
+        {
+            let mut case = gsddmm::Case::<T>::dense(
+                source,
+                &edges,
+                "dot",
+                targets,
+                features,
+                Palette::Ordinary,
+            );
+            for op in gsddmm::OPS {
+                case.op = op;
+                case.check_dense();
+            }
+        }
+    }
+}
+
+#[test]
+fn gspmm_f32() {
+    GRAPHS.into_iter().for_each(gspmm_matrix::<f32>);
+}
+
+#[test]
+fn gspmm_f64() {
+    GRAPHS.into_iter().for_each(gspmm_matrix::<f64>);
+}
+
+#[test]
+fn gsddmm_f32() {
+    GRAPHS.into_iter().for_each(gsddmm_matrix::<f32>);
+}
+
+#[test]
+fn gsddmm_f64() {
+    GRAPHS.into_iter().for_each(gsddmm_matrix::<f64>);
+}
+
+/// Features of several megabytes take the loops that prefetch.
+#[test]
+fn features_larger_than_the_cache() {
+    let source = &mut Source::seeded(3);
+    let edges = Edges::uniform(source, 9000, 40, 300);
+    for op in ["copy_lhs", "mul"] {
+        gspmm::Case::<f32>::dense(source, &edges, op, [&[70], &[1]], Palette::SmallIntegers)
+            .check_reducers();
+    }
+    gsddmm::Case::<f32>::dense(
+        source,
+        &edges,
+        "dot",
+        ['u', 'v'],
+        [&[70], &[70]],
+        Palette::SmallIntegers,
+    )
+    .check_dense();
+}
