@@ -42,6 +42,12 @@ pub enum Error {
     TooLarge { operand: &'static str, limit: usize, actual: usize },
     /// The call needs every edge, but the graph is a part made by [`rows`](crate::Graph::rows).
     PartialGraph,
+    /// `low` must be below `high`, and their difference finite.
+    BadInterval,
+    /// A number is not what `domain` says that it must be.
+    OutOfDomain { operand: &'static str, domain: &'static str },
+    /// A saved generator has an even increment, which no seeding gives.
+    Unseeded,
 }
 
 impl fmt::Display for Error {
@@ -91,6 +97,9 @@ impl fmt::Display for Error {
                 write!(f, "{operand} counts {actual}, above the limit of {limit}")
             }
             Self::PartialGraph => f.write_str("needs a whole graph, not a range of its rows"),
+            Self::BadInterval => f.write_str("low must be below high, by a finite difference"),
+            Self::OutOfDomain { operand, domain } => write!(f, "{operand} must be {domain}"),
+            Self::Unseeded => f.write_str("the generator was never seeded: its increment is even"),
         }
     }
 }
@@ -126,4 +135,17 @@ pub(crate) fn take<'a, T>(
 ) -> Result<&'a mut [T], Error> {
     let actual = buffer.len();
     buffer.get_mut(..needed).ok_or(Error::TooShort { operand, needed, actual })
+}
+
+/// Refuses storage or scratch of fewer than `needed` elements.
+pub(crate) fn check_room(operand: &'static str, needed: usize, actual: usize) -> Result<(), Error> {
+    if actual < needed { Err(Error::TooShort { operand, needed, actual }) } else { Ok(()) }
+}
+
+pub(crate) fn check_domain(
+    holds: bool,
+    operand: &'static str,
+    domain: &'static str,
+) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::OutOfDomain { operand, domain }) }
 }

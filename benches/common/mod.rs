@@ -1,6 +1,6 @@
 //! Times contenders side by side, and makes their inputs.
 
-#![allow(dead_code, reason = "each benchmark uses a part")]
+#![allow(dead_code, unused_macros, unused_imports, reason = "each benchmark uses a part")]
 
 pub mod inputs;
 
@@ -78,3 +78,20 @@ impl<'a, State> Race<'a, State> {
         }
     }
 }
+
+/// Prints a race of an operator on each backend against its reference.
+macro_rules! race {
+    ($name:expr, $state:expr, |$out:ident| { $($call:tt)* }) => {
+        race!($name, $state, |$out| $($call)*)
+    };
+    ($name:expr, $state:expr, |$out:ident| $operator:ident($($arg:expr),* $(,)?)) => {
+        let name = $name;
+        if $crate::common::is_selected(&name) {
+            Race::new(name, $state)
+                .with("reference", |$out| reference::$operator($($arg),*).unwrap())
+                .with_backends(|backend, $out| $operator(backend, $($arg),*).unwrap())
+                .print();
+        }
+    };
+}
+pub(crate) use race;

@@ -3,8 +3,14 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod dense;
 mod graph;
+mod random;
+mod rank;
 
 fn main() {
     graph::run();
+    dense::run();
+    rank::run();
+    random::run();
 }

@@ -5,12 +5,15 @@
 
 mod arch;
 mod compiled;
+pub(crate) mod dense;
 mod graph;
 mod lanes;
 mod op;
+pub(crate) mod random;
+pub(crate) mod rank;
 mod vector;
 
-pub(crate) use compiled::Kernels;
+pub(crate) use compiled::{Kernels, Sorts};
 pub(crate) use graph::{Operand, Reducer, Target};
 pub(crate) use op::Op;
 

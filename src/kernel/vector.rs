@@ -122,6 +122,64 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         }
     }
 
+    /// The lanes of `prefix`, or without one all lanes.
+    ///
+    /// # Safety
+    /// `from` must be aligned for `T` and readable for those lanes.
+    #[inline(always)]
+    pub unsafe fn load_some(simd: S, prefix: Option<S::Prefix>, from: *const T) -> Self {
+        // SAFETY: the caller's contract.
+        unsafe {
+            match prefix {
+                Some(prefix) => Self::load_prefix(simd, prefix, from),
+                None => Self::load(simd, from),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `to` must be aligned for `T` and writable for the lanes of `prefix`, or all without one.
+    #[inline(always)]
+    pub unsafe fn store_some(self, prefix: Option<S::Prefix>, to: *mut T) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            match prefix {
+                Some(prefix) => self.store_prefix(prefix, to),
+                None => self.store(to),
+            }
+        }
+    }
+
+    /// Stores `alpha · self + beta · old`, without reading `old` if `beta` is 0.
+    ///
+    /// # Safety
+    /// As for [`store_some`](Self::store_some).
+    #[inline(always)]
+    pub unsafe fn store_scaled(self, [alpha, beta]: [T; 2], prefix: Option<S::Prefix>, to: *mut T) {
+        let mut result = self * Self::splat(self.simd, alpha);
+        // SAFETY: the caller's contract.
+        unsafe {
+            if beta != T::ZERO {
+                result = Self::load_some(self.simd, prefix, to)
+                    .mul_add(Self::splat(self.simd, beta), result);
+            }
+            result.store_some(prefix, to);
+        }
+    }
+
+    /// # Safety
+    /// `from` must start `K - 1` whole registers and then the lanes of `last`.
+    #[inline(always)]
+    pub unsafe fn load_tile<const K: usize>(simd: S, last: S::Prefix, from: *const T) -> [Self; K] {
+        let mut tile = [Self::zero(simd); K];
+        for (index, slot) in tile.iter_mut().enumerate() {
+            let prefix = (index + 1 == K).then_some(last);
+            // SAFETY: the caller's contract.
+            *slot = unsafe { Self::load_some(simd, prefix, from.add(index * Self::LANES)) };
+        }
+        tile
+    }
+
     /// Stores the ids that the first `count` lanes carry (see `Real::carrying`).
     ///
     /// # Safety

@@ -4,11 +4,17 @@
 //! what it refuses. They share no planner and no loop with the kernels, so tests and firmware
 //! self-checks can compare against them. They are slow, and not covered by the no-panic proof.
 
+mod dense;
 mod graph;
+mod random;
+mod rank;
 
+pub use dense::*;
 pub use graph::{gsddmm, gspmm, gspmm_with_arg};
+pub use random::{bernoulli, integers, normal, permutation, shuffle, uniform};
+pub use rank::*;
 
-use crate::{MAX_AXES, View, ViewMut};
+use crate::{Float, MAX_AXES, Shape, View, ViewMut};
 
 /// Calls `visit` with every index of `shape`, in row-major order.
 fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
@@ -30,6 +36,32 @@ fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
 fn fill<T>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize]) -> T) {
     let layout = *out.layout();
     for_each_index(layout.shape(), |index| set(out, index, value(index)));
+}
+
+/// Sets each element of `out` to `value(index, old)`, in row-major order.
+fn update<T: Copy>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize], T) -> T) {
+    let layout = *out.layout();
+    for_each_index(layout.shape(), |index| {
+        let old = get(&out.as_view(), index);
+        set(out, index, value(index, old));
+    });
+}
+
+fn sum<T: Float>(terms: impl Iterator<Item = T>) -> T {
+    terms.fold(T::ZERO, |sum, term| sum + term)
+}
+
+/// `index` with `axis` set to `to`.
+#[inline]
+fn moved(index: &[usize], axis: usize, to: usize) -> Shape {
+    let mut moved = Shape::SCALAR;
+    moved.assign(index).expect("an index is no longer than a shape");
+    moved.set(axis, to);
+    moved
+}
+
+fn get<T: Copy>(view: &View<T>, index: &[usize]) -> T {
+    at(view, distance(index, view.layout().strides()))
 }
 
 /// How far `index` lies from the first element. It meets `strides` at the right, and axes of

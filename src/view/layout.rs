@@ -202,6 +202,24 @@ impl Layout {
         Ok(())
     }
 
+    /// The lengths of a layout that must have `N` axes.
+    #[inline]
+    pub fn lens<const N: usize>(&self, operand: &'static str) -> Result<[usize; N], Error> {
+        let actual = self.shape.len();
+        self.shape().try_into().map_err(|_| Error::WrongNdim { operand, expected: N, actual })
+    }
+
+    /// Refuses any shape but `(expected)`.
+    #[inline]
+    pub fn check_vector(&self, operand: &'static str, expected: usize) -> Result<(), Error> {
+        match self.lens(operand)? {
+            [actual] if actual != expected => {
+                Err(Error::WrongShape { operand, axis: 0, expected, actual })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Refuses a layout without `expected` rows on axis 0, and returns the lengths of the others.
     pub fn check_rows(&self, operand: &'static str, expected: usize) -> Result<&[usize], Error> {
         match self.shape.split_first() {
@@ -228,6 +246,15 @@ impl Layout {
         self.strides[..self.shape.len()].reverse();
         self.shape.lens_mut().reverse();
         self
+    }
+
+    /// Turns a layout of at most one axis into one of `ndim`, with its elements along `axis`.
+    pub fn lay_along(&mut self, axis: usize, ndim: usize) {
+        if self.shape.len() <= 1 && axis < ndim.min(MAX_AXES) {
+            let own = (self.len, core::mem::take(&mut self.strides[0]));
+            self.shape = Shape::ones(ndim);
+            self.set_axis(axis, own);
+        }
     }
 
     pub fn swap_axes(mut self, a: usize, b: usize) -> Result<Self, Error> {

@@ -110,6 +110,11 @@ impl<'a, T> View<'a, T> {
         &self.layout
     }
 
+    /// See [`Layout::lay_along`].
+    pub(crate) fn lay_along(&mut self, axis: usize, ndim: usize) {
+        self.layout.lay_along(axis, ndim);
+    }
+
     pub(crate) fn buffer(&self) -> &'a [T] {
         self.data
     }

@@ -28,6 +28,17 @@ impl Shape {
         Self { ndim: 1, lens: [len; MAX_AXES] }
     }
 
+    pub(crate) fn ones(ndim: usize) -> Self {
+        Self { ndim: ndim.min(MAX_AXES), lens: [1; MAX_AXES] }
+    }
+
+    /// Changes the length of `axis`, if there is one.
+    pub(crate) fn set(&mut self, axis: usize, len: usize) {
+        if let Some(slot) = self.lens_mut().get_mut(axis) {
+            *slot = len;
+        }
+    }
+
     pub(crate) fn assign(&mut self, lens: &[usize]) -> Result<(), Error> {
         let actual = lens.len();
         self.lens.get_mut(..actual).ok_or(Error::TooManyAxes { actual })?.copy_from_slice(lens);

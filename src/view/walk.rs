@@ -47,12 +47,33 @@ impl<const N: usize> Walk<N> {
 
     /// Plans the loops over `shape`, which is part of the shape of a view that is not empty.
     /// The operands are aligned with it at the right.
+    #[inline]
     pub fn plan(&mut self, shape: &[usize], operands: &[Axes<'_>; N]) {
+        self.plan_without(usize::MAX, shape, operands);
+    }
+
+    /// As [`plan`](Self::plan) over the first operand's shape, but stays at index 0 of `axis`.
+    #[inline]
+    pub fn plan_across(&mut self, axis: usize, operands: &[Axes<'_>; N]) {
+        self.plan_without(axis, operands[0].lens, operands);
+    }
+
+    /// As [`plan`](Self::plan), where the order of the visits does not matter.
+    #[inline]
+    pub fn plan_any_order(&mut self, shape: &[usize], operands: &[Axes<'_>; N]) {
+        self.plan(shape, operands);
+        self.follow_memory();
+    }
+
+    fn plan_without(&mut self, skipped: usize, shape: &[usize], operands: &[Axes<'_>; N]) {
         self.axes.clear();
-        for (from_right, &len) in shape.iter().rev().enumerate().filter(|&(_, &len)| len > 1) {
+        for (axis, &len) in shape.iter().enumerate().rev() {
+            if len <= 1 || axis == skipped {
+                continue;
+            }
             let mut strides = [0; N];
             for (slot, operand) in strides.iter_mut().zip(operands) {
-                let axis = operand.lens.len().wrapping_sub(from_right + 1);
+                let axis = operand.lens.len().wrapping_sub(shape.len() - axis);
                 if let (Some(&own_len), Some(&stride)) =
                     (operand.lens.get(axis), operand.strides.get(axis))
                     && own_len == len
@@ -60,14 +81,48 @@ impl<const N: usize> Walk<N> {
                     *slot = stride;
                 }
             }
-            match self.axes.last_mut() {
-                Some(inner) if inner.is_continued_by(strides) => inner.len *= len,
-                _ => {
-                    let pushed = self.axes.push(Axis { len, strides });
-                    debug_assert!(pushed.is_ok(), "a view has at most MAX_AXES axes");
-                }
+            self.wrap(Axis { len, strides });
+        }
+    }
+
+    /// Adds a loop around the others, or lengthens the outermost one if that comes to the same.
+    #[inline]
+    fn wrap(&mut self, outer: Axis<N>) {
+        match self.axes.last_mut() {
+            Some(inner) if inner.is_continued_by(outer.strides) => inner.len *= outer.len,
+            _ => {
+                let pushed = self.axes.push(outer);
+                debug_assert!(pushed.is_ok(), "a view has at most MAX_AXES axes");
             }
         }
+    }
+
+    /// Reorders the loops so that the first operand's shortest steps are innermost. A
+    /// microcontroller has neither lanes nor a cache to gain by it, and keeps its flash.
+    #[inline]
+    pub fn follow_memory(&mut self) {
+        let step = |axis: &Axis<N>| axis.strides[0].unsigned_abs().wrapping_sub(1);
+        if cfg!(target_pointer_width = "32") || self.axes.is_sorted_by_key(step) {
+            return;
+        }
+        let mut left = core::mem::take(&mut self.axes);
+        while let Some(least) = left.iter_mut().min_by_key(|axis| step(axis)) {
+            self.wrap(*least);
+            least.len = 0;
+            left.retain(|axis| axis.len != 0);
+        }
+    }
+
+    /// The loop around the run. The two make a panel.
+    #[inline]
+    pub fn rows(&self) -> &Axis<N> {
+        self.axes.get(1).unwrap_or(&Axis::UNIT)
+    }
+
+    /// Each operand's offset at the start of every panel.
+    #[inline]
+    pub fn panel_starts(&self) -> Cursor<'_, N> {
+        Cursor::new(self.axes.get(2..).unwrap_or(&[]))
     }
 
     /// The innermost loop.

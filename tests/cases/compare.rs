@@ -2,7 +2,62 @@
 
 use std::fmt::Debug;
 
-use super::{Element, Real, Tensor};
+use kernlet::{Backend, Error};
+
+use super::{Element, Outcome, Palette, Real, Tensor};
+
+/// Every backend, and then `None` for the reference.
+pub fn implementations() -> impl Iterator<Item = Option<Backend>> {
+    Backend::available().map(Some).chain([None])
+}
+
+/// Calls an operator on a backend, or for `None` its reference.
+macro_rules! call {
+    ($backend:expr, $name:ident($($arg:expr),* $(,)?)) => {
+        match $backend {
+            Some(backend) => kernlet::$name(backend, $($arg),*),
+            None => kernlet::reference::$name($($arg),*),
+        }
+    };
+}
+pub(crate) use call;
+
+/// Checks that every backend gives the reference's verdict and results, starting from `outputs`.
+/// `bounds` has a list for each output; an empty or missing list asks for the same bits.
+#[track_caller]
+pub fn agree<T: Element>(
+    label: impl Debug,
+    is_valid: bool,
+    outputs: &[Tensor<T>],
+    run: impl Fn(Option<Backend>, &mut [Tensor<T>]) -> Result<(), Error>,
+    bounds: impl FnOnce() -> Vec<Vec<f64>>,
+) -> Outcome {
+    let mut expected = outputs.to_vec();
+    let verdict = run(None, &mut expected);
+    assert_eq!(verdict.is_ok(), is_valid, "{label:?}: {verdict:?}");
+    let (expected, bounds) =
+        if is_valid { (&expected[..], bounds()) } else { (outputs, Vec::new()) };
+    for backend in Backend::available() {
+        let mut actual = outputs.to_vec();
+        assert_eq!(run(Some(backend), &mut actual), verdict, "{label:?}");
+        for (number, (actual, expected)) in actual.iter().zip(expected).enumerate() {
+            match bounds.get(number).filter(|bounds| !bounds.is_empty()) {
+                Some(bounds) => assert_within(actual, expected, bounds, (backend, number, &label)),
+                None => assert_same(actual, expected, (backend, number, &label)),
+            }
+        }
+    }
+    if is_valid {
+        Outcome::of_work(outputs.iter().map(Tensor::len).sum())
+    } else {
+        Outcome::Refused
+    }
+}
+
+/// For [`agree`]: the same bits everywhere.
+pub fn exact() -> Vec<Vec<f64>> {
+    Vec::new()
+}
 
 /// The whole buffers match, gaps included.
 #[track_caller]
@@ -21,7 +76,7 @@ pub fn assert_same_values<T: Element>(actual: &[T], expected: &[T], label: impl 
 /// Each element is within its `bounds` entry, in row-major order, and the gaps match. Infinities
 /// and NaN must be the same on both sides.
 #[track_caller]
-pub fn assert_within<T: Real>(
+pub fn assert_within<T: Element>(
     actual: &Tensor<T>,
     expected: &Tensor<T>,
     bounds: &[f64],
@@ -50,4 +105,12 @@ pub fn assert_within<T: Real>(
 /// Epsilon is twice the rounding unit, so the bound has room for the reference's own error.
 pub fn sum_bound<T: Real>(terms: usize, magnitude: f64) -> f64 {
     (terms + 2) as f64 * (T::EPS * magnitude + T::LEAST_SUBNORMAL)
+}
+
+/// [`sum_bound`] of each magnitude, or 0 where small integers add up exactly.
+pub fn sum_bounds<T: Real>(palette: Palette, terms: usize, magnitudes: &Tensor<f64>) -> Vec<f64> {
+    let bound = |magnitude| {
+        if palette == Palette::SmallIntegers { 0.0 } else { sum_bound::<T>(terms, magnitude) }
+    };
+    magnitudes.values().into_iter().map(bound).collect()
 }

@@ -1,8 +1,8 @@
 //! gsddmm on every backend against the reference.
 
-use kernlet::{Backend, EdgeOp, On, View, reference};
+use kernlet::{EdgeOp, On, View, reference};
 
-use super::compare::{assert_same, assert_within, sum_bound};
+use super::compare::{agree, call, exact, sum_bounds};
 use super::edges::Edges;
 use super::{Outcome, Palette, Real, Source, Tensor, in_either_float, shapes};
 
@@ -108,14 +108,11 @@ impl<T: Real> Case<T> {
     /// The promised error of each dot product. It is 0 where small integers add up exactly.
     pub fn bounds(&self) -> Vec<f64> {
         let mut magnitudes = Tensor::blank(&self.output_shape().unwrap());
-        if self.palette == Palette::SmallIntegers {
-            return vec![0.0; magnitudes.len()];
-        }
         let operands = self.operands.each_ref().map(Tensor::magnitudes);
         reference::gsddmm(&self.edges.graph(), self.edge_op(&operands), magnitudes.view_mut())
             .unwrap();
         let terms = *self.operands[0].shape[1..].last().unwrap_or(&1);
-        magnitudes.data.iter().map(|&magnitude| sum_bound::<T>(terms, magnitude)).collect()
+        sum_bounds::<T>(self.palette, terms, &magnitudes)
     }
 
     pub fn check(&self, out: &Tensor<T>) -> Outcome {
@@ -123,24 +120,11 @@ impl<T: Real> Case<T> {
             (self.edges.graph(), self.edge_op(&self.operands), self.output_shape());
         assert_eq!(op.output_shape(&graph).ok().map(|shape| shape.to_vec()), shape);
         let is_valid = shape.as_ref() == Some(&out.shape);
-        let label =
-            (self.op, self.targets, self.operands.each_ref().map(|x| (&x.shape, &x.strides)));
-
-        let mut expected = out.clone();
-        let verdict = reference::gsddmm(&graph, op, expected.view_mut());
-        assert_eq!(verdict.is_ok(), is_valid, "{label:?}: {verdict:?}");
-        let bounds = (is_valid && self.op == "dot").then(|| self.bounds());
-        for backend in Backend::available() {
-            let mut actual = out.clone();
-            assert_eq!(kernlet::gsddmm(backend, &graph, op, actual.view_mut()), verdict);
-            match &bounds {
-                Some(bounds) => assert_within(&actual, &expected, bounds, (backend, label)),
-                None => {
-                    assert_same(&actual, if is_valid { &expected } else { out }, (backend, label))
-                }
-            }
-        }
-        if is_valid { Outcome::of_work(out.len()) } else { Outcome::Refused }
+        let label = (self.op, self.targets, self.operands.each_ref().map(Tensor::layout));
+        let run =
+            |backend, out: &mut [Tensor<T>]| call!(backend, gsddmm(&graph, op, out[0].view_mut()));
+        let bounds = || if self.op == "dot" { vec![self.bounds()] } else { exact() };
+        agree(label, is_valid, std::slice::from_ref(out), run, bounds)
     }
 
     pub fn check_dense(&self) {

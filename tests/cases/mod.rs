@@ -8,10 +8,16 @@
 
 pub mod compare;
 pub mod edges;
+pub mod gemv;
 pub mod gsddmm;
 pub mod gspmm;
+pub mod meshgrid;
+pub mod random;
+pub mod ranges;
+pub mod rank;
 pub mod shapes;
 pub mod source;
+pub mod steer;
 pub mod tensor;
 pub mod values;
 pub mod views;
@@ -44,3 +50,12 @@ macro_rules! in_either_float {
     };
 }
 pub(crate) use in_either_float;
+
+/// Runs a generic check in one of the listed types.
+macro_rules! in_one_of {
+    ($source:ident, $check:ident: $($element:ty),*) => {{
+        let check = $source.pick(&[$($check::<$element> as $crate::cases::Check),*]);
+        check($source)
+    }};
+}
+pub(crate) use in_one_of;

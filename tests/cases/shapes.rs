@@ -65,3 +65,8 @@ pub fn broadcast(lhs: &[usize], rhs: &[usize]) -> Option<Vec<usize>> {
     };
     padded(lhs).into_iter().zip(padded(rhs)).map(joined).collect()
 }
+
+/// A shape that is usually `shape`.
+pub fn around(source: &mut Source, shape: &[usize]) -> Vec<usize> {
+    spoil(source, shape.to_vec())
+}

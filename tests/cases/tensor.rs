@@ -3,7 +3,7 @@
 
 use kernlet::{View, ViewMut};
 
-use super::{Element, Palette, Source};
+use super::{Element, Palette, Source, shapes};
 
 #[derive(Clone, Debug)]
 pub struct Tensor<T> {
@@ -31,6 +31,12 @@ impl<T: Element> Tensor<T> {
     /// Canaries in a layout that may have gaps, and axes that are reordered or run backwards.
     pub fn output(source: &mut Source, shape: &[usize]) -> Self {
         Self::arbitrary(source, shape, &[1, 1, 1, 1, -1, 2, -2])
+    }
+
+    /// As [`Tensor::output`], now and then with a shape that is slightly off.
+    pub fn output_around(source: &mut Source, shape: &[usize]) -> Self {
+        let shape = shapes::around(source, shape);
+        Self::output(source, &shape)
     }
 
     /// As [`Tensor::output`], with values, and with axes that may repeat one element.
@@ -102,6 +108,18 @@ impl<T: Element> Tensor<T> {
             strides: self.strides.clone(),
             offset: self.offset,
         }
+    }
+
+    pub fn transposed(&self) -> Self {
+        let mut turned = self.clone();
+        turned.shape.reverse();
+        turned.strides.reverse();
+        turned
+    }
+
+    /// What a failure message needs.
+    pub fn layout(&self) -> (Vec<usize>, Vec<isize>) {
+        (self.shape.clone(), self.strides.clone())
     }
 
     pub fn magnitudes(&self) -> Tensor<f64> {

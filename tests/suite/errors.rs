@@ -1,8 +1,8 @@
 //! Each error: what causes it, what it says, and that nothing is written.
 
 use kernlet::{
-    Backend, EdgeOp, Error, Extremum, Graph, Message, On, Reduce, View, ViewMut, gsddmm, gspmm,
-    gspmm_with_arg,
+    Backend, EdgeOp, Error, Extremum, Graph, Indexing, Message, On, RankOptions, Reduce, Rng, View,
+    ViewMut, gsddmm, gspmm, gspmm_with_arg,
 };
 
 use crate::cases::compare::assert_same;
@@ -189,5 +189,69 @@ fn bad_graph_operands() {
     assert_eq!(
         per_edge(graph.rows(1..2).unwrap(), EdgeOp::Copy(On::Src(nodes)), &[3, 4]),
         Err(Error::PartialGraph)
+    );
+}
+
+#[test]
+fn bad_dense_operands() {
+    let (a, x) = (Tensor::<f64>::blank(&[5, 100]), Tensor::blank(&[100, 2]));
+    let (a, x) = (a.view(), x.view());
+    let wrong_ndim = |operand| Err(Error::WrongNdim { operand, expected: 1, actual: 2 });
+    assert_eq!(refusal(&[5], |backend, y| kernlet::mv(backend, a, x, y)), wrong_ndim("x"));
+    let grid = |inputs: &[View<f64>]| {
+        refusal(&[5], |backend, out| kernlet::meshgrid(backend, inputs, Indexing::Ij, &mut [out]))
+    };
+    assert_eq!(grid(&[a]), wrong_ndim("inputs"));
+    assert_eq!(grid(&[]), Err(Error::TooShort { operand: "inputs", needed: 1, actual: 0 }));
+    assert_eq!(grid(&[View::from(&[1.0]); 9]), Err(Error::TooManyAxes { actual: 9 }));
+    assert!(
+        kernlet::arange_len(0.0, 1.0, 0.0).is_err()
+            && kernlet::arange_len(0.0, f32::NAN, 1.0).is_err()
+    );
+
+    let rank = |x: View<f64>, axis, scratch_len| {
+        refusal::<f32>(&[5, 100], |backend, out| {
+            kernlet::rank(backend, x, axis, RankOptions::new(), out, &mut vec![0; scratch_len])
+        })
+    };
+    assert_eq!(rank(a, 2, 100), Err(Error::AxisOutOfRange { axis: 2, ndim: 2 }));
+    assert_eq!(
+        rank(a, 1, 99),
+        Err(Error::TooShort { operand: "scratch", needed: 100, actual: 99 })
+    );
+    let (series, backend) = (View::from(&[1, 2, 3]), Backend::detect());
+    let spearman =
+        |y, scratch_len| kernlet::spearman::<_, f32>(backend, series, y, &mut vec![0; scratch_len]);
+    assert_eq!(
+        spearman(series, 5),
+        Err(Error::TooShort { operand: "scratch", needed: 6, actual: 5 })
+    );
+    assert_eq!(
+        spearman(View::from(&[1, 2]), 6),
+        Err(Error::WrongShape { operand: "y", axis: 0, expected: 3, actual: 2 })
+    );
+}
+
+#[test]
+fn bad_distributions() {
+    let rng = &mut Rng::new(1, 2);
+    for (low, high) in [(1.0, 1.0), (2.0, 1.0), (f32::NAN, 1.0), (f32::MIN, f32::MAX)] {
+        let result = refusal(&[40], |backend, out| kernlet::uniform(backend, rng, low, high, out));
+        assert_error(result, Error::BadInterval, "low must be below high, by a finite difference");
+    }
+    assert_error(
+        refusal(&[40], |backend, out| kernlet::normal(backend, rng, 0.0, -1.0, out)),
+        Error::OutOfDomain { operand: "std_dev", domain: "finite and at least 0" },
+        "std_dev must be finite and at least 0",
+    );
+    assert_eq!(
+        refusal::<u8>(&[40], |backend, out| kernlet::bernoulli(backend, rng, 1.5, out)),
+        Err(Error::OutOfDomain { operand: "probability", domain: "within [0, 1]" })
+    );
+    assert_eq!(*rng, Rng::new(1, 2));
+    assert_error(
+        Rng::from_state(0, 0),
+        Error::Unseeded,
+        "the generator was never seeded: its increment is even",
     );
 }

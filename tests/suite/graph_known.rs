@@ -1,11 +1,9 @@
 //! Graph results that are known without the reference: DGL's, and inputs that broke other libraries.
 
-use kernlet::{
-    Backend, EdgeOp, Extremum, Graph, Message, NO_EDGE, On, Reduce, View, ViewMut, reference,
-};
+use kernlet::{Backend, EdgeOp, Extremum, Graph, Message, NO_EDGE, On, Reduce, View, ViewMut};
 use serde_json::Value;
 
-use crate::cases::compare::{assert_same_values, assert_within};
+use crate::cases::compare::{assert_same_values, assert_within, call, implementations};
 use crate::cases::edges::Edges;
 use crate::cases::{Palette, Real, Tensor, gsddmm, gspmm};
 use crate::fixture::{self, count, tensor, text};
@@ -42,15 +40,9 @@ fn agrees_with_dgl<T: Real>() {
         let ours = gspmm::Case { edges: edges.clone(), rows, op, palette, lhs, rhs };
         let slack = if reduce == Reduce::Mean { T::EPS } else { 0.0 };
         let bounds: Vec<_> = expected.magnitudes().data.iter().map(|value| value * slack).collect();
-        for backend in Backend::available().map(Some).chain([None]) {
+        for backend in implementations() {
             let mut out = Tensor::blank(&expected.shape);
-            match backend {
-                Some(backend) => {
-                    kernlet::gspmm(backend, &graph, ours.message(), reduce, out.view_mut())
-                }
-                None => reference::gspmm(&graph, ours.message(), reduce, out.view_mut()),
-            }
-            .unwrap();
+            call!(backend, gspmm(&graph, ours.message(), reduce, out.view_mut())).unwrap();
             assert_within(&out, &expected, &bounds, (backend, op, reduce));
         }
     }
@@ -60,13 +52,9 @@ fn agrees_with_dgl<T: Real>() {
         let targets = fixture_targets(&case);
         let (lhs, rhs) = (gsddmm::on(targets[0], lhs.view()), gsddmm::on(targets[1], rhs.view()));
         let op = gsddmm::edge_op(fixture_op(&case), lhs, rhs);
-        for backend in Backend::available().map(Some).chain([None]) {
+        for backend in implementations() {
             let mut out = Tensor::blank(&expected.shape);
-            match backend {
-                Some(backend) => kernlet::gsddmm(backend, &graph, op, out.view_mut()),
-                None => reference::gsddmm(&graph, op, out.view_mut()),
-            }
-            .unwrap();
+            call!(backend, gsddmm(&graph, op, out.view_mut())).unwrap();
             assert_within(&out, &expected, &vec![0.0; out.len()], (backend, &case["op"], targets));
         }
     }

@@ -2,9 +2,13 @@
 
 #[path = "../cases/mod.rs"]
 mod cases;
+mod dense_known;
 mod dispatch;
 mod errors;
 mod fixture;
+mod gradient;
 mod graph_acceptance;
 mod graph_known;
 mod properties;
+mod random_known;
+mod rank_known;

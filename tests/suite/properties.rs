@@ -43,4 +43,9 @@ properties! {
     edges: 10_000,
     gspmm: 12_000,
     gsddmm: 12_000,
+    gemv: 10_000,
+    meshgrid: 6000,
+    ranges: 10_000,
+    rank: 2500,
+    random: 8000,
 }

@@ -26,6 +26,20 @@ fn views_and_graphs() {
 fn operators<T: Float>() {
     keep!(gspmm::<T>, gspmm_with_arg::<T>, Message::<T>::output_shape);
     keep!(gsddmm::<T>, EdgeOp::<T>::output_shape);
+    keep!(mv::<T>, gemv::<T>, mv_backward::<T>, mv_shape::<T>, linspace::<T>);
+    keep!(meshgrid::<T>, meshgrid_stacked::<T>, meshgrid_views::<T, 3>, meshgrid_backward::<T>);
+    keep!(uniform::<T>, normal::<T>, bernoulli::<bool>, shuffle::<T>);
+    numbers::<T>();
+}
+
+fn numbers<N: Number>() {
+    keep!(rank::<N, f32>, rank::<N, f64>, argsort::<N>, arange::<N>, arange_len::<N>);
+    keep!(spearman::<N, f32>, spearman_matrix::<N, f64>);
+}
+
+fn integer_operators<I: Integer>() {
+    keep!(integers::<I>);
+    numbers::<I>();
 }
 
 #[unsafe(no_mangle)]
@@ -33,6 +47,11 @@ extern "C" fn _start() {
     views_and_graphs();
     operators::<f32>();
     operators::<f64>();
+    integer_operators::<i8>();
+    integer_operators::<u16>();
+    integer_operators::<i32>();
+    integer_operators::<u64>();
+    keep!(Rng::new, Rng::from_pcg, Rng::from_state, Rng::advance, permutation);
     #[cfg(feature = "plant-panic")]
     keep!((|words, at| words[at]) as fn(&[u32], usize) -> u32);
 }

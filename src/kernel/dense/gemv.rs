@@ -1,0 +1,272 @@
+//! `y = α·A·x + β·y`. The strides of `A` choose between dot products of its rows and sums of its
+//! columns.
+
+#![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
+
+use super::Line;
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
+use crate::kernel::checked_by_ops;
+use crate::kernel::lanes::Lanes;
+use crate::kernel::vector::Vector;
+use crate::{Backend, View, ViewMut};
+
+/// A matrix beyond this many bytes is summed a few whole columns at a time, which the hardware
+/// prefetches, rather than in strips across all of them.
+const STREAM_FROM_BYTES: usize = 128 << 10;
+const STREAMED_COLUMNS: usize = 8;
+
+/// With `transposed`, `A` is the transpose of `a`.
+pub fn gemv<T: Lanes>(
+    backend: Backend,
+    [alpha, beta]: [T; 2],
+    a: &View<T>,
+    transposed: bool,
+    x: &View<T>,
+    y: &mut ViewMut<T>,
+) {
+    let (
+        Ok((rows, row_step)),
+        Ok((columns, column_step)),
+        Ok((x_len, x_step)),
+        Ok((y_len, y_step)),
+    ) = (
+        a.layout().axis(usize::from(transposed)),
+        a.layout().axis(usize::from(!transposed)),
+        x.layout().axis(0),
+        y.layout().axis(0),
+    )
+    else {
+        return;
+    };
+    let fits =
+        (x_len, y_len) == (columns, rows) && (columns == 0 || !(a.is_empty() || x.is_empty()));
+    if y.is_empty() || !checked_by_ops(fits) {
+        return;
+    }
+    let (a, x, y) = (
+        Line::new(a.origin(), row_step),
+        Line::new(x.origin(), x_step),
+        Line::new(y.origin(), y_step),
+    );
+    // SAFETY: each length and step was read from its own view.
+    unsafe { Gemv { rows, columns, a, column_step, x, y, alpha, beta }.run(backend) }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Gemv<T> {
+    pub rows: usize,
+    pub columns: usize,
+    /// The first element of each row.
+    pub a: Line<T>,
+    pub column_step: isize,
+    pub x: Line<T>,
+    pub y: Line<T>,
+    pub alpha: T,
+    pub beta: T,
+}
+
+impl<T: Lanes> Gemv<T> {
+    /// # Safety
+    /// `a`, `x` and `y` must hold the elements that `rows` and `columns` count, and `y` be
+    /// writable. The same goes for every method here.
+    #[inline(always)]
+    pub unsafe fn run(&self, backend: Backend) {
+        // SAFETY: the caller's contract, and each loop gets the strides that it names.
+        unsafe {
+            if self.column_step == 1 && (self.x.step == 1 || (HAS_SIMD && self.x.step == 0)) {
+                dispatch!(backend.for_width::<T>(self.columns), |simd| self.by_rows(simd));
+            } else if self.a.step == 1 {
+                dispatch!(backend.for_width::<T>(self.rows), |simd| self.by_columns(simd));
+            } else {
+                self.by_elements();
+            }
+        }
+    }
+
+    /// `α·sum + β·y`, without reading `y` if β is 0.
+    #[inline(always)]
+    unsafe fn finish(&self, row: usize, sum: T) {
+        let (y, scaled) = (self.y.at(row), self.alpha * sum);
+        // SAFETY: the caller's contract.
+        unsafe { *y = if self.beta == T::ZERO { scaled } else { scaled + self.beta * *y } }
+    }
+
+    #[inline(never)]
+    unsafe fn by_elements(&self) {
+        for row in 0..self.rows {
+            let a = Line::new(self.a.at(row), self.column_step);
+            // SAFETY: the caller's contract.
+            unsafe {
+                let sum =
+                    (0..self.columns).fold(T::ZERO, |sum, at| sum + *a.at(at) * *self.x.at(at));
+                self.finish(row, sum);
+            }
+        }
+    }
+
+    /// Rows must be contiguous, and `x` contiguous or, where the target has SIMD, broadcast.
+    #[inline(never)]
+    unsafe fn by_rows<S: Isa>(&self, simd: S) {
+        simd.enter(
+            #[inline(always)]
+            // SAFETY: the caller's contract.
+            move || unsafe {
+                let (mut job, mut row) = (*self, 0);
+                let repeated;
+                if HAS_SIMD && job.x.step == 0 && job.columns > 0 {
+                    repeated = Vector::splat(simd, *job.x.first);
+                    job.x.first = repeated.lanes().as_ptr().cast_mut();
+                }
+                if const { !S::IS_SCALAR } {
+                    row = job.dot_rows::<S, 8>(simd, row);
+                }
+                row = job.dot_rows::<S, 4>(simd, row);
+                job.dot_rows::<S, 1>(simd, row);
+            },
+        );
+    }
+
+    /// Takes groups of `R` rows from `row` on, sharing each load of `x`. Returns where they end.
+    #[inline(always)]
+    unsafe fn dot_rows<S: Isa, const R: usize>(&self, simd: S, mut row: usize) -> usize {
+        let lanes = Vector::<T, S>::LANES;
+        let whole = self.columns / lanes * lanes;
+        let tail = Vector::<T, S>::prefix(simd, self.columns - whole);
+        let x_step = if HAS_SIMD { self.x.step as usize } else { 1 };
+        while self.rows - row >= R {
+            let (a, mut sums, mut at) = (self.a.skip(row), [Vector::zero(simd); R], 0);
+            // SAFETY: the whole registers end at `whole`, and `tail` covers the other columns.
+            unsafe {
+                while at < whole {
+                    let x = Vector::load(simd, self.x.first.add(at * x_step));
+                    for index in 0..R {
+                        sums[index] =
+                            Vector::load(simd, a.at(index).add(at)).mul_add(x, sums[index]);
+                    }
+                    at += lanes;
+                }
+                if whole < self.columns {
+                    let x = Vector::load_prefix(simd, tail, self.x.first.add(at * x_step));
+                    for index in 0..R {
+                        sums[index] = Vector::load_prefix(simd, tail, a.at(index).add(at))
+                            .mul_add(x, sums[index]);
+                    }
+                }
+                let (fours, others) = sums.as_chunks::<4>();
+                for (group, &four) in fours.iter().enumerate() {
+                    for (index, sum) in Vector::sum_each(four).into_iter().enumerate() {
+                        self.finish(row + 4 * group + index, sum);
+                    }
+                }
+                if let [only] = others {
+                    self.finish(row, only.sum());
+                }
+            }
+            row += R;
+        }
+        row
+    }
+
+    /// Columns must be contiguous.
+    #[inline(never)]
+    unsafe fn by_columns<S: Isa>(&self, simd: S) {
+        simd.enter(
+            #[inline(always)]
+            // SAFETY: the caller's contract; each part takes some of the columns.
+            move || unsafe {
+                let streams = HAS_SIMD
+                    && self.rows.saturating_mul(self.columns) > STREAM_FROM_BYTES / size_of::<T>();
+                let most_columns = if streams { STREAMED_COLUMNS } else { self.columns };
+                let (mut part, mut left) = (*self, self.columns);
+                loop {
+                    part.columns = left.min(most_columns);
+                    let mut row = 0;
+                    if const { !S::IS_SCALAR } {
+                        row = part.sum_columns::<S, 8, 1>(simd, row);
+                        row = part.sum_columns::<S, 4, 2>(simd, row);
+                        row = part.sum_columns::<S, 2, 4>(simd, row);
+                        part.sum_columns::<S, 1, 4>(simd, row);
+                    } else {
+                        row = part.sum_columns::<S, 4, 1>(simd, row);
+                        part.sum_columns::<S, 1, 1>(simd, row);
+                    }
+                    left -= part.columns;
+                    if left == 0 {
+                        return;
+                    }
+                    part.a = part.a.shifted(part.column_step * part.columns as isize);
+                    (part.x, part.beta) = (part.x.skip(part.columns), T::ONE);
+                }
+            },
+        );
+    }
+
+    /// Takes tiles of `K` registers of `y` from `row` on, and returns where they end. A tile's last
+    /// register may be partial. `CHAINS` columns are summed apart, so that no addition waits.
+    #[inline(always)]
+    unsafe fn sum_columns<S: Isa, const K: usize, const CHAINS: usize>(
+        &self,
+        simd: S,
+        mut row: usize,
+    ) -> usize {
+        let lanes = Vector::<T, S>::LANES;
+        while self.rows - row > (K - 1) * lanes {
+            let len = (self.rows - row).min(K * lanes);
+            let last = Vector::<T, S>::prefix(simd, len - (K - 1) * lanes);
+            let columns = Line::new(self.a.first.wrapping_add(row), self.column_step);
+            let (mut sums, mut at) = ([[Vector::zero(simd); K]; CHAINS], 0);
+            // SAFETY: the tile holds `len` rows, and `at` stays below the number of columns.
+            unsafe {
+                while self.columns - at >= CHAINS {
+                    for chain in 0..CHAINS {
+                        add_scaled(
+                            simd,
+                            &mut sums[chain],
+                            last,
+                            columns.at(at + chain),
+                            *self.x.at(at + chain),
+                        );
+                    }
+                    at += CHAINS;
+                }
+                for at in at..self.columns {
+                    add_scaled(simd, &mut sums[0], last, columns.at(at), *self.x.at(at));
+                }
+                for index in 0..K {
+                    let mut sum = sums[0][index];
+                    for chain in 1..CHAINS {
+                        sum = sum + sums[chain][index];
+                    }
+                    let (first, prefix) = (row + index * lanes, (index + 1 == K).then_some(last));
+                    if lanes > 1 && self.y.step == 1 {
+                        sum.store_scaled([self.alpha, self.beta], prefix, self.y.at(first));
+                    } else {
+                        for (lane, &sum) in sum.lanes().iter().enumerate().take(self.rows - first) {
+                            self.finish(first + lane, sum);
+                        }
+                    }
+                }
+            }
+            row += len;
+        }
+        row
+    }
+}
+
+/// # Safety
+/// `from` must start `K - 1` whole registers and then the lanes of `last`.
+#[inline(always)]
+unsafe fn add_scaled<T: Lanes, S: Isa, const K: usize>(
+    simd: S,
+    sums: &mut [Vector<T, S>; K],
+    last: S::Prefix,
+    from: *const T,
+    factor: T,
+) {
+    // SAFETY: the caller's contract.
+    let (values, factor) =
+        (unsafe { Vector::load_tile::<K>(simd, last, from) }, Vector::splat(simd, factor));
+    for index in 0..K {
+        sums[index] = values[index].mul_add(factor, sums[index]);
+    }
+}

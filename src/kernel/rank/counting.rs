@@ -1,0 +1,83 @@
+//! Sorts a short lane without a branch, by counting for each key how many are less.
+
+#![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
+
+use core::mem::MaybeUninit;
+
+use super::key_of;
+use crate::kernel::arch::{Isa, MAX_WORDS};
+
+/// The longest lane of any backend.
+const CAPACITY: usize = 256;
+
+/// The work is quadratic, so the length at which it stops paying grows with the registers.
+pub const fn most_len<S: Isa>() -> usize {
+    if S::IS_SCALAR { 0 } else { CAPACITY * S::U32_LANES / 16 }
+}
+
+/// Entries with equal keys keep their order. Lanes longer than [`most_len`] are left unsorted.
+#[inline(always)]
+pub fn sort<S: Isa>(simd: S, entries: &mut [u64]) {
+    let len = entries.len().min(most_len::<S>());
+    let mut buffers = MaybeUninit::<(
+        [u32; CAPACITY + MAX_WORDS],
+        [u32; CAPACITY + MAX_WORDS],
+        [u64; CAPACITY],
+    )>::uninit();
+    // SAFETY: each buffer is written for `len` entries, and `keys` for a register more, before it
+    // is read. `less` is below `len`; entries that share it are a tie group, which starts there.
+    unsafe {
+        let buffers = buffers.as_mut_ptr();
+        let (keys, less) =
+            ((&raw mut (*buffers).0).cast::<u32>(), (&raw mut (*buffers).1).cast::<u32>());
+        let unsorted = (&raw mut (*buffers).2).cast::<u64>();
+        keys.add(len).cast::<S::u32s>().write_unaligned(simd.splat_u32s(0));
+        for (at, &entry) in entries.iter().enumerate().take(len) {
+            // AVX2 compares only signed integers.
+            keys.add(at).write(key_of(entry) ^ (1 << 31));
+            unsorted.add(at).write(entry);
+        }
+        let done = count_less::<S, 4>(simd, keys, less, 0, len);
+        count_less::<S, 1>(simd, keys, less, done, len);
+
+        keys.write_bytes(0, len);
+        for at in 0..len {
+            let group = *less.add(at) as usize;
+            *entries.get_unchecked_mut(group + *keys.add(group) as usize) = *unsorted.add(at);
+            *keys.add(group) += 1;
+        }
+    }
+}
+
+/// Takes tiles of `K` registers from `at` on, and returns where they end.
+///
+/// # Safety
+/// `keys` must be readable, and `less` writable, for `len` words rounded up to whole registers.
+#[inline(always)]
+unsafe fn count_less<S: Isa, const K: usize>(
+    simd: S,
+    keys: *const u32,
+    less: *mut u32,
+    mut at: usize,
+    len: usize,
+) -> usize {
+    let one = simd.splat_u32s(1);
+    while at + (K - 1) * S::U32_LANES < len {
+        // SAFETY: the tile's last register starts before `len`.
+        unsafe {
+            let own = keys.add(at).cast::<[S::i32s; K]>().read_unaligned();
+            let mut counts = [simd.splat_u32s(0); K];
+            for other in 0..len {
+                let other = simd.splat_i32s(*keys.add(other) as i32);
+                for index in 0..K {
+                    let is_less = simd.greater_than_i32s(own[index], other);
+                    counts[index] =
+                        simd.select_u32s(is_less, simd.add_u32s(counts[index], one), counts[index]);
+                }
+            }
+            less.add(at).cast::<[S::u32s; K]>().write_unaligned(counts);
+        }
+        at += K * S::U32_LANES;
+    }
+    at
+}

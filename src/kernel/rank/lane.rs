@@ -1,0 +1,129 @@
+//! Sorts one lane of any element type into entries. Nothing after this depends on that type.
+
+use super::{counting, entry, index_of, key_of, quick, radix};
+use crate::element::Numeric;
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
+use crate::kernel::dense::Line;
+use crate::{Backend, Direction, NanRank};
+
+/// How values become keys.
+#[derive(Clone, Copy)]
+pub struct Order {
+    flip: u64,
+    nan_key: u64,
+}
+
+impl Order {
+    pub fn new(direction: Direction, nan: NanRank) -> Self {
+        let all_ones_if = |condition| if condition { u64::MAX } else { 0 };
+        Self {
+            flip: all_ones_if(direction == Direction::Descending),
+            nan_key: all_ones_if(nan != NanRank::Top),
+        }
+    }
+
+    #[inline(always)]
+    fn key<X: Numeric>(self, value: X) -> u64 {
+        if value.is_missing() { self.nan_key } else { value.key() ^ self.flip }
+    }
+}
+
+/// Fills `entries` from as many elements of `lane`, and sorts them. Their keys are then equal just
+/// where the values tie. Returns the number of NaNs.
+///
+/// # Safety
+/// `lane` must be readable for `entries.len()` elements, which must be below 2³².
+pub unsafe fn sort_lane<X: Numeric>(
+    backend: Backend,
+    lane: Line<X>,
+    order: Order,
+    entries: &mut [u64],
+    spare: &mut [u64],
+) -> usize {
+    // SAFETY: the caller's contract.
+    let nans = dispatch!(backend, |simd| simd.enter(
+        #[inline(always)]
+        || unsafe {
+            if HAS_SIMD && lane.step == 1 {
+                load(Line::new(lane.first, 1), order, entries)
+            } else {
+                load(lane, order, entries)
+            }
+        }
+    ));
+    sort(backend, entries, spare);
+    if const { X::IS_WIDE } {
+        // SAFETY: an entry's index is below the lane's length.
+        refine(backend, entries, spare, |index| order.key(unsafe { *lane.at(index) }) as u32);
+    }
+    nans
+}
+
+/// # Safety
+/// As for [`sort_lane`].
+#[inline(always)]
+unsafe fn load<X: Numeric>(lane: Line<X>, order: Order, entries: &mut [u64]) -> usize {
+    let mut nans = 0u32;
+    for (index, slot) in entries.iter_mut().enumerate() {
+        // SAFETY: the caller's contract.
+        let value = unsafe { *lane.at(index) };
+        let key = order.key(value);
+        *slot = entry(if X::IS_WIDE { key >> 32 } else { key } as u32, index);
+        nans = nans.wrapping_add(value.is_missing().into());
+    }
+    nans as usize
+}
+
+/// Finishes a sort by the high halves of 64-bit keys: sorts each run of equal ones by the low
+/// halves, and numbers the tie groups.
+#[inline(always)]
+fn refine(
+    backend: Backend,
+    mut entries: &mut [u64],
+    spare: &mut [u64],
+    low_key: impl Fn(usize) -> u32,
+) {
+    let mut group = 0u32;
+    while let Some((run, rest)) = entries.split_at_mut_checked(super::tie_len(entries))
+        && !run.is_empty()
+    {
+        if run.len() > 1 {
+            run.iter_mut()
+                .for_each(|slot| *slot = entry(low_key(index_of(*slot)), index_of(*slot)));
+            sort(backend, run, spare);
+        }
+        let mut previous = None;
+        for slot in run {
+            group += u32::from(previous != Some(key_of(*slot)));
+            previous = Some(key_of(*slot));
+            *slot = entry(group, index_of(*slot));
+        }
+        entries = rest;
+    }
+}
+
+/// Sorts entries whose indices rise, by the fastest means that `spare` allows.
+#[inline(never)]
+pub fn sort(backend: Backend, entries: &mut [u64], spare: &mut [u64]) {
+    dispatch!(backend, |simd| sort_with(simd, entries, spare));
+}
+
+#[inline(always)]
+fn sort_with<S: Isa>(simd: S, entries: &mut [u64], spare: &mut [u64]) {
+    simd.enter(
+        #[inline(always)]
+        || {
+            if entries.len() > 4 && entries.len() <= counting::most_len::<S>() {
+                return counting::sort(simd, entries);
+            }
+            if entries.len() >= radix::LEAST_LEN && spare.len() > entries.len() {
+                let (some, all) =
+                    entries.iter().fold((0, !0), |(some, all), &entry| (some | entry, all & entry));
+                if radix::sort(entries, spare, key_of(some ^ all)) {
+                    return;
+                }
+            }
+            quick::sort(entries);
+        },
+    );
+}

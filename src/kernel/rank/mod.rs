@@ -1,0 +1,173 @@
+//! Ranks, sorted orders and rank correlations.
+//!
+//! A lane is sorted as entries: 64-bit words with an order-preserving key above the element's
+//! index. No two entries are equal, so any sort of them is stable.
+
+mod counting;
+mod lane;
+mod quick;
+mod radix;
+mod spearman;
+
+pub use lane::{Order, sort_lane};
+pub use radix::spare_len;
+pub use spearman::{spearman, spearman_matrix};
+
+use super::checked_by_ops;
+use super::compiled::Sorts;
+use super::dense::Line;
+use crate::element::Real;
+use crate::view::Walk;
+use crate::{Backend, Direction, NanRank, RankMethod, RankOptions, View, ViewMut};
+
+#[inline(always)]
+fn entry(key: u32, index: usize) -> u64 {
+    u64::from(key) << 32 | index as u64
+}
+
+#[inline(always)]
+fn key_of(entry: u64) -> u32 {
+    (entry >> 32) as u32
+}
+
+#[inline(always)]
+fn index_of(entry: u64) -> usize {
+    entry as u32 as usize
+}
+
+/// How many entries at the front share a key.
+#[inline(always)]
+fn tie_len(entries: &[u64]) -> usize {
+    let Some((&first, rest)) = entries.split_first() else { return 0 };
+    1 + rest.iter().take_while(|&&entry| key_of(entry) == key_of(first)).count()
+}
+
+/// Calls `visit` with each tie group of sorted entries, and the number of entries before it.
+#[inline(always)]
+fn for_each_tie(mut entries: &[u64], mut visit: impl FnMut(usize, &[u64])) {
+    let mut before = 0;
+    while let Some((group, rest)) = entries.split_at_checked(tie_len(entries))
+        && !group.is_empty()
+    {
+        visit(before, group);
+        (before, entries) = (before + group.len(), rest);
+    }
+}
+
+/// A sorted lane, and where its results go. Only this module makes one, so `out` has an element
+/// for each entry and each entry's index is below their number.
+pub struct Sorted<'a, T> {
+    entries: &'a [u64],
+    nans: usize,
+    out: Line<T>,
+}
+
+/// Sorts each lane of `x` along `axis`, and calls `write` with it.
+#[inline(always)]
+fn for_each_sorted_lane<X: Sorts, T>(
+    backend: Backend,
+    x: &View<X>,
+    axis: usize,
+    order: Order,
+    out: &mut ViewMut<T>,
+    scratch: &mut [u64],
+    write: impl Fn(Sorted<T>),
+) {
+    let (Ok((len, x_step)), Ok((out_len, out_step))) =
+        (x.layout().axis(axis), out.layout().axis(axis))
+    else {
+        return;
+    };
+    let Some((entries, spare)) = scratch.split_at_mut_checked(len) else { return };
+    if out.is_empty()
+        || !checked_by_ops(!x.is_empty() && len == out_len && len <= u32::MAX as usize)
+    {
+        return;
+    }
+    let mut lanes = Walk::new();
+    lanes.plan_across(axis, &[out.layout().axes(), x.layout().axes()]);
+    let (x, out) = (Line::new(x.origin(), x_step), Line::new(out.origin(), out_step));
+    for [out_start, x_start] in lanes.elements() {
+        // SAFETY: the walk stays at index 0 of `axis`, along which both views have `len` elements.
+        let nans = unsafe { X::sort_lane(backend, x.shifted(x_start), order, entries, spare) };
+        write(Sorted { entries, nans, out: out.shifted(out_start) });
+    }
+}
+
+pub fn argsort<X: Sorts>(
+    backend: Backend,
+    x: &View<X>,
+    axis: usize,
+    direction: Direction,
+    out: &mut ViewMut<u32>,
+    scratch: &mut [u64],
+) {
+    let order = Order::new(direction, NanRank::Bottom);
+    for_each_sorted_lane(
+        backend,
+        x,
+        axis,
+        order,
+        out,
+        scratch,
+        |Sorted { entries, out, .. }| {
+            for (position, &entry) in entries.iter().enumerate() {
+                // SAFETY: `out` has an element for each entry.
+                unsafe { *out.at(position) = entry as u32 };
+            }
+        },
+    );
+}
+
+pub fn rank<X: Sorts, T: super::Kernels>(
+    backend: Backend,
+    x: &View<X>,
+    axis: usize,
+    options: RankOptions,
+    out: &mut ViewMut<T>,
+    scratch: &mut [u64],
+) {
+    let order = Order::new(options.direction, options.nan);
+    for_each_sorted_lane(backend, x, axis, order, out, scratch, |lane| {
+        T::write_ranks(lane, options)
+    });
+}
+
+pub fn write_ranks<T: Real>(Sorted { entries, nans, out }: Sorted<T>, options: RankOptions) {
+    // SAFETY: `out` has an element at the index of each entry.
+    let write = |entry, rank| unsafe { *out.at(index_of(entry)) = rank };
+    let unranked = if options.nan == NanRank::Keep { nans } else { 0 };
+    let (ranked, unranked) = entries.split_at(entries.len() - unranked.min(entries.len()));
+    unranked.iter().for_each(|&entry| write(entry, T::NAN));
+
+    let mut total = ranked.len();
+    if options.pct && options.method == RankMethod::Dense {
+        total = 0;
+        for_each_tie(ranked, |_, _| total += 1);
+    }
+    let total = T::from_count(total);
+    // Ranks are counted doubled, so that an average is a whole number too.
+    let finish = |doubled: usize| {
+        let rank = T::from_count(doubled) * T::HALF;
+        if options.pct { rank / total } else { rank }
+    };
+    let mut dense = 0;
+    for_each_tie(ranked, |before, group| {
+        dense += 2;
+        let (min, max) = (2 * (before + 1), 2 * (before + group.len()));
+        let doubled = match options.method {
+            RankMethod::Average => 2 * before + group.len() + 1,
+            RankMethod::Min => min,
+            RankMethod::Max => max,
+            RankMethod::Dense => dense,
+            RankMethod::First => {
+                return group
+                    .iter()
+                    .enumerate()
+                    .for_each(|(at, &entry)| write(entry, finish(min + 2 * at)));
+            }
+        };
+        let rank = finish(doubled);
+        group.iter().for_each(|&entry| write(entry, rank));
+    });
+}

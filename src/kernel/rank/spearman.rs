@@ -1,0 +1,216 @@
+//! Spearman's correlation. The sums are exact integers, so every backend gives the same bits.
+
+use super::{Order, for_each_tie, index_of};
+use crate::element::Real;
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
+use crate::kernel::checked_by_ops;
+use crate::kernel::compiled::Sorts;
+use crate::kernel::dense::Line;
+use crate::{Backend, Direction, NanRank, View, ViewMut};
+
+/// Two series of `len` samples, or in a matrix two of its channels.
+#[derive(Clone, Copy)]
+struct Pair<X> {
+    series: [Line<X>; 2],
+    len: usize,
+}
+
+/// Sorts `series`, and returns the entries of the samples where `other` has no NaN either.
+///
+/// # Safety
+/// Both lines must be readable for `entries.len()` elements, which must be below 2³².
+unsafe fn sorted_complete<'a, X: Sorts>(
+    backend: Backend,
+    [series, other]: [Line<X>; 2],
+    entries: &'a mut [u64],
+    spare: &mut [u64],
+) -> &'a [u64] {
+    let order = Order::new(Direction::Ascending, NanRank::Bottom);
+    // SAFETY: the caller's contract. `kept` never passes `at`, which stays below the length.
+    unsafe {
+        let nans = X::sort_lane(backend, series, order, entries, spare);
+        let mut kept = 0;
+        for at in 0..entries.len().saturating_sub(nans) {
+            let next = *entries.get_unchecked(at);
+            *entries.get_unchecked_mut(kept) = next;
+            kept += usize::from(!(*other.at(index_of(next))).is_missing());
+        }
+        entries.get_unchecked(..kept)
+    }
+}
+
+/// Calls `visit` with each sample's index and twice its average rank's distance from the mean rank.
+#[inline(always)]
+fn for_each_deviation(entries: &[u64], mut visit: impl FnMut(usize, i64)) {
+    for_each_tie(entries, |before, group| {
+        let deviation = (2 * before + group.len()) as i64 - entries.len() as i64;
+        group.iter().for_each(|&entry| visit(index_of(entry), deviation));
+    });
+}
+
+/// Deviations are below 2³², so this needs no 128-bit multiplication.
+#[inline(always)]
+fn product(a: i64, b: i64) -> i128 {
+    let size = i128::from(u64::from(a.unsigned_abs() as u32) * u64::from(b.unsigned_abs() as u32));
+    if (a < 0) == (b < 0) { size } else { -size }
+}
+
+/// Writes each sample's deviation, and returns the sum of their squares.
+fn store_deviations(entries: &[u64], deviations: &mut [u64]) -> i128 {
+    let mut squares = 0;
+    for_each_deviation(entries, |index, deviation| {
+        squares += product(deviation, deviation);
+        if let Some(slot) = deviations.get_mut(index) {
+            *slot = deviation as u64;
+        }
+    });
+    squares
+}
+
+/// In 32-bit limbs: a C toolchain for a 32-bit target has no routine for this.
+fn to_float<T: Real>(sum: i128) -> T {
+    let (size, limb) = (sum.unsigned_abs(), T::from_u32(1 << 16) * T::from_u32(1 << 16));
+    let limbs = [(size >> 64) as u32, (size >> 32) as u32, size as u32];
+    let size = limbs.into_iter().fold(T::ZERO, |high, low| high * limb + T::from_u32(low));
+    if sum < 0 { -size } else { size }
+}
+
+/// Arranged so that equal ranks give exactly 1, and a constant series 0/0.
+fn correlation<T: Real>(products: i128, squares: [i128; 2]) -> T {
+    let (least, most) =
+        (to_float::<T>(squares[0].min(squares[1])), to_float::<T>(squares[0].max(squares[1])));
+    let value = to_float::<T>(products) / least * (least / most).sqrt();
+    if value > T::ONE {
+        T::ONE
+    } else if value < -T::ONE {
+        -T::ONE
+    } else {
+        value
+    }
+}
+
+impl<X: Sorts> Pair<X> {
+    /// `scratch` holds two lanes, and then what speeds up a sort.
+    ///
+    /// # Safety
+    /// Both series must be readable for `len` elements, which must be below 2³².
+    unsafe fn correlate<T: Real>(self, backend: Backend, scratch: &mut [u64]) -> Option<T> {
+        let (deviations, rest) = scratch.split_at_mut_checked(self.len)?;
+        let (entries, spare) = rest.split_at_mut_checked(self.len)?;
+        let [x, y] = self.series;
+        // SAFETY: the caller's contract.
+        let x_squares = store_deviations(
+            unsafe { sorted_complete(backend, [x, y], entries, spare) },
+            deviations,
+        );
+        let (mut products, mut y_squares) = (0, 0);
+        // SAFETY: the caller's contract.
+        for_each_deviation(
+            unsafe { sorted_complete(backend, [y, x], entries, spare) },
+            |index, own| {
+                y_squares += product(own, own);
+                if let Some(&other) = deviations.get(index) {
+                    products += product(own, other as i64);
+                }
+            },
+        );
+        Some(correlation(products, [x_squares, y_squares]))
+    }
+}
+
+/// `None` only for what `ops` refuses.
+pub fn spearman<X: Sorts, T: Real>(
+    backend: Backend,
+    x: &View<X>,
+    y: &View<X>,
+    scratch: &mut [u64],
+) -> Option<T> {
+    let ((_, x_step), (_, y_step)) = (x.layout().axis(0).ok()?, y.layout().axis(0).ok()?);
+    let len = x.len();
+    if !checked_by_ops(x.shape() == [len] && y.shape() == [len] && len <= u32::MAX as usize) {
+        return None;
+    }
+    let series = [Line::new(x.origin(), x_step), Line::new(y.origin(), y_step)];
+    // SAFETY: each series is the one axis of its view.
+    unsafe { Pair { series, len }.correlate(backend, scratch) }
+}
+
+/// What stands in the first sample's place for a channel with a NaN. No deviation is so large.
+const INCOMPLETE: u64 = 1 << 63;
+
+/// `x` is (samples, channels). `None` only for what `ops` refuses.
+pub fn spearman_matrix<X: Sorts, T: Real>(
+    backend: Backend,
+    x: &View<X>,
+    out: &mut ViewMut<T>,
+    scratch: &mut [u64],
+) -> Option<()> {
+    let ((len, sample_step), (channels, channel_step)) =
+        (x.layout().axis(0).ok()?, x.layout().axis(1).ok()?);
+    let ((_, row_step), (_, column_step)) =
+        (out.layout().axis(0).ok()?, out.layout().axis(1).ok()?);
+    if !checked_by_ops(
+        x.shape().len() == 2 && out.shape() == [channels; 2] && len <= u32::MAX as usize,
+    ) {
+        return None;
+    }
+    let channel =
+        |number: usize| Line::new(Line::new(x.origin(), channel_step).at(number), sample_step);
+    let (table, scratch) = scratch.split_at_mut_checked(len.checked_mul(channels)?)?;
+    let rows = Line::new(out.origin(), row_step);
+    let cell = |row, column| Line::new(rows.at(row), column_step).at(column);
+
+    for number in 0..channels {
+        let (entries, spare) = scratch.split_at_mut_checked(len)?;
+        let deviations = table.get_mut(number * len..)?;
+        // SAFETY: a channel has `len` samples.
+        let sorted = unsafe { sorted_complete(backend, [channel(number); 2], entries, spare) };
+        if sorted.len() == len {
+            store_deviations(sorted, deviations);
+        } else {
+            *deviations.first_mut()? = INCOMPLETE;
+        }
+    }
+    let ranked = |number: usize| {
+        table
+            .get(number * len..(number + 1) * len)
+            .filter(|ranks| ranks.first() != Some(&INCOMPLETE))
+    };
+    for row in 0..channels {
+        let row_squares = ranked(row).map(|ranks| (ranks, sums(backend, ranks, ranks)[0]));
+        for column in 0..=row {
+            let value = match (row_squares, ranked(column)) {
+                (Some((a, a_squares)), Some(b)) => {
+                    let [products, b_squares] = sums(backend, a, b);
+                    correlation(products, [a_squares, b_squares])
+                }
+                // SAFETY: a channel has `len` samples.
+                _ => unsafe {
+                    Pair { series: [channel(row), channel(column)], len }
+                        .correlate(backend, scratch)?
+                },
+            };
+            // SAFETY: `out` has a row and a column for each channel.
+            unsafe { (*cell(row, column), *cell(column, row)) = (value, value) };
+        }
+    }
+    Some(())
+}
+
+/// The sums of `a·b` and of `b·b`.
+#[inline(never)]
+fn sums(backend: Backend, a: &[u64], b: &[u64]) -> [i128; 2] {
+    let pairs = a.iter().zip(b).map(|(&a, &b)| (a as i64, b as i64));
+    // Below 2²¹ samples the sums fit 64 bits, and the loop vectorises.
+    if HAS_SIMD && a.len() < 1 << 21 {
+        let add = |sum: i64, a: i64, b: i64| {
+            sum.wrapping_add(i64::from(a as i32).wrapping_mul(i64::from(b as i32)))
+        };
+        let sums = dispatch!(backend, |simd| simd.enter(
+            #[inline(always)]
+            || pairs.fold([0, 0], |[ab, bb], (a, b)| [add(ab, a, b), add(bb, b, b)])
+        ));
+        return sums.map(i128::from);
+    }
+    pairs.fold([0, 0], |[ab, bb], (a, b)| [ab + product(a, b), bb + product(b, b)])
+}

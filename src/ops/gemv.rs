@@ -1,0 +1,147 @@
+//! Matrix-vector products and their gradients.
+
+use crate::kernel::Op;
+use crate::view::Layout;
+use crate::{Backend, Error, Float, Shape, View, ViewMut};
+
+/// `y = a · x`, for `a` of shape (m, n), `x` of (n) and `y` of (m): Paddle's `mv`.
+///
+/// Row-major and transposed matrices both run at full speed. Without columns, `y` is zeros.
+///
+/// # Errors
+/// If any of the three has another shape.
+///
+/// ```
+/// use kernlet::{Backend, View, mv};
+///
+/// let a = View::new(&[1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0], &[2, 3])?;
+/// let mut y = [0.0; 2];
+/// mv(Backend::detect(), a, (&[1.0, 0.0, -1.0]).into(), (&mut y).into())?;
+/// assert_eq!(y, [-2.0, -2.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[inline]
+pub fn mv<T: Float>(
+    backend: Backend,
+    a: View<T>,
+    x: View<T>,
+    mut y: ViewMut<T>,
+) -> Result<(), Error> {
+    run(backend, [T::ONE, T::ZERO], &a, &x, &mut y)
+}
+
+/// `y = alpha · a · x + beta · y`, with the shapes of [`mv`]. If `beta` is 0, `y` is not read.
+///
+/// # Errors
+/// As for [`mv`].
+///
+/// ```
+/// use kernlet::{Backend, View, gemv};
+///
+/// let a = View::new(&[1.0f32, 2.0], &[1, 2])?;
+/// let mut y = [100.0];
+/// gemv(Backend::detect(), 2.0, a, (&[3.0, 4.0]).into(), 0.5, (&mut y).into())?;
+/// assert_eq!(y, [72.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[inline]
+pub fn gemv<T: Float>(
+    backend: Backend,
+    alpha: T,
+    a: View<T>,
+    x: View<T>,
+    beta: T,
+    mut y: ViewMut<T>,
+) -> Result<(), Error> {
+    run(backend, [alpha, beta], &a, &x, &mut y)
+}
+
+/// The gradients of [`mv`], each optional: `grad_a = grad_y ⊗ x` and `grad_x = aᵀ · grad_y`.
+///
+/// # Errors
+/// As for [`mv`], or if a gradient does not have the shape of its operand.
+///
+/// ```
+/// use kernlet::{Backend, View, ViewMut, mv_backward};
+///
+/// let (a, x) = (View::new(&[1.0f32, 2.0], &[1, 2])?, View::from(&[3.0, 4.0]));
+/// let (mut grad_a, mut grad_x) = ([0.0; 2], [0.0; 2]);
+/// let for_a = Some(ViewMut::new(&mut grad_a, &[1, 2])?);
+/// mv_backward(Backend::detect(), a, x, (&[10.0]).into(), for_a, Some((&mut grad_x).into()))?;
+/// assert_eq!((grad_a, grad_x), ([30.0, 40.0], [10.0, 20.0]));
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn mv_backward<T: Float>(
+    backend: Backend,
+    a: View<T>,
+    x: View<T>,
+    mut grad_y: View<T>,
+    mut grad_a: Option<ViewMut<T>>,
+    mut grad_x: Option<ViewMut<T>>,
+) -> Result<(), Error> {
+    run_backward(backend, &a, &x, &mut grad_y, grad_a.as_mut(), grad_x.as_mut())
+}
+
+/// The shape of `y` in [`mv`] and [`gemv`].
+///
+/// # Errors
+/// If `a` and `x` do not fit.
+pub fn mv_shape<T>(a: View<T>, x: View<T>) -> Result<Shape, Error> {
+    count_rows(a.layout(), x.layout()).map(Shape::vector)
+}
+
+#[inline]
+pub(crate) fn run<T: Float>(
+    backend: Backend,
+    scales: [T; 2],
+    a: &View<T>,
+    x: &View<T>,
+    y: &mut ViewMut<T>,
+) -> Result<(), Error> {
+    y.layout().check_vector("y", count_rows(a.layout(), x.layout())?)?;
+    T::gemv(backend, scales, a, false, x, y);
+    Ok(())
+}
+
+/// Leaves `grad_y` reshaped.
+pub(crate) fn run_backward<T: Float>(
+    backend: Backend,
+    a: &View<T>,
+    x: &View<T>,
+    grad_y: &mut View<T>,
+    grad_a: Option<&mut ViewMut<T>>,
+    grad_x: Option<&mut ViewMut<T>>,
+) -> Result<(), Error> {
+    check_backward(
+        a.layout(),
+        x.layout(),
+        grad_y.layout(),
+        [grad_a.as_deref(), grad_x.as_deref()].map(|grad| grad.map(ViewMut::layout)),
+    )?;
+    if let Some(grad_x) = grad_x {
+        T::gemv(backend, [T::ONE, T::ZERO], a, true, grad_y, grad_x);
+    }
+    if let Some(grad_a) = grad_a {
+        grad_y.lay_along(0, 2);
+        T::binary(backend, Op::Mul, Some(grad_y), x, grad_a);
+    }
+    Ok(())
+}
+
+pub(crate) fn check_backward(
+    a: &Layout,
+    x: &Layout,
+    grad_y: &Layout,
+    [grad_a, grad_x]: [Option<&Layout>; 2],
+) -> Result<(), Error> {
+    grad_y.check_vector("grad_y", count_rows(a, x)?)?;
+    grad_a.map_or(Ok(()), |grad| grad.check_shape("grad_a", a.shape()))?;
+    grad_x.map_or(Ok(()), |grad| grad.check_shape("grad_x", x.shape()))
+}
+
+#[inline]
+pub(crate) fn count_rows(a: &Layout, x: &Layout) -> Result<usize, Error> {
+    let [rows, columns] = a.lens("a")?;
+    x.check_vector("x", columns)?;
+    Ok(rows)
+}
