@@ -1,5 +1,6 @@
 //! Which instruction set the kernels use, and how it is detected without an OS.
 
+use core::ffi::CStr;
 use core::fmt;
 
 /// An instruction set that this CPU is known to run.
@@ -43,14 +44,19 @@ impl Backend {
 
     /// `"scalar"`, `"avx2"`, `"avx512"` or `"neon"`.
     pub const fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    /// The name for Rust and for C.
+    pub(crate) const fn names(self) -> (&'static str, &'static CStr) {
         match self.0 {
-            Token::Scalar => "scalar",
+            Token::Scalar => ("scalar", c"scalar"),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Token::Avx2(_) => "avx2",
+            Token::Avx2(_) => ("avx2", c"avx2"),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2", feature = "avx512"))]
-            Token::Avx512(_) => "avx512",
+            Token::Avx512(_) => ("avx512", c"avx512"),
             #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
-            Token::Neon(_) => "neon",
+            Token::Neon(_) => ("neon", c"neon"),
         }
     }
 }

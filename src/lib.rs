@@ -2,6 +2,9 @@
 #![no_std]
 
 mod backend;
+#[cfg(feature = "capi")]
+#[allow(unsafe_code)]
+mod capi;
 mod element;
 mod error;
 mod graph;

@@ -129,6 +129,16 @@ impl<'a> Graph<'a> {
         build::count("src", self.edges().map(|edge| edge.src), out)
     }
 
+    /// For the C boundary, which keeps the arrays of a whole, checked graph as pointers.
+    #[cfg(feature = "capi")]
+    pub(crate) fn reassembled(
+        num_src: usize,
+        [indptr, src]: [&'a [u32]; 2],
+        edge_id: Option<&'a [u32]>,
+    ) -> Self {
+        Self { num_src, indptr, src, edge_id, is_part: false }
+    }
+
     pub(crate) fn indptr(&self) -> &'a [u32] {
         self.indptr
     }

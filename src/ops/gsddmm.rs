@@ -62,7 +62,7 @@ impl<T> EdgeOp<'_, T> {
     /// is a part made by [`Graph::rows`].
     pub fn output_shape(&self, graph: &Graph) -> Result<Shape, Error> {
         let (kind, operands) = self.parts();
-        output_shape(graph, kind, operands.map(|operand| (operand.on, operand.view.layout())))
+        output_shape(graph, kind, operands.map(Operand::placed))
     }
 
     fn parts(&self) -> (Kind, [Operand<'_, T>; 2]) {
@@ -114,7 +114,7 @@ pub(crate) fn run<T: Float>(
     operands: [Operand<T>; 2],
     out: &mut ViewMut<T>,
 ) -> Result<(), Error> {
-    check(graph, kind, operands.map(|operand| (operand.on, operand.view.layout())), out.layout())?;
+    check(graph, kind, operands.map(Operand::placed), out.layout())?;
     match kind {
         Kind::Map(op) => T::map_edges(backend, graph, op, operands, out),
         Kind::Dot => T::dot_edges(backend, graph, operands, out),

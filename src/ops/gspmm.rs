@@ -75,19 +75,18 @@ impl<T> Message<'_, T> {
     /// # Errors
     /// If an operand has the wrong number of rows, or the features do not broadcast.
     pub fn output_shape(&self, graph: &Graph) -> Result<Shape, Error> {
-        output_shape(graph, self.parts().1.map(|operand| (operand.on, operand.view.layout())))
+        output_shape(graph, self.parts().1.map(Operand::placed))
     }
 
     fn parts(&self) -> (Op, [Operand<'_, T>; 2]) {
-        let src = |view| Operand { on: Target::Src, view };
-        let edge = |view| Operand { on: Target::Edge, view };
+        let both = |lhs, rhs| Operand::pair([Target::Src, Target::Edge], [lhs, rhs]);
         match self {
-            Self::Add(lhs, rhs) => (Op::Add, [src(lhs), edge(rhs)]),
-            Self::Sub(lhs, rhs) => (Op::Sub, [src(lhs), edge(rhs)]),
-            Self::Mul(lhs, rhs) => (Op::Mul, [src(lhs), edge(rhs)]),
-            Self::Div(lhs, rhs) => (Op::Div, [src(lhs), edge(rhs)]),
-            Self::CopyLhs(lhs) => (Op::Copy, [src(lhs), src(lhs)]),
-            Self::CopyRhs(rhs) => (Op::Copy, [edge(rhs), edge(rhs)]),
+            Self::Add(lhs, rhs) => (Op::Add, both(lhs, rhs)),
+            Self::Sub(lhs, rhs) => (Op::Sub, both(lhs, rhs)),
+            Self::Mul(lhs, rhs) => (Op::Mul, both(lhs, rhs)),
+            Self::Div(lhs, rhs) => (Op::Div, both(lhs, rhs)),
+            Self::CopyLhs(lhs) => (Op::Copy, Operand::pair([Target::Src; 2], [lhs; 2])),
+            Self::CopyRhs(rhs) => (Op::Copy, Operand::pair([Target::Edge; 2], [rhs; 2])),
         }
     }
 }
@@ -164,7 +163,7 @@ pub(crate) fn run<T: Float>(
     out: &mut ViewMut<T>,
     arg: Option<&mut ViewMut<u32>>,
 ) -> Result<(), Error> {
-    let layouts = operands.map(|operand| (operand.on, operand.view.layout()));
+    let layouts = operands.map(Operand::placed);
     check(graph, layouts, out.layout(), arg.as_deref().map(ViewMut::layout))?;
     T::reduce_rows(backend, graph, op, operands, reducer, out, arg);
     Ok(())

@@ -133,9 +133,18 @@ pub fn spearman_matrix<X: Number, T: Float>(
     mut out: ViewMut<T>,
     scratch: &mut [u64],
 ) -> Result<(), Error> {
+    run_spearman_matrix(backend, &x, &mut out, scratch)
+}
+
+pub(crate) fn run_spearman_matrix<X: Number, T: Float>(
+    backend: Backend,
+    x: &View<X>,
+    out: &mut ViewMut<T>,
+    scratch: &mut [u64],
+) -> Result<(), Error> {
     check_channels(x.layout(), out.layout(), scratch.len())?;
     if !out.is_empty() {
-        kernel::spearman_matrix(backend, &x, &mut out, scratch);
+        kernel::spearman_matrix(backend, x, out, scratch);
     }
     Ok(())
 }

@@ -125,6 +125,12 @@ impl Layout {
         Ok(start..end)
     }
 
+    /// Becomes a layout over the part of its buffer from `start`, the start of its span, on.
+    #[cfg(feature = "capi")]
+    pub fn count_from(&mut self, start: usize) {
+        self.offset -= start;
+    }
+
     /// Refuses a layout whose elements could coincide: each stride must exceed the combined reach
     /// of the strides that are no larger. With at most 8 axes, comparing all pairs beats sorting.
     pub fn check_distinct(&self) -> Result<(), Error> {

@@ -115,6 +115,12 @@ impl<'a, T> View<'a, T> {
         self.layout.lay_along(axis, ndim);
     }
 
+    /// For the C boundary, which builds a view in place and answers for its invariants.
+    #[cfg(feature = "capi")]
+    pub(crate) fn parts_mut(&mut self) -> (&mut &'a [T], &mut Layout) {
+        (&mut self.data, &mut self.layout)
+    }
+
     pub(crate) fn buffer(&self) -> &'a [T] {
         self.data
     }

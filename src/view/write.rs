@@ -106,6 +106,12 @@ impl<'a, T> ViewMut<'a, T> {
         &self.layout
     }
 
+    /// See [`View::parts_mut`].
+    #[cfg(feature = "capi")]
+    pub(crate) fn parts_mut(&mut self) -> (&mut &'a mut [T], &mut Layout) {
+        (&mut self.data, &mut self.layout)
+    }
+
     pub(crate) fn buffer(&mut self) -> &mut [T] {
         self.data
     }

@@ -102,6 +102,19 @@ impl<T: Copy> Rows<T> {
     }
 }
 
+impl<'a, T> Operand<'a, T> {
+    #[inline(always)]
+    pub fn pair(targets: [Target; 2], views: [&'a View<'a, T>; 2]) -> [Self; 2] {
+        [Self { on: targets[0], view: views[0] }, Self { on: targets[1], view: views[1] }]
+    }
+
+    /// All that the checks need, which does not depend on the element type.
+    #[inline(always)]
+    pub fn placed(self) -> (Target, &'a Layout) {
+        (self.on, self.view.layout())
+    }
+}
+
 impl<'a, T: Copy> Operand<'a, T> {
     fn bind(self, graph: &Graph) -> Option<(Rows<T>, Axes<'a>)> {
         Rows::bind(self.view.origin(), self.view.layout(), self.on, graph)

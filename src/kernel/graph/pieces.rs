@@ -11,7 +11,7 @@ use crate::kernel::vector::Vector;
 use crate::view::Cursor;
 
 /// How many pieces are planned at a time, which bounds the stack.
-const BATCH: usize = if HAS_SIMD { 32 } else { 2 };
+const BATCH: usize = if HAS_SIMD { 32 } else { 1 };
 
 /// Up to one register of neighbouring results.
 #[derive(Clone, Copy)]
@@ -47,6 +47,11 @@ impl<S: Isa> Piece<S> {
     /// Takes as many elements from `cursor` as fit one piece.
     fn take<T: Lanes>(simd: S, cursor: &mut Cursor<4>) -> Option<Self> {
         let first = cursor.next()?;
+        if const { S::IS_SCALAR } {
+            let window = Window { elements: simd.prefix(1), order: simd.splat_u32s(0) };
+            let results = window.elements;
+            return Some(Self { offsets: first, windows: [window; 2], results, lanes: 1 });
+        }
         let (mut low, mut high) = (first, first);
         let mut taken = [[first[LHS], first[RHS]]; MAX_WORDS];
         let mut lanes = 1;
@@ -69,7 +74,7 @@ impl<S: Isa> Piece<S> {
         }
         let window = |side: usize| Window {
             elements: Vector::<T, S>::prefix(simd, high[side].abs_diff(low[side]) + 1),
-            order: Vector::<T, S>::order(|lane| taken[lane][side].abs_diff(low[side])),
+            order: Vector::<T, S>::order(|lane| taken[lane % MAX_WORDS][side].abs_diff(low[side])),
         };
         let results = Vector::<T, S>::prefix(simd, lanes as usize);
         Some(Self {

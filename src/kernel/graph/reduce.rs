@@ -11,7 +11,7 @@ use super::{
     ARG, Cut, Features, LHS, OUT, Operand, RHS, Reducer, Rows, Target, backend_for,
     put_vector_first,
 };
-use crate::kernel::arch::{Isa, dispatch};
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::{AnyOp, Combine, Copied, Product};
 use crate::kernel::vector::Vector;
@@ -179,9 +179,8 @@ unsafe fn over_runs<T: Lanes, S: Isa>(
                 loops.iter().find(|(size, _)| (size - 1) * lanes < left)
             {
                 let len = left.min(size * lanes);
-                for side in [LHS, RHS] {
-                    tile_job.operands[side].0 = job.operands[side].0.shifted(offsets[side]);
-                }
+                tile_job.operands[LHS].0 = job.operands[LHS].0.shifted(offsets[LHS]);
+                tile_job.operands[RHS].0 = job.operands[RHS].0.shifted(offsets[RHS]);
                 (tile_job.out, tile_job.arg) =
                     (job.out.shifted(offsets[OUT]), job.arg.shifted(offsets[ARG]));
                 // SAFETY: the rows now start at the tile, whose `len` elements lie within the run.
@@ -256,11 +255,7 @@ impl<T: Lanes, S: Isa, C: Combine, R: ReduceRow> Loops<T, S, C, R> {
     }
 
     fn pieces() -> Choices<PieceLoop<T, S>> {
-        if const { S::IS_SCALAR } {
-            sizes!(2, 1 => piece_tile)
-        } else {
-            sizes!(4, 2, 1 => piece_tile)
-        }
+        if const { HAS_SIMD } { sizes!(4, 2, 1 => piece_tile) } else { sizes!(1 => piece_tile) }
     }
 
     /// # Safety

@@ -28,12 +28,11 @@ static TO_LANE: [[u64; LANES]; 2] = {
 /// Draws the next `count` words, at most a block.
 #[inline(never)]
 pub fn draw<'a>(backend: Backend, rng: &mut Rng, count: usize, block: &'a mut Block) -> &'a [u32] {
-    let count = count.min(BLOCK_WORDS);
     dispatch!(backend, |simd| simd.enter(
         #[inline(always)]
-        || leapfrog(rng, count, block)
+        || leapfrog(rng, count.min(BLOCK_WORDS), block)
     ));
-    &block.0.as_flattened()[..count]
+    &block.0.as_flattened()[..count.min(BLOCK_WORDS)]
 }
 
 #[inline(always)]

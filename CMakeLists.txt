@@ -1,0 +1,36 @@
+# Defines kernlet::kernlet, the static library. Cargo builds it, through scripts/build-c-library.
+cmake_minimum_required(VERSION 3.19)
+
+file(STRINGS include/kernlet.h version_line REGEX "^#define KL_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(kernlet VERSION ${version} LANGUAGES C)
+
+set(KERNLET_RUST_TARGET "" CACHE STRING
+    "The Rust target, such as thumbv7em-none-eabihf. If empty, the C compiler's flags choose it.")
+include(cmake/RustTarget.cmake)
+kernlet_choose_rust_target(rust_target)
+
+set(cargo_dir "${PROJECT_BINARY_DIR}/cargo")
+if(rust_target)
+    set(built "${cargo_dir}/c/${rust_target}")
+    set(libraries "${built}/libkernlet.a")
+    message(STATUS "kernlet: Rust target ${rust_target}")
+else()
+    set(built "${cargo_dir}/c/host")
+    set(libraries "${built}/libkernlet.a" "${built}/libkernlet.so")
+endif()
+
+# This always runs. Cargo knows what is out of date, and an unchanged library keeps its time.
+add_custom_target(kernlet_build ALL
+    COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${cargo_dir}" "AR=${CMAKE_AR}"
+        "${PROJECT_SOURCE_DIR}/scripts/build-c-library" ${rust_target}
+    BYPRODUCTS ${libraries}
+    VERBATIM)
+
+add_library(kernlet INTERFACE)
+add_library(kernlet::kernlet ALIAS kernlet)
+add_dependencies(kernlet kernlet_build)
+target_include_directories(kernlet INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(kernlet INTERFACE "${built}/libkernlet.a")
+
+include(cmake/Install.cmake)

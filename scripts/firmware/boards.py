@@ -1,0 +1,118 @@
+"""The emulated boards, and the host that they are compared with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .tools import BUILDS, ROOT, fail, in_parallel, need, run
+
+WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+PICOLIBC = ["--specs=picolibc.specs", "--oslib=semihost", "--crt0=semihost"]
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    rust_target: str = ""
+    # The start of the names of its GNU tools.
+    triple: str = ""
+    cpu_flags: str = ""
+    # Where flash starts and its size, then the same for RAM.
+    memory: tuple[str, ...] = ()
+    qemu: str = ""
+
+    def tool(self, name: str) -> str:
+        return f"{self.triple}-{name}" if self.triple else name
+
+    def check_tools(self) -> None:
+        if not self.qemu:
+            return need("gcc", "gcc")
+        need(self.tool("gcc"), f"gcc-{self.triple} picolibc-{self.triple}")
+        if not Path(run(self.tool("gcc"), "-print-file-name=picolibc.specs").strip()).is_absolute():
+            fail(f"picolibc is missing; get it with: apt-get install picolibc-{self.triple}")
+        emulator = self.qemu.split()[0]
+        need(emulator, emulator if emulator.endswith("arm") else "qemu-system-misc")
+
+    def path(self, name: str) -> Path:
+        folder = BUILDS / "firmware" / self.name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / name
+
+    def flags(self) -> list[str]:
+        """For compiling and linking."""
+        flags = self.cpu_flags.split()
+        if self.qemu:
+            regions = zip(["flash", "flash_size", "ram", "ram_size"], self.memory)
+            flags += PICOLIBC + [f"-Wl,--defsym=__{key}={value}" for key, value in regions]
+        return flags + ["-O2", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections,--fatal-warnings"]
+
+    def link(self, name: str, arguments: Sequence[str | Path]) -> Path:
+        """Compiles and links a program against the library."""
+        program, flags = self.path(name), [*self.flags(), *WARNINGS, f"-I{ROOT / 'include'}"]
+        run(self.tool("gcc"), *flags, *arguments, library(self), "-o", program)
+        return program
+
+    def execute(self, program: Path) -> str:
+        if not self.qemu:
+            return run(program, timeout=300)
+        options = "-nographic -semihosting-config enable=on,target=native -kernel"
+        return run(*self.qemu.split(), *options.split(), program, timeout=300)
+
+    def symbols(self, path: Path, *options: str) -> set[str]:
+        lines = run(self.tool("nm"), "--defined-only", "--demangle", *options, path).splitlines()
+        return {line.split(maxsplit=2)[2] for line in lines if len(line.split()) > 2}
+
+    def sizes(self, program: Path) -> tuple[int, int]:
+        """Bytes of flash, and of static RAM."""
+        text, data, bss = map(int, run(self.tool("size"), program).splitlines()[1].split()[:3])
+        return text + data, data + bss
+
+
+@cache
+def library(board: Board) -> Path:
+    target = [board.rust_target] if board.rust_target else []
+    return Path(run(ROOT / "scripts/build-c-library", *target).splitlines()[-1])
+
+
+def prepare(boards: Sequence[Board]) -> None:
+    for board in boards:
+        board.check_tools()
+    in_parallel(library, boards)
+
+
+HOST = Board("host")
+M0 = Board(
+    "cortex-m0",
+    "thumbv6m-none-eabi",
+    "arm-none-eabi",
+    "-mcpu=cortex-m0 -mthumb",
+    ("0", "256K", "0x20000000", "16K"),
+    "qemu-system-arm -M microbit",
+)
+# At this -icount, instructions.h can count instructions exactly.
+M4F = Board(
+    "cortex-m4f",
+    "thumbv7em-none-eabihf",
+    "arm-none-eabi",
+    "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16",
+    ("0", "4M", "0x20000000", "4M"),
+    "qemu-system-arm -M mps2-an386 -icount shift=7",
+)
+M55 = Board(
+    "cortex-m55",
+    "thumbv8m.main-none-eabihf",
+    "arm-none-eabi",
+    "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
+    ("0", "512K", "0x20000000", "512K"),
+    "qemu-system-arm -M mps3-an547",
+)
+RV32 = Board(
+    "rv32imac",
+    "riscv32imac-unknown-none-elf",
+    "riscv64-unknown-elf",
+    "-march=rv32imac -mabi=ilp32",
+    ("0x80000000", "2M", "0x80200000", "2M"),
+    "qemu-system-riscv32 -M virt -bios none",
+)
+BOARDS = [M0, M4F, M55, RV32]

@@ -1,0 +1,94 @@
+//! What a `kl_graph` holds.
+
+use core::ops::Range;
+
+use super::argument::Argument;
+use super::claims::{Claims, Unit, claim_array, peek_one, slice};
+use super::{Result, Status};
+use crate::Graph;
+
+/// `kl_graph`: the arrays of a whole, checked graph, and the rows that it stands for.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct RawGraph {
+    /// A digest of the other fields, which tells a filled graph from zeroed or stray memory.
+    seal: usize,
+    num_src: usize,
+    num_dst: usize,
+    num_edges: usize,
+    indptr: *const u32,
+    src: *const u32,
+    /// Null if ids are positions.
+    edge_id: *const u32,
+    begin: usize,
+    end: usize,
+    reserved: [usize; 3],
+}
+
+impl RawGraph {
+    pub fn new(whole: &Graph) -> Self {
+        let raw = Self {
+            num_src: whole.num_src(),
+            num_dst: whole.num_dst(),
+            num_edges: whole.num_edges(),
+            indptr: whole.indptr().as_ptr(),
+            src: whole.sources().as_ptr(),
+            edge_id: whole.edge_ids().map_or(core::ptr::null(), <[u32]>::as_ptr),
+            ..Self::default()
+        };
+        raw.with_rows(0..whole.num_dst())
+    }
+
+    /// `rows` count from this graph's first, and must lie within it.
+    pub fn with_rows(mut self, rows: Range<usize>) -> Self {
+        (self.begin, self.end) = (self.begin + rows.start, self.begin + rows.end);
+        Self { seal: self.digest(), ..self }
+    }
+
+    /// A change to any one field changes it.
+    fn digest(&self) -> usize {
+        let [indptr, src, edge_id] = [self.indptr, self.src, self.edge_id].map(<*const u32>::addr);
+        let fields = [
+            self.num_src,
+            self.num_dst,
+            self.num_edges,
+            indptr,
+            src,
+            edge_id,
+            self.begin,
+            self.end,
+        ];
+        fields.into_iter().fold(0x6b6c_6772, |digest: usize, field| digest.rotate_left(5) ^ field)
+    }
+}
+
+impl Argument for *const RawGraph {
+    type Held = Option<Graph<'static>>;
+    type Borrowed<'a> = &'a Graph<'static>;
+
+    #[inline(never)]
+    unsafe fn claim(self, held: &mut Self::Held, claims: &mut Claims) -> Result {
+        // SAFETY: the caller's contract.
+        let raw = unsafe { peek_one(self) }?;
+        if raw.seal != raw.digest() {
+            return Err(Status::BadGraph);
+        }
+        let ids = if raw.edge_id.is_null() { 0 } else { raw.num_edges };
+        let arrays = [(raw.indptr, raw.num_dst + 1), (raw.src, raw.num_edges), (raw.edge_id, ids)];
+        for (first, len) in arrays {
+            claim_array(claims, first.addr(), len, Unit::of::<u32>(), false)?;
+        }
+        // SAFETY: the seal shows that the arrays were checked, and the caller keeps them unchanged.
+        // These references are shared, and no argument that meets them will be borrowed mutably.
+        let [indptr, src, edge_id] = arrays.map(|(first, len)| unsafe { slice(first, len) });
+        let whole = Graph::reassembled(raw.num_src, [indptr, src], (ids > 0).then_some(edge_id));
+        *held = Some(whole.rows(raw.begin..raw.end)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn borrow(self, held: &mut Self::Held) -> Self::Borrowed<'_> {
+        // SAFETY: `claim` has filled it.
+        unsafe { held.as_ref().unwrap_unchecked() }
+    }
+}
