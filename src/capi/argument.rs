@@ -8,20 +8,20 @@ use crate::Rng;
 
 pub trait Argument: Copy {
     /// What the first pass leaves in the caller's frame for the second.
-    type Held: Default;
+    type Held;
     type Borrowed<'a>
     where
         Self: 'a;
 
-    /// Checks the argument and adds its spans to `claims`.
+    /// Checks the argument, adds its spans to `claims`, and fills `held`.
     ///
     /// # Safety
     /// The module's contract, and no argument of this call may have been borrowed yet.
-    unsafe fn claim(self, held: &mut Self::Held, claims: &mut Claims) -> Result;
+    unsafe fn claim(self, held: &mut MaybeUninit<Self::Held>, claims: &mut Claims) -> Result;
 
     /// # Safety
     /// This and every other argument of the call must have been claimed, with one list of claims.
-    unsafe fn borrow(self, held: &mut Self::Held) -> Self::Borrowed<'_>;
+    unsafe fn borrow(self, held: &mut MaybeUninit<Self::Held>) -> Self::Borrowed<'_>;
 }
 
 /// Replaces each named argument by its borrowed form, or returns the status that refuses it.
@@ -30,17 +30,17 @@ macro_rules! borrow {
     ($($name:ident $(= $value:expr)?),*) => {
         $(
             $(let $name = $value;)?
-            let mut $name = ($name, Default::default());
+            let $name = ($name, &mut core::mem::MaybeUninit::uninit());
         )*
         {
             // A graph has three spans.
             const SPANS: usize = [$(stringify!($name)),*].len() + 2;
             let claims = &mut heapless::Vec::<$crate::capi::claims::Span, SPANS>::new();
             // SAFETY: the module's contract, and nothing is borrowed yet.
-            unsafe { $($crate::capi::argument::Argument::claim($name.0, &mut $name.1, claims)?;)* }
+            unsafe { $($crate::capi::argument::Argument::claim($name.0, $name.1, claims)?;)* }
         }
         // SAFETY: every argument has just been claimed.
-        $(let $name = unsafe { $crate::capi::argument::Argument::borrow($name.0, &mut $name.1) };)*
+        $(let $name = unsafe { $crate::capi::argument::Argument::borrow($name.0, $name.1) };)*
     };
 }
 pub(super) use borrow;
@@ -53,11 +53,11 @@ impl<T> Argument for (*const T, usize) {
     where
         T: 'a;
 
-    unsafe fn claim(self, (): &mut (), claims: &mut Claims) -> Result {
+    unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result {
         claim_array(claims, self.0.addr(), self.1, Unit::of::<T>(), false)
     }
 
-    unsafe fn borrow(self, (): &mut ()) -> &[T] {
+    unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &[T] {
         // SAFETY: the array is valid, and nothing that the call writes meets it.
         unsafe { slice(self.0, self.1) }
     }
@@ -71,11 +71,11 @@ impl<T> Argument for (*mut T, usize) {
     where
         T: 'a;
 
-    unsafe fn claim(self, (): &mut (), claims: &mut Claims) -> Result {
+    unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result {
         claim_array(claims, self.0.addr(), self.1, Unit::of::<T>(), true)
     }
 
-    unsafe fn borrow(self, (): &mut ()) -> &mut [T] {
+    unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &mut [T] {
         // SAFETY: the array is valid, and no other argument meets it.
         unsafe { slice_mut(self.0, self.1) }
     }
@@ -89,11 +89,11 @@ impl<T> Argument for *mut T {
     where
         T: 'a;
 
-    unsafe fn claim(self, (): &mut (), claims: &mut Claims) -> Result {
+    unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result {
         claim_array(claims, self.addr(), 1, Unit::of::<T>(), true)
     }
 
-    unsafe fn borrow(self, (): &mut ()) -> &mut MaybeUninit<T> {
+    unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &mut MaybeUninit<T> {
         // SAFETY: the pointer is valid, and no other argument meets it.
         unsafe { &mut *self.cast() }
     }
@@ -107,14 +107,14 @@ impl Argument for Seeded {
     type Held = ();
     type Borrowed<'a> = &'a mut Rng;
 
-    unsafe fn claim(self, (): &mut (), claims: &mut Claims) -> Result {
+    unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result {
         // SAFETY: the caller's contract. Any two words are an `Rng` to the compiler.
         let (state, increment) = unsafe { peek_one(self.0) }?.state();
         Rng::from_state(state, increment)?;
         claim_array(claims, self.0.addr(), 1, Unit::of::<Rng>(), true)
     }
 
-    unsafe fn borrow(self, (): &mut ()) -> &mut Rng {
+    unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &mut Rng {
         // SAFETY: the pointer is valid, and no other argument meets it.
         unsafe { &mut *self.0 }
     }
@@ -133,13 +133,13 @@ impl<A: Argument> Argument for Option<A> {
         A: 'a;
 
     #[inline(always)]
-    unsafe fn claim(self, held: &mut A::Held, claims: &mut Claims) -> Result {
+    unsafe fn claim(self, held: &mut MaybeUninit<A::Held>, claims: &mut Claims) -> Result {
         // SAFETY: the caller's contract.
         self.map_or(Ok(()), |argument| unsafe { argument.claim(held, claims) })
     }
 
     #[inline(always)]
-    unsafe fn borrow(self, held: &mut A::Held) -> Option<A::Borrowed<'_>> {
+    unsafe fn borrow(self, held: &mut MaybeUninit<A::Held>) -> Option<A::Borrowed<'_>> {
         // SAFETY: the caller's contract.
         self.map(|argument| unsafe { argument.borrow(held) })
     }

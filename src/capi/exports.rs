@@ -65,7 +65,7 @@ macro_rules! symbol {
 
 /// The symbols exist whether or not this runs. The check of the header runs it to list them.
 #[cfg_attr(not(test), expect(dead_code))]
-pub fn operators(record: &mut dyn FnMut(&str, &[(&str, &str)])) {
+pub fn operators(mut record: impl FnMut(&str, &[(&str, &str)])) {
     export!(record, {
         graph::graph_from_coo(
             graph: *mut RawGraph, num_src: usize, num_dst: usize, num_edges: usize, src: *const u32,

@@ -1,5 +1,6 @@
 //! What a `kl_graph` holds.
 
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::argument::Argument;
@@ -47,48 +48,42 @@ impl RawGraph {
 
     /// A change to any one field changes it.
     fn digest(&self) -> usize {
-        let [indptr, src, edge_id] = [self.indptr, self.src, self.edge_id].map(<*const u32>::addr);
-        let fields = [
-            self.num_src,
-            self.num_dst,
-            self.num_edges,
-            indptr,
-            src,
-            edge_id,
-            self.begin,
-            self.end,
-        ];
-        fields.into_iter().fold(0x6b6c_6772, |digest: usize, field| digest.rotate_left(5) ^ field)
+        let mix = |digest: usize, field: usize| digest.rotate_left(5) ^ field;
+        let counts = mix(mix(mix(0x6b6c_6772, self.num_src), self.num_dst), self.num_edges);
+        let arrays =
+            mix(mix(mix(counts, self.indptr.addr()), self.src.addr()), self.edge_id.addr());
+        mix(mix(arrays, self.begin), self.end)
     }
 }
 
 impl Argument for *const RawGraph {
-    type Held = Option<Graph<'static>>;
+    type Held = Graph<'static>;
     type Borrowed<'a> = &'a Graph<'static>;
 
     #[inline(never)]
-    unsafe fn claim(self, held: &mut Self::Held, claims: &mut Claims) -> Result {
+    unsafe fn claim(self, held: &mut MaybeUninit<Self::Held>, claims: &mut Claims) -> Result {
         // SAFETY: the caller's contract.
         let raw = unsafe { peek_one(self) }?;
         if raw.seal != raw.digest() {
             return Err(Status::BadGraph);
         }
         let ids = if raw.edge_id.is_null() { 0 } else { raw.num_edges };
-        let arrays = [(raw.indptr, raw.num_dst + 1), (raw.src, raw.num_edges), (raw.edge_id, ids)];
-        for (first, len) in arrays {
+        let mut claim = |first: *const u32, len| {
             claim_array(claims, first.addr(), len, Unit::of::<u32>(), false)?;
-        }
-        // SAFETY: the seal shows that the arrays were checked, and the caller keeps them unchanged.
-        // These references are shared, and no argument that meets them will be borrowed mutably.
-        let [indptr, src, edge_id] = arrays.map(|(first, len)| unsafe { slice(first, len) });
+            // SAFETY: the seal shows that the array was checked, and the caller keeps it unchanged.
+            // The reference is shared, and no argument that meets it will be borrowed mutably.
+            Result::Ok(unsafe { slice(first, len) })
+        };
+        let (indptr, src) = (claim(raw.indptr, raw.num_dst + 1)?, claim(raw.src, raw.num_edges)?);
+        let edge_id = claim(raw.edge_id, ids)?;
         let whole = Graph::reassembled(raw.num_src, [indptr, src], (ids > 0).then_some(edge_id));
-        *held = Some(whole.rows(raw.begin..raw.end)?);
+        held.write(whole.rows(raw.begin..raw.end)?);
         Ok(())
     }
 
     #[inline(always)]
-    unsafe fn borrow(self, held: &mut Self::Held) -> Self::Borrowed<'_> {
+    unsafe fn borrow(self, held: &mut MaybeUninit<Self::Held>) -> Self::Borrowed<'_> {
         // SAFETY: `claim` has filled it.
-        unsafe { held.as_ref().unwrap_unchecked() }
+        unsafe { held.assume_init_ref() }
     }
 }

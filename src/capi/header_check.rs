@@ -78,7 +78,7 @@ fn prototypes_match_down_to_the_argument_names() {
         "const char *kl_backend_name(void)".into(),
         "size_t kl_rank_fast_scratch_len(size_t lane_len)".into(),
     ];
-    exports::operators(&mut |name, args| {
+    exports::operators(|name, args| {
         let args: Vec<_> = args.iter().map(|(name, kind)| c_type(kind) + name).collect();
         exported.push(format!("kl_status {name}({})", args.join(",")));
     });

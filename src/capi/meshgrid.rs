@@ -1,6 +1,8 @@
 //! Coordinate grids. Sixteen views at once would outgrow a microcontroller's stack, so a first
 //! pass checks them one by one and keeps the least that it takes to make each again.
 
+use core::mem::MaybeUninit;
+
 use super::argument::borrow;
 use super::claims::{Claims, Span, Unit, claim_array, peek};
 use super::view::{Extent, In, Out, RawShape, RawView, describe};
@@ -22,19 +24,20 @@ impl<const N: usize> Saved<N> {
 
     /// # Safety
     /// As for [`describe`].
-    unsafe fn take<T, const MUTABLE: bool>(
+    unsafe fn take<'a, T, const MUTABLE: bool>(
         &mut self,
         raw: *const RawView<T, MUTABLE>,
-        layout: &mut Layout,
+        layout: &'a mut MaybeUninit<Layout>,
         claims: &mut Claims,
-    ) -> Result {
-        // SAFETY: the caller's contract.
-        unsafe {
-            describe(raw.cast(), (Unit::of::<T>(), MUTABLE), layout, &mut self.extent, claims)
-        }?;
+    ) -> Result<&'a Layout> {
+        // SAFETY: the caller's contract, and `describe` fills the layout.
+        let layout = unsafe {
+            describe(raw.cast(), (Unit::of::<T>(), MUTABLE), layout, &mut self.extent, claims)?;
+            layout.assume_init_ref()
+        };
         self.offset = layout.offset();
         self.strides.iter_mut().zip(layout.strides()).for_each(|(slot, &stride)| *slot = stride);
-        Ok(())
+        Ok(layout)
     }
 
     /// `shape` must have at most `N` axes.
@@ -68,18 +71,18 @@ impl Plan {
         count: usize,
         indexing: Indexing,
         inputs: In<N>,
-        check_results: impl FnOnce(&mut Self, &mut Layout, &mut Claims) -> Result,
+        check_results: impl FnOnce(&mut Self, &mut MaybeUninit<Layout>, &mut Claims) -> Result,
     ) -> Result {
         self.grid = grids::blank_grid(count)?;
         let claims = &mut heapless::Vec::<Span, { 2 * MAX_AXES }>::new();
-        let layout = &mut { Layout::SCALAR };
+        let layout = &mut MaybeUninit::uninit();
         // SAFETY: the caller's contract, and nothing is borrowed yet.
         unsafe {
             for (which, (raw, saved)) in
                 peek(inputs, count)?.iter().zip(&mut self.inputs).enumerate()
             {
-                saved.take(raw, layout, claims)?;
-                self.grid.set(indexing.axis(which, count), grids::input_len(layout)?);
+                let len = grids::input_len(saved.take(raw, layout, claims)?)?;
+                self.grid.set(indexing.axis(which, count), len);
             }
         }
         check_results(self, layout, claims)
@@ -132,8 +135,7 @@ pub unsafe fn meshgrid<N: Number>(
     unsafe {
         plan.check(count, indexing, inputs, |plan, layout, claims| {
             peek(outputs, count)?.iter().zip(&mut plan.outputs).try_for_each(|(raw, saved)| {
-                saved.take(raw, layout, claims)?;
-                Ok(layout.check_shape("outputs", &plan.grid)?)
+                Ok(saved.take(raw, layout, claims)?.check_shape("outputs", &plan.grid)?)
             })
         })?;
         plan.run::<N>(indexing)
@@ -152,8 +154,8 @@ pub unsafe fn meshgrid_stacked<N: Number>(
     // SAFETY: as in `meshgrid`.
     unsafe {
         plan.check(count, indexing, inputs, |plan, layout, claims| {
-            plan.outputs[0].take(out, layout, claims)?;
-            plan.unstack(stack, layout)
+            let stacked = plan.outputs[0].take(out, layout, claims)?;
+            plan.unstack(stack, stacked)
         })?;
         plan.run::<N>(indexing)
     }

@@ -1,9 +1,10 @@
 //! C's views and shapes.
 
-use core::ptr::null_mut;
+use core::mem::MaybeUninit;
+use core::ptr::{dangling_mut, null_mut, slice_from_raw_parts_mut};
 
 use super::argument::Argument;
-use super::claims::{Claims, Unit, claim_bytes, peek, peek_one, slice, slice_mut};
+use super::claims::{Claims, Unit, claim_bytes, peek, peek_one};
 use super::{Result, Status};
 use crate::view::Layout;
 use crate::{MAX_AXES, Shape, View, ViewMut};
@@ -48,28 +49,16 @@ impl Extent {
     pub const NONE: Self = Self { first: null_mut(), len: 0 };
 }
 
-/// A view is built where it stays, since a copy would cost a microcontroller's stack. Until it is
-/// borrowed, it has its layout but no data.
-pub struct Unbound<V> {
-    view: V,
-    extent: Extent,
-}
-
-impl<T> Default for Unbound<View<'_, T>> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self { view: View::from(&[]), extent: Extent::NONE }
-    }
-}
-
-impl<T> Default for Unbound<ViewMut<'_, T>> {
-    #[inline(always)]
-    fn default() -> Self {
-        Self { view: ViewMut::from(&mut []), extent: Extent::NONE }
-    }
+/// A `View` or `ViewMut` that holds a pointer in place of its reference. It is built where it
+/// stays, since a copy would cost a microcontroller's stack.
+#[repr(C)]
+pub struct Unbound<T> {
+    data: *mut [T],
+    layout: MaybeUninit<Layout>,
 }
 
 /// Checks a view of any element type, claims its span, and makes `layout` count from there.
+/// An empty view leaves `extent` as it is.
 ///
 /// # Safety
 /// As for [`Argument::claim`].
@@ -77,7 +66,7 @@ impl<T> Default for Unbound<ViewMut<'_, T>> {
 pub unsafe fn describe(
     raw: In<u8>,
     (unit, is_written): (Unit, bool),
-    layout: &mut Layout,
+    layout: &mut MaybeUninit<Layout>,
     extent: &mut Extent,
     claims: &mut Claims,
 ) -> Result {
@@ -91,51 +80,86 @@ pub unsafe fn describe(
         (raw, peek(raw.shape, raw.ndim)?, strides)
     };
     unit.check(raw.data.addr(), raw.len)?;
+    let layout = zeroed(layout);
     let span = layout.describe(shape, strides, raw.offset, raw.len)?;
     if is_written && strides.is_some() {
         layout.check_distinct()?;
     }
     layout.count_from(span.start);
     let size = usize::from(unit.size);
-    *extent =
-        Extent { first: raw.data.wrapping_add(span.start * size), len: span.end - span.start };
+    if span.end > span.start {
+        *extent =
+            Extent { first: raw.data.wrapping_add(span.start * size), len: span.end - span.start };
+    }
     claim_bytes(claims, extent.first.addr(), extent.len * size, is_written)
 }
 
+/// Word by word, lest it become a loop or a call to a `memset` that goes byte by byte.
+#[inline(always)]
+fn zeroed(layout: &mut MaybeUninit<Layout>) -> &mut Layout {
+    const { assert!(size_of::<Layout>() == size_of::<[usize; 19]>()) };
+    macro_rules! clear {
+        ($($word:literal)*) => {$(layout.as_mut_ptr().cast::<usize>().add($word).write_volatile(0);)*};
+    }
+    // SAFETY: a layout is nothing but these words, and any values will do until it is described.
+    unsafe {
+        clear!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18);
+        layout.assume_init_mut()
+    }
+}
+
+impl<T> Unbound<T> {
+    /// # Safety
+    /// As for [`Argument::claim`].
+    #[inline(always)]
+    unsafe fn claim<const MUTABLE: bool>(
+        raw: *const RawView<T, MUTABLE>,
+        held: &mut MaybeUninit<Self>,
+        claims: &mut Claims,
+    ) -> Result {
+        let (held, mut extent) =
+            (held.as_mut_ptr(), Extent { first: dangling_mut::<T>().cast(), len: 0 });
+        // SAFETY: the caller's contract, and both fields lie within `held`.
+        unsafe {
+            let layout = &mut (*held).layout;
+            describe(raw.cast(), (Unit::of::<T>(), MUTABLE), layout, &mut extent, claims)?;
+            (*held).data = slice_from_raw_parts_mut(extent.first.cast(), extent.len);
+        }
+        Ok(())
+    }
+}
+
 impl<T: 'static> Argument for In<T> {
-    type Held = Unbound<View<'static, T>>;
-    type Borrowed<'a> = &'a mut View<'static, T>;
+    type Held = Unbound<T>;
+    type Borrowed<'a> = &'a mut View<'a, T>;
 
     #[inline(always)]
-    unsafe fn claim(self, held: &mut Self::Held, claims: &mut Claims) -> Result {
-        let (access, layout) = ((Unit::of::<T>(), false), held.view.parts_mut().1);
+    unsafe fn claim(self, held: &mut MaybeUninit<Unbound<T>>, claims: &mut Claims) -> Result {
         // SAFETY: the caller's contract.
-        unsafe { describe(self.cast(), access, layout, &mut held.extent, claims) }
+        unsafe { Unbound::claim(self, held, claims) }
     }
 
     #[inline(always)]
-    unsafe fn borrow(self, held: &mut Self::Held) -> Self::Borrowed<'_> {
-        // SAFETY: the span is valid, and nothing that the call writes meets it.
-        *held.view.parts_mut().0 = unsafe { slice(held.extent.first.cast(), held.extent.len) };
-        &mut held.view
+    unsafe fn borrow(self, held: &mut MaybeUninit<Unbound<T>>) -> Self::Borrowed<'_> {
+        // SAFETY: the two types have one layout. The span is valid, and nothing that the call
+        // writes meets it.
+        unsafe { &mut *held.as_mut_ptr().cast() }
     }
 }
 
 impl<T: 'static> Argument for Out<T> {
-    type Held = Unbound<ViewMut<'static, T>>;
-    type Borrowed<'a> = &'a mut ViewMut<'static, T>;
+    type Held = Unbound<T>;
+    type Borrowed<'a> = &'a mut ViewMut<'a, T>;
 
     #[inline(always)]
-    unsafe fn claim(self, held: &mut Self::Held, claims: &mut Claims) -> Result {
-        let (access, layout) = ((Unit::of::<T>(), true), held.view.parts_mut().1);
+    unsafe fn claim(self, held: &mut MaybeUninit<Unbound<T>>, claims: &mut Claims) -> Result {
         // SAFETY: the caller's contract.
-        unsafe { describe(self.cast(), access, layout, &mut held.extent, claims) }
+        unsafe { Unbound::claim(self, held, claims) }
     }
 
     #[inline(always)]
-    unsafe fn borrow(self, held: &mut Self::Held) -> Self::Borrowed<'_> {
-        // SAFETY: the span is valid, and no other argument meets it.
-        *held.view.parts_mut().0 = unsafe { slice_mut(held.extent.first.cast(), held.extent.len) };
-        &mut held.view
+    unsafe fn borrow(self, held: &mut MaybeUninit<Unbound<T>>) -> Self::Borrowed<'_> {
+        // SAFETY: the two types have one layout. The span is valid, and no other argument meets it.
+        unsafe { &mut *held.as_mut_ptr().cast() }
     }
 }

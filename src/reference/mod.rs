@@ -55,7 +55,7 @@ fn sum<T: Float>(terms: impl Iterator<Item = T>) -> T {
 #[inline]
 fn moved(index: &[usize], axis: usize, to: usize) -> Shape {
     let mut moved = Shape::SCALAR;
-    moved.assign(index).expect("an index is no longer than a shape");
+    index.iter().try_for_each(|&at| moved.push(at)).expect("an index is no longer than a shape");
     moved.set(axis, to);
     moved
 }

@@ -2,7 +2,6 @@
 
 use core::ops::Range;
 
-use super::shape::element_count;
 use super::{MAX_AXES, Shape};
 use crate::Error;
 use crate::error::check_len;
@@ -82,6 +81,7 @@ impl Layout {
     /// Checks a descriptor and becomes it, in place to spare a microcontroller's stack. Returns
     /// the span: the part of the buffer from the lowest to the highest element. No `strides`
     /// means row-major. After an error the layout must be discarded.
+    #[inline]
     pub fn describe(
         &mut self,
         shape: &[usize],
@@ -89,30 +89,35 @@ impl Layout {
         offset: usize,
         buffer_len: usize,
     ) -> Result<Range<usize>, Error> {
-        self.shape.assign(shape)?;
+        self.shape.set_ndim(shape.len())?;
         if let Some(strides) = strides {
             check_len("strides", shape.len(), strides.len())?;
         }
-        self.len = element_count(shape)?;
-        self.strides = [0; MAX_AXES];
-        self.offset = 0;
-        if self.len == 0 {
+        // One pass, without a call to `memcpy`: a C library's may go byte by byte.
+        let (mut count, mut reach, mut reach_back) = (1usize, 0usize, 0usize);
+        let mut axis = shape.len().min(MAX_AXES);
+        while axis > 0 {
+            axis -= 1;
+            let len = shape[axis];
+            let stride = match strides.and_then(|strides| strides.get(axis)) {
+                _ if len <= 1 => 0,
+                Some(&given) => given,
+                None => count as isize,
+            };
+            self.shape.set(axis, len);
+            self.strides[axis] = stride;
+            count = count.saturating_mul(len);
+            let distance = len.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
+            reach = reach.saturating_add(distance);
+            reach_back = reach_back.wrapping_add(if stride < 0 { distance } else { 0 });
+        }
+        self.len = count;
+        if count == 0 {
+            (self.strides, self.offset) = ([0; MAX_AXES], 0);
             return Ok(0..0);
         }
-
-        let (mut row_major, mut reach, mut reach_back) = (1, 0usize, 0usize);
-        for (axis, (&len, slot)) in shape.iter().zip(&mut self.strides).enumerate().rev() {
-            if len > 1 {
-                *slot =
-                    strides.and_then(|strides| strides.get(axis)).map_or(row_major, |&given| given);
-                row_major *= len as isize;
-                let distance = (len - 1).saturating_mul(slot.unsigned_abs());
-                reach = reach.saturating_add(distance);
-                if reach >= isize::MAX as usize {
-                    return Err(Error::SizeOverflow);
-                }
-                reach_back += if *slot < 0 { distance } else { 0 };
-            }
+        if count > isize::MAX as usize || reach >= isize::MAX as usize {
+            return Err(Error::SizeOverflow);
         }
         let start = offset
             .checked_sub(reach_back)
@@ -257,7 +262,8 @@ impl Layout {
     /// Turns a layout of at most one axis into one of `ndim`, with its elements along `axis`.
     pub fn lay_along(&mut self, axis: usize, ndim: usize) {
         if self.shape.len() <= 1 && axis < ndim.min(MAX_AXES) {
-            let own = (self.len, core::mem::take(&mut self.strides[0]));
+            let own = (self.len, self.strides().first().map_or(0, |&stride| stride));
+            self.strides = [0; MAX_AXES];
             self.shape = Shape::ones(ndim);
             self.set_axis(axis, own);
         }

@@ -19,6 +19,7 @@ use crate::Error;
 /// # Ok::<(), kernlet::Error>(())
 /// ```
 #[derive(Debug)]
+#[repr(C)] // The C boundary builds it in place.
 pub struct View<'a, T> {
     pub(super) data: &'a [T],
     pub(super) layout: Layout,
@@ -113,12 +114,6 @@ impl<'a, T> View<'a, T> {
     /// See [`Layout::lay_along`].
     pub(crate) fn lay_along(&mut self, axis: usize, ndim: usize) {
         self.layout.lay_along(axis, ndim);
-    }
-
-    /// For the C boundary, which builds a view in place and answers for its invariants.
-    #[cfg(feature = "capi")]
-    pub(crate) fn parts_mut(&mut self) -> (&mut &'a [T], &mut Layout) {
-        (&mut self.data, &mut self.layout)
     }
 
     pub(crate) fn buffer(&self) -> &'a [T] {

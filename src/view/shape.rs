@@ -21,7 +21,9 @@ impl Shape {
     /// # Errors
     /// [`Error::SizeOverflow`] if that is more than `isize::MAX`.
     pub fn element_count(&self) -> Result<usize, Error> {
-        element_count(self)
+        // An empty axis makes it 0, however large the others are.
+        let count = self.iter().fold(1, |count: usize, &len| count.saturating_mul(len));
+        if count > isize::MAX as usize { Err(Error::SizeOverflow) } else { Ok(count) }
     }
 
     pub(crate) const fn vector(len: usize) -> Self {
@@ -33,16 +35,20 @@ impl Shape {
     }
 
     /// Changes the length of `axis`, if there is one.
+    #[inline]
     pub(crate) fn set(&mut self, axis: usize, len: usize) {
-        if let Some(slot) = self.lens_mut().get_mut(axis) {
+        if let Some(slot) = self.lens.get_mut(axis) {
             *slot = len;
         }
     }
 
-    pub(crate) fn assign(&mut self, lens: &[usize]) -> Result<(), Error> {
-        let actual = lens.len();
-        self.lens.get_mut(..actual).ok_or(Error::TooManyAxes { actual })?.copy_from_slice(lens);
-        self.ndim = actual;
+    /// Leaves the lengths for [`set`](Self::set) to fill in.
+    #[inline]
+    pub(crate) fn set_ndim(&mut self, ndim: usize) -> Result<(), Error> {
+        if ndim > MAX_AXES {
+            return Err(Error::TooManyAxes { actual: ndim });
+        }
+        self.ndim = ndim;
         Ok(())
     }
 
@@ -70,15 +76,6 @@ impl Shape {
     pub(crate) fn lens_mut(&mut self) -> &mut [usize] {
         &mut self.lens[..self.ndim.min(MAX_AXES)]
     }
-}
-
-/// The product of `lens`. An empty axis makes it 0 however large the others are.
-pub(super) fn element_count(lens: &[usize]) -> Result<usize, Error> {
-    let count = lens.iter().fold(1, |count: usize, &len| count.saturating_mul(len));
-    if count > isize::MAX as usize {
-        return Err(Error::SizeOverflow);
-    }
-    Ok(count)
 }
 
 impl Deref for Shape {

@@ -175,7 +175,8 @@ impl<'a, const N: usize> Cursor<'a, N> {
         (!self.finished).then_some(self.offsets)
     }
 
-    #[inline]
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(not(target_pointer_width = "32"), inline)]
     fn step(&mut self) {
         for (axis, trip) in self.axes.iter().zip(&mut self.trips) {
             let wraps = *trip + 1 == axis.len;

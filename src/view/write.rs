@@ -19,6 +19,7 @@ use crate::Error;
 /// # Ok::<(), kernlet::Error>(())
 /// ```
 #[derive(Debug)]
+#[repr(C)] // As for `View`.
 pub struct ViewMut<'a, T> {
     data: &'a mut [T],
     layout: Layout,
@@ -104,12 +105,6 @@ impl<'a, T> ViewMut<'a, T> {
 
     pub(crate) fn layout(&self) -> &Layout {
         &self.layout
-    }
-
-    /// See [`View::parts_mut`].
-    #[cfg(feature = "capi")]
-    pub(crate) fn parts_mut(&mut self) -> (&mut &'a mut [T], &mut Layout) {
-        (&mut self.data, &mut self.layout)
     }
 
     pub(crate) fn buffer(&mut self) -> &mut [T] {

@@ -6,6 +6,9 @@
 
 #![allow(dead_code, reason = "each test binary and fuzz target uses a part")]
 
+#[cfg(feature = "capi")]
+#[allow(unsafe_code)]
+pub mod capi;
 pub mod compare;
 pub mod edges;
 pub mod gemv;

@@ -9,6 +9,7 @@ mod fixture;
 mod gradient;
 mod graph_acceptance;
 mod graph_known;
+mod limits;
 mod properties;
 mod random_known;
 mod rank_known;

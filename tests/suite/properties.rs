@@ -49,3 +49,6 @@ properties! {
     rank: 2500,
     random: 8000,
 }
+
+#[cfg(feature = "capi")]
+properties!(capi: 40_000);

@@ -1,0 +1,60 @@
+//! Every kernel on every backend, at every length up to a few tiles, between unreadable pages.
+//!
+//! A `Tensor`'s buffer is exactly its span, so one element too many is a fault. The comparisons
+//! also cover the canaries between strided elements.
+
+#![cfg(unix)]
+
+#[allow(unsafe_code)]
+mod allocator;
+#[path = "../cases/mod.rs"]
+mod cases;
+mod sweeps;
+
+use allocator::at_both_ends;
+use cases::{Check, Source};
+
+#[global_allocator]
+static ALLOCATOR: allocator::Guarded = allocator::Guarded;
+
+#[test]
+#[allow(unsafe_code)]
+fn a_stray_read_at_either_end_is_a_fault() {
+    let beyond = std::cell::Cell::new(3);
+    at_both_ends(|| {
+        let (buffer, mut status) = (std::hint::black_box(vec![0u32; 3]), 0);
+        // SAFETY: the child only reads, and dies of it or exits.
+        unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                libc::signal(libc::SIGSEGV, libc::SIG_DFL);
+                libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+                buffer.as_ptr().wrapping_offset(beyond.get()).read_volatile();
+                libc::_exit(0);
+            }
+            libc::waitpid(child, &mut status, 0);
+        }
+        assert!(libc::WIFSIGNALED(status));
+        beyond.set(-1);
+    });
+}
+
+#[test]
+fn generated_cases_with_any_strides() {
+    let checks: &[Check] = &[
+        cases::edges::check,
+        cases::gspmm::check,
+        cases::gsddmm::check,
+        cases::gemv::check,
+        cases::meshgrid::check,
+        cases::ranges::check,
+        cases::rank::check,
+        cases::random::check,
+    ];
+    at_both_ends(|| {
+        for (check, seed) in checks.iter().flat_map(|check| (0..400).map(move |seed| (check, seed)))
+        {
+            check(&mut Source::seeded(seed));
+        }
+    });
+}
