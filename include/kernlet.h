@@ -182,6 +182,12 @@ kl_status kl_graph_rows(kl_graph *part, const kl_graph *graph, size_t begin, siz
 kl_status kl_graph_reversed(kl_graph *reversed, const kl_graph *graph, uint32_t *storage,
                             size_t storage_len);
 
+/* One more edge from each node to itself, with id num_edges + node. Sources and destinations must
+ * be equally many. The result borrows only storage.
+ * storage: at least KL_GRAPH_STORAGE_LEN(num_dst, num_edges + num_dst). */
+kl_status kl_graph_with_self_loops(kl_graph *looped, const kl_graph *graph, uint32_t *storage,
+                                   size_t storage_len);
+
 /* All three results are required. */
 kl_status kl_graph_size(const kl_graph *graph, size_t *num_src, size_t *num_dst,
                         size_t *num_edges);
@@ -239,6 +245,87 @@ kl_status kl_gsddmm_shape_f64(const kl_graph *graph, int32_t op, int32_t lhs_on,
                               const kl_view_f64 *lhs, int32_t rhs_on, const kl_view_f64 *rhs,
                               kl_shape *shape);
 
+enum { KL_GRAD_OVERWRITE = 0x800, KL_GRAD_ADD };
+
+/* The gradients of kl_gspmm, summed over broadcast axes. The graph must be whole.
+ * src_feat, edge_feat: as in the forward call. Only mul and div read their values.
+ * arg: the winning edges that it wrote, for min and max; otherwise NULL.
+ * grad_out: the shape of its out.
+ * grad_src, grad_edge: the shape of their operand. Each may be NULL, and its mode is then ignored.
+ * That of the operand which a copy lacks must be NULL. */
+kl_status kl_gspmm_backward_f32(const kl_graph *graph, int32_t op, int32_t reduce,
+                                const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
+                                const kl_view_u32 *arg, const kl_view_f32 *grad_out,
+                                int32_t src_mode, const kl_view_mut_f32 *grad_src,
+                                int32_t edge_mode, const kl_view_mut_f32 *grad_edge);
+kl_status kl_gspmm_backward_f64(const kl_graph *graph, int32_t op, int32_t reduce,
+                                const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
+                                const kl_view_u32 *arg, const kl_view_f64 *grad_out,
+                                int32_t src_mode, const kl_view_mut_f64 *grad_src,
+                                int32_t edge_mode, const kl_view_mut_f64 *grad_edge);
+
+/* The gradients of kl_gsddmm, by the same rules. */
+kl_status kl_gsddmm_backward_f32(const kl_graph *graph, int32_t op, int32_t lhs_on,
+                                 const kl_view_f32 *lhs, int32_t rhs_on, const kl_view_f32 *rhs,
+                                 const kl_view_f32 *grad_out, int32_t lhs_mode,
+                                 const kl_view_mut_f32 *grad_lhs, int32_t rhs_mode,
+                                 const kl_view_mut_f32 *grad_rhs);
+kl_status kl_gsddmm_backward_f64(const kl_graph *graph, int32_t op, int32_t lhs_on,
+                                 const kl_view_f64 *lhs, int32_t rhs_on, const kl_view_f64 *rhs,
+                                 const kl_view_f64 *grad_out, int32_t lhs_mode,
+                                 const kl_view_mut_f64 *grad_lhs, int32_t rhs_mode,
+                                 const kl_view_mut_f64 *grad_rhs);
+
+#define KL_GCN_NORM_SCRATCH_LEN(num_src) (num_src)
+
+/* weights[e] = 1 / sqrt(out-degree of its source * in-degree of its destination).
+ * weights: (num_edges). scratch: at least KL_GCN_NORM_SCRATCH_LEN(num_src). */
+kl_status kl_gcn_norm_f32(const kl_graph *graph, const kl_view_mut_f32 *weights, uint32_t *scratch,
+                          size_t scratch_len);
+kl_status kl_gcn_norm_f64(const kl_graph *graph, const kl_view_mut_f64 *weights, uint32_t *scratch,
+                          size_t scratch_len);
+
+/* ---- Segments and rows --------------------------------------------------------------------- */
+
+/* out[s] reduces the rows of x from indptr[s] to before indptr[s + 1]. An empty segment gets 0.
+ * indptr: (num_segments + 1), rising from 0 to rows. x: (rows, ...). out: (num_segments, ...).
+ * arg: the winning rows, as for kl_gspmm. */
+kl_status kl_segment_reduce_f32(const uint32_t *indptr, size_t num_segments, int32_t reduce,
+                                const kl_view_f32 *x, const kl_view_mut_f32 *out,
+                                const kl_view_mut_u32 *arg);
+kl_status kl_segment_reduce_f64(const uint32_t *indptr, size_t num_segments, int32_t reduce,
+                                const kl_view_f64 *x, const kl_view_mut_f64 *out,
+                                const kl_view_mut_u32 *arg);
+kl_status kl_segment_reduce_shape_f32(const uint32_t *indptr, size_t num_segments,
+                                      const kl_view_f32 *x, kl_shape *shape);
+kl_status kl_segment_reduce_shape_f64(const uint32_t *indptr, size_t num_segments,
+                                      const kl_view_f64 *x, kl_shape *shape);
+
+/* Writes its gradient. grad_x: (rows, ...). grad_out: (num_segments, ...).
+ * arg: the winning rows, for min and max; otherwise NULL. */
+kl_status kl_segment_reduce_backward_f32(const uint32_t *indptr, size_t num_segments,
+                                         int32_t reduce, const kl_view_u32 *arg,
+                                         const kl_view_f32 *grad_out,
+                                         const kl_view_mut_f32 *grad_x);
+kl_status kl_segment_reduce_backward_f64(const uint32_t *indptr, size_t num_segments,
+                                         int32_t reduce, const kl_view_u32 *arg,
+                                         const kl_view_f64 *grad_out,
+                                         const kl_view_mut_f64 *grad_x);
+
+/* out[k] = x[index[k]]. x: (rows, ...). index: (count). out: (count, ...). */
+kl_status kl_gather_f32(const kl_view_f32 *x, const uint32_t *index, size_t count,
+                        const kl_view_mut_f32 *out);
+kl_status kl_gather_f64(const kl_view_f64 *x, const uint32_t *index, size_t count,
+                        const kl_view_mut_f64 *out);
+kl_status kl_gather_shape_f32(const kl_view_f32 *x, size_t count, kl_shape *shape);
+kl_status kl_gather_shape_f64(const kl_view_f64 *x, size_t count, kl_shape *shape);
+
+/* out[index[k]] += x[k]. x: (count, ...). index: (count). out: (rows, ...). */
+kl_status kl_scatter_add_f32(const kl_view_f32 *x, const uint32_t *index, size_t count,
+                             const kl_view_mut_f32 *out);
+kl_status kl_scatter_add_f64(const kl_view_f64 *x, const uint32_t *index, size_t count,
+                             const kl_view_mut_f64 *out);
+
 /* ---- Matrix products ----------------------------------------------------------------------- */
 
 /* y = a x. a: (m, n). x: (n). y: (m). */
@@ -261,6 +348,123 @@ kl_status kl_mv_backward_f32(const kl_view_f32 *a, const kl_view_f32 *x,
 kl_status kl_mv_backward_f64(const kl_view_f64 *a, const kl_view_f64 *x,
                              const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_a,
                              const kl_view_mut_f64 *grad_x);
+
+/* c = alpha a b + beta c. If beta is 0, c is not read. a: (m, k). b: (k, n). c: (m, n). */
+kl_status kl_matmul_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *b, float beta,
+                        const kl_view_mut_f32 *c);
+kl_status kl_matmul_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *b, double beta,
+                        const kl_view_mut_f64 *c);
+kl_status kl_matmul_shape_f32(const kl_view_f32 *a, const kl_view_f32 *b, kl_shape *shape);
+kl_status kl_matmul_shape_f64(const kl_view_f64 *a, const kl_view_f64 *b, kl_shape *shape);
+
+/* y = x transpose(weight) + bias, as in PyTorch.
+ * x: (rows, inputs). weight: (outputs, inputs). bias: (outputs), or NULL. y: (rows, outputs). */
+kl_status kl_linear_f32(const kl_view_f32 *x, const kl_view_f32 *weight, const kl_view_f32 *bias,
+                        const kl_view_mut_f32 *y);
+kl_status kl_linear_f64(const kl_view_f64 *x, const kl_view_f64 *weight, const kl_view_f64 *bias,
+                        const kl_view_mut_f64 *y);
+kl_status kl_linear_shape_f32(const kl_view_f32 *x, const kl_view_f32 *weight, kl_shape *shape);
+kl_status kl_linear_shape_f64(const kl_view_f64 *x, const kl_view_f64 *weight, kl_shape *shape);
+
+/* ---- Element by element -------------------------------------------------------------------- */
+
+/* For every type:
+ * kl_copy_<type> copies x, which must broadcast to the shape of out.
+ * kl_fill_<type> sets each element of out. */
+#define KL_DECLARE_COPIES(type, element)                                                           \
+    kl_status kl_copy_##type(const kl_view_##type *x, const kl_view_mut_##type *out);              \
+    kl_status kl_fill_##type(element value, const kl_view_mut_##type *out);
+KL_EACH_NUMBER(KL_DECLARE_COPIES)
+
+/* kl_convert_<type>_f32 and _f64, for the integer types: as kl_copy, to the nearest floats. */
+#define KL_DECLARE_CONVERT(type, element)                                                          \
+    kl_status kl_convert_##type##_f32(const kl_view_##type *x, const kl_view_mut_f32 *out);        \
+    kl_status kl_convert_##type##_f64(const kl_view_##type *x, const kl_view_mut_f64 *out);
+KL_EACH_INTEGER(KL_DECLARE_CONVERT)
+
+/* out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
+ * out: the shape that lhs and rhs broadcast to. In place, rhs must broadcast to that of lhs. */
+kl_status kl_binary_f32(int32_t op, const kl_view_f32 *lhs, const kl_view_f32 *rhs,
+                        const kl_view_mut_f32 *out);
+kl_status kl_binary_f64(int32_t op, const kl_view_f64 *lhs, const kl_view_f64 *rhs,
+                        const kl_view_mut_f64 *out);
+kl_status kl_binary_in_place_f32(int32_t op, const kl_view_mut_f32 *lhs, const kl_view_f32 *rhs);
+kl_status kl_binary_in_place_f64(int32_t op, const kl_view_mut_f64 *lhs, const kl_view_f64 *rhs);
+kl_status kl_broadcast_shape_f32(const kl_view_f32 *lhs, const kl_view_f32 *rhs, kl_shape *shape);
+kl_status kl_broadcast_shape_f64(const kl_view_f64 *lhs, const kl_view_f64 *rhs, kl_shape *shape);
+
+/* y += alpha x. x must broadcast to the shape of y. */
+kl_status kl_axpy_f32(float alpha, const kl_view_f32 *x, const kl_view_mut_f32 *y);
+kl_status kl_axpy_f64(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 *y);
+
+/* The sum, mean, min or max along an axis, or 0 if it is empty. out: x without that axis. */
+kl_status kl_reduce_axis_f32(const kl_view_f32 *x, size_t axis, int32_t reduce,
+                             const kl_view_mut_f32 *out);
+kl_status kl_reduce_axis_f64(const kl_view_f64 *x, size_t axis, int32_t reduce,
+                             const kl_view_mut_f64 *out);
+kl_status kl_reduce_axis_shape_f32(const kl_view_f32 *x, size_t axis, kl_shape *shape);
+kl_status kl_reduce_axis_shape_f64(const kl_view_f64 *x, size_t axis, kl_shape *shape);
+
+/* The index of the first NaN or else the first maximum along an axis, or UINT32_MAX if it is empty.
+ * out: x without that axis. */
+kl_status kl_argmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_u32 *out);
+kl_status kl_argmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_u32 *out);
+
+/* ---- Activations --------------------------------------------------------------------------- */
+
+/* `parameter` is the slope of KL_LEAKY_RELU or the alpha of KL_ELU, finite and at least 0. The
+ * others ignore it. */
+enum { KL_RELU = 0x900, KL_LEAKY_RELU, KL_ELU, KL_SIGMOID, KL_TANH };
+
+/* In this section, all the views of a call have one shape. A gradient comes from the result y, so
+ * the input need not be kept. In place, grad turns from grad_y into grad_x. */
+kl_status kl_activate_f32(int32_t activation, float parameter, const kl_view_f32 *x,
+                          const kl_view_mut_f32 *out);
+kl_status kl_activate_f64(int32_t activation, double parameter, const kl_view_f64 *x,
+                          const kl_view_mut_f64 *out);
+kl_status kl_activate_in_place_f32(int32_t activation, float parameter, const kl_view_mut_f32 *x);
+kl_status kl_activate_in_place_f64(int32_t activation, double parameter, const kl_view_mut_f64 *x);
+
+kl_status kl_activate_backward_f32(int32_t activation, float parameter, const kl_view_f32 *y,
+                                   const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
+kl_status kl_activate_backward_f64(int32_t activation, double parameter, const kl_view_f64 *y,
+                                   const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
+kl_status kl_activate_backward_in_place_f32(int32_t activation, float parameter,
+                                            const kl_view_f32 *y, const kl_view_mut_f32 *grad);
+kl_status kl_activate_backward_in_place_f64(int32_t activation, double parameter,
+                                            const kl_view_f64 *y, const kl_view_mut_f64 *grad);
+
+/* Along an axis. A lane that is all -infinity gives zeros. */
+kl_status kl_softmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_f32 *out);
+kl_status kl_softmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_f64 *out);
+kl_status kl_softmax_in_place_f32(const kl_view_mut_f32 *x, size_t axis);
+kl_status kl_softmax_in_place_f64(const kl_view_mut_f64 *x, size_t axis);
+
+kl_status kl_softmax_backward_f32(const kl_view_f32 *y, const kl_view_f32 *grad_y, size_t axis,
+                                  const kl_view_mut_f32 *grad_x);
+kl_status kl_softmax_backward_f64(const kl_view_f64 *y, const kl_view_f64 *grad_y, size_t axis,
+                                  const kl_view_mut_f64 *grad_x);
+kl_status kl_softmax_backward_in_place_f32(const kl_view_f32 *y, const kl_view_mut_f32 *grad,
+                                           size_t axis);
+kl_status kl_softmax_backward_in_place_f64(const kl_view_f64 *y, const kl_view_mut_f64 *grad,
+                                           size_t axis);
+
+/* Over the edges into each node of a whole graph. The views: (num_edges, ...). */
+kl_status kl_edge_softmax_f32(const kl_graph *graph, const kl_view_f32 *x,
+                              const kl_view_mut_f32 *out);
+kl_status kl_edge_softmax_f64(const kl_graph *graph, const kl_view_f64 *x,
+                              const kl_view_mut_f64 *out);
+kl_status kl_edge_softmax_in_place_f32(const kl_graph *graph, const kl_view_mut_f32 *x);
+kl_status kl_edge_softmax_in_place_f64(const kl_graph *graph, const kl_view_mut_f64 *x);
+
+kl_status kl_edge_softmax_backward_f32(const kl_graph *graph, const kl_view_f32 *y,
+                                       const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
+kl_status kl_edge_softmax_backward_f64(const kl_graph *graph, const kl_view_f64 *y,
+                                       const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
+kl_status kl_edge_softmax_backward_in_place_f32(const kl_graph *graph, const kl_view_f32 *y,
+                                                const kl_view_mut_f32 *grad);
+kl_status kl_edge_softmax_backward_in_place_f64(const kl_graph *graph, const kl_view_f64 *y,
+                                                const kl_view_mut_f64 *grad);
 
 /* ---- Grids --------------------------------------------------------------------------------- */
 
@@ -397,6 +601,47 @@ KL_EACH_INTEGER(KL_DECLARE_INTEGERS)
 
 /* 0 to n - 1 in random order. out: (n). */
 kl_status kl_permutation(kl_rng *rng, const kl_view_mut_u32 *out);
+
+/* ---- Training ------------------------------------------------------------------------------ */
+
+#define KL_NO_LABEL UINT32_MAX
+
+/* The mean softmax cross-entropy of the rows whose label is not KL_NO_LABEL, or 0 if none is.
+ * logits: (num_labels, classes). labels: (num_labels). loss: one value.
+ * grad: the shape of logits, or NULL. In place, the gradient replaces the logits. */
+kl_status kl_cross_entropy_f32(const kl_view_f32 *logits, const uint32_t *labels, size_t num_labels,
+                               float *loss, const kl_view_mut_f32 *grad);
+kl_status kl_cross_entropy_f64(const kl_view_f64 *logits, const uint32_t *labels, size_t num_labels,
+                               double *loss, const kl_view_mut_f64 *grad);
+kl_status kl_cross_entropy_in_place_f32(const kl_view_mut_f32 *logits, const uint32_t *labels,
+                                        size_t num_labels, float *loss);
+kl_status kl_cross_entropy_in_place_f64(const kl_view_mut_f64 *logits, const uint32_t *labels,
+                                        size_t num_labels, double *loss);
+
+/* Zeroes each element with a probability within [0, 1], and scales the others to keep the mean.
+ * For the gradient, run it on grad_out with a copy of rng as it was before. out: the shape of x. */
+kl_status kl_dropout_f32(kl_rng *rng, float probability, const kl_view_f32 *x,
+                         const kl_view_mut_f32 *out);
+kl_status kl_dropout_f64(kl_rng *rng, float probability, const kl_view_f64 *x,
+                         const kl_view_mut_f64 *out);
+kl_status kl_dropout_in_place_f32(kl_rng *rng, float probability, const kl_view_mut_f32 *x);
+kl_status kl_dropout_in_place_f64(kl_rng *rng, float probability, const kl_view_mut_f64 *x);
+
+/* As in PyTorch, whose defaults are {0.001, 0.9, 0.999, 1e-8, 0}. */
+typedef struct kl_adam_f32 {
+    float learning_rate, beta1, beta2, epsilon, weight_decay;
+} kl_adam_f32;
+typedef struct kl_adam_f64 {
+    double learning_rate, beta1, beta2, epsilon, weight_decay;
+} kl_adam_f64;
+
+/* Takes step number `step`, from 1. mean and square start as zeros. The views have one shape. */
+kl_status kl_adam_step_f32(const kl_adam_f32 *options, uint32_t step, const kl_view_f32 *grad,
+                           const kl_view_mut_f32 *weights, const kl_view_mut_f32 *mean,
+                           const kl_view_mut_f32 *square);
+kl_status kl_adam_step_f64(const kl_adam_f64 *options, uint32_t step, const kl_view_f64 *grad,
+                           const kl_view_mut_f64 *weights, const kl_view_mut_f64 *mean,
+                           const kl_view_mut_f64 *square);
 
 #ifdef __cplusplus
 } /* extern "C" */

@@ -33,7 +33,7 @@ pub enum Error {
     BadRange { start: usize, end: usize, len: usize },
     /// The `index` at `position` of an index array is not below `bound`.
     IndexOutOfRange { operand: &'static str, position: usize, index: usize, bound: usize },
-    /// `indptr` must start at 0, never fall, and end at the edge count. At `position` it holds
+    /// `indptr` must start at 0, never fall, and end at the count that it divides. At `position` it holds
     /// `actual`; `expected` is the nearest value that would do.
     BadIndptr { position: usize, expected: usize, actual: usize },
     /// The edge `id` at `position` has been used before.
@@ -88,7 +88,7 @@ impl fmt::Display for Error {
             Self::BadIndptr { position, expected, actual } => write!(
                 f,
                 "indptr[{position}] is {actual} where {expected} would do: \
-                 it must rise from 0 to the edge count"
+                 it must rise from 0 to the count that it divides"
             ),
             Self::RepeatedEdgeId { position, id } => {
                 write!(f, "edge_id[{position}] repeats id {id}")

@@ -1,5 +1,7 @@
 //! Options that the operators and their kernels both read.
 
+use crate::element::Real;
+
 /// How [`rank`](crate::rank) ranks equal values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,5 +84,52 @@ impl RankOptions {
     #[must_use]
     pub const fn pct(self, pct: bool) -> Self {
         Self { pct, ..self }
+    }
+}
+
+/// The label of a row that [`cross_entropy`](crate::cross_entropy) leaves out.
+pub const NO_LABEL: u32 = u32::MAX;
+
+/// A function for [`activate`](crate::activate). Each passes NaN on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Activation<T> {
+    /// `max(x, 0)`.
+    Relu,
+    /// `x` above 0, and otherwise `x` times this slope, which must be finite and at least 0.
+    LeakyRelu(T),
+    /// `x` above 0, and otherwise `exp(x) − 1` times this α, which must be finite and at least 0.
+    Elu(T),
+    /// `1 / (1 + exp(−x))`.
+    Sigmoid,
+    /// The hyperbolic tangent.
+    Tanh,
+}
+
+/// The options of [`adam_step`](crate::adam_step), as in PyTorch's `Adam`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Adam<T> {
+    pub(crate) learning_rate: T,
+    pub(crate) betas: [T; 2],
+    pub(crate) epsilon: T,
+    pub(crate) weight_decay: T,
+}
+
+impl<T> Adam<T> {
+    /// The learning rate and epsilon that stand for both bias corrections at `step`.
+    pub(crate) fn corrected(&self, step: u32) -> (T, T)
+    where
+        T: Real,
+    {
+        let correction = |beta: T| {
+            let (mut power, mut square, mut left) = (T::ONE, beta, step);
+            while left != 0 {
+                power = if left & 1 == 1 { power * square } else { power };
+                (square, left) = (square * square, left >> 1);
+            }
+            T::ONE - power
+        };
+        let root = correction(self.betas[1]).sqrt();
+        (self.learning_rate * root / correction(self.betas[0]), self.epsilon * root)
     }
 }

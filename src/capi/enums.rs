@@ -3,7 +3,7 @@
 use super::{Result, Status};
 use crate::kernel::{Op, Target};
 use crate::ops::gsddmm::Kind;
-use crate::{Direction, Indexing, NanRank, RankMethod, RankOptions, Reduce, Stack};
+use crate::{Activation, Direction, Indexing, NanRank, RankMethod, RankOptions, Reduce, Stack};
 
 macro_rules! enums {
     ($(fn $decode:ident -> $type:ty { $($name:ident = $value:literal => $meaning:expr,)* })*) => {
@@ -66,6 +66,35 @@ enums! {
         KL_STACK_FIRST = 0x700 => Stack::First,
         KL_STACK_LAST = 0x701 => Stack::Last,
     }
+    fn adds -> bool {
+        KL_GRAD_OVERWRITE = 0x800 => false,
+        KL_GRAD_ADD = 0x801 => true,
+    }
+    fn activation_kind -> Activation<()> {
+        KL_RELU = 0x900 => Activation::Relu,
+        KL_LEAKY_RELU = 0x901 => Activation::LeakyRelu(()),
+        KL_ELU = 0x902 => Activation::Elu(()),
+        KL_SIGMOID = 0x903 => Activation::Sigmoid,
+        KL_TANH = 0x904 => Activation::Tanh,
+    }
+}
+
+pub fn arithmetic(value: i32) -> Result<Op> {
+    match op(value)? {
+        (Kind::Map(op), [0, 1]) => Ok(op),
+        _ => Err(Status::BadEnum),
+    }
+}
+
+#[inline]
+pub fn activation<T>(value: i32, parameter: T) -> Result<Activation<T>> {
+    Ok(match activation_kind(value)? {
+        Activation::Relu => Activation::Relu,
+        Activation::LeakyRelu(()) => Activation::LeakyRelu(parameter),
+        Activation::Elu(()) => Activation::Elu(parameter),
+        Activation::Sigmoid => Activation::Sigmoid,
+        Activation::Tanh => Activation::Tanh,
+    })
 }
 
 pub fn flag(value: i32) -> Result<bool> {

@@ -4,6 +4,7 @@ use core::ffi::c_char;
 
 use super::enums::RawRankOptions;
 use super::handle::RawGraph;
+use super::learning::RawAdam;
 use super::view::{In, Out, RawShape};
 use super::*;
 use crate::{Backend, Rng};
@@ -80,6 +81,9 @@ pub fn operators(mut record: impl FnMut(&str, &[(&str, &str)])) {
         graph::graph_reversed(
             reversed: *mut RawGraph, graph: *const RawGraph, storage: *mut u32, storage_len: usize
         );
+        graph::graph_with_self_loops(
+            looped: *mut RawGraph, graph: *const RawGraph, storage: *mut u32, storage_len: usize
+        );
         graph::graph_size(
             graph: *const RawGraph, num_src: *mut usize, num_dst: *mut usize, num_edges: *mut usize
         );
@@ -115,13 +119,83 @@ pub fn operators(mut record: impl FnMut(&str, &[(&str, &str)])) {
         meshgrid::meshgrid_backward(
             which: usize, indexing: i32, grad_grid: In<T>, grad_input: Out<T>
         );
+        rows::segment_reduce(
+            indptr: *const u32, num_segments: usize, reduce: i32, x: In<T>, out: Out<T>,
+            arg: Out<u32>
+        );
+        rows::segment_reduce_backward(
+            indptr: *const u32, num_segments: usize, reduce: i32, arg: In<u32>, grad_out: In<T>,
+            grad_x: Out<T>
+        );
+        rows::segment_reduce_shape(
+            indptr: *const u32, num_segments: usize, x: In<T>, shape: *mut RawShape
+        );
+        rows::gather(x: In<T>, index: *const u32, count: usize, out: Out<T>);
+        rows::gather_shape(x: In<T>, count: usize, shape: *mut RawShape);
+        rows::scatter_add(x: In<T>, index: *const u32, count: usize, out: Out<T>);
+        arrays::matmul(alpha: T, a: In<T>, b: In<T>, beta: T, c: Out<T>);
+        arrays::matmul_shape(a: In<T>, b: In<T>, shape: *mut RawShape);
+        arrays::linear(x: In<T>, weight: In<T>, bias: In<T>, y: Out<T>);
+        arrays::linear_shape(x: In<T>, weight: In<T>, shape: *mut RawShape);
+        arrays::binary(op: i32, lhs: In<T>, rhs: In<T>, out: Out<T>);
+        arrays::binary_in_place(op: i32, lhs: Out<T>, rhs: In<T>);
+        arrays::broadcast_shape(lhs: In<T>, rhs: In<T>, shape: *mut RawShape);
+        arrays::axpy(alpha: T, x: In<T>, y: Out<T>);
+        arrays::reduce_axis(x: In<T>, axis: usize, reduce: i32, out: Out<T>);
+        arrays::reduce_axis_shape(x: In<T>, axis: usize, shape: *mut RawShape);
+        arrays::argmax(x: In<T>, axis: usize, out: Out<u32>);
+        learning::activate(activation: i32, parameter: T, x: In<T>, out: Out<T>);
+        learning::activate_in_place(activation: i32, parameter: T, x: Out<T>);
+        learning::activate_backward(
+            activation: i32, parameter: T, y: In<T>, grad_y: In<T>, grad_x: Out<T>
+        );
+        learning::activate_backward_in_place(activation: i32, parameter: T, y: In<T>, grad: Out<T>);
+        learning::softmax(x: In<T>, axis: usize, out: Out<T>);
+        learning::softmax_in_place(x: Out<T>, axis: usize);
+        learning::softmax_backward(y: In<T>, grad_y: In<T>, axis: usize, grad_x: Out<T>);
+        learning::softmax_backward_in_place(y: In<T>, grad: Out<T>, axis: usize);
+        learning::edge_softmax(graph: *const RawGraph, x: In<T>, out: Out<T>);
+        learning::edge_softmax_in_place(graph: *const RawGraph, x: Out<T>);
+        learning::edge_softmax_backward(
+            graph: *const RawGraph, y: In<T>, grad_y: In<T>, grad_x: Out<T>
+        );
+        learning::edge_softmax_backward_in_place(graph: *const RawGraph, y: In<T>, grad: Out<T>);
+        learning::cross_entropy(
+            logits: In<T>, labels: *const u32, num_labels: usize, loss: *mut T, grad: Out<T>
+        );
+        learning::cross_entropy_in_place(
+            logits: Out<T>, labels: *const u32, num_labels: usize, loss: *mut T
+        );
+        learning::dropout(rng: *mut Rng, probability: f32, x: In<T>, out: Out<T>);
+        learning::dropout_in_place(rng: *mut Rng, probability: f32, x: Out<T>);
+        learning::adam_step(
+            options: *const RawAdam<T>, step: u32, grad: In<T>, weights: Out<T>, mean: Out<T>,
+            square: Out<T>
+        );
+        gradients::gspmm_backward(
+            graph: *const RawGraph, op: i32, reduce: i32, src_feat: In<T>, edge_feat: In<T>,
+            arg: In<u32>, grad_out: In<T>, src_mode: i32, grad_src: Out<T>, edge_mode: i32,
+            grad_edge: Out<T>
+        );
+        gradients::gsddmm_backward(
+            graph: *const RawGraph, op: i32, lhs_on: i32, lhs: In<T>, rhs_on: i32, rhs: In<T>,
+            grad_out: In<T>, lhs_mode: i32, grad_lhs: Out<T>, rhs_mode: i32, grad_rhs: Out<T>
+        );
+        graph::gcn_norm(
+            graph: *const RawGraph, weights: Out<T>, scratch: *mut u32, scratch_len: usize
+        );
         random::uniform(rng: *mut Rng, low: T, high: T, out: Out<T>);
         random::normal(rng: *mut Rng, mean: T, std_dev: T, out: Out<T>);
     });
     export!(record, I in [i8 i16 i32 i64 u8 u16 u32 u64] {
         random::integers(rng: *mut Rng, low: I, high: I, out: Out<I>);
     });
+    export!(record, I in [i8 i16 i32 i64 u8 u16 u32 u64], T in [f32 f64] {
+        arrays::convert(x: In<I>, out: Out<T>);
+    });
     export!(record, N in [f32 f64 i8 i16 i32 i64 u8 u16 u32 u64] {
+        arrays::copy(x: In<N>, out: Out<N>);
+        arrays::fill(value: N, out: Out<N>);
         dense::arange(start: N, step: N, out: Out<N>);
         dense::arange_len(start: N, stop: N, step: N, len: *mut usize);
         meshgrid::meshgrid(count: usize, indexing: i32, inputs: In<N>, outputs: Out<N>);

@@ -81,6 +81,17 @@ pub unsafe fn graph_reversed(
     Ok(())
 }
 
+pub unsafe fn graph_with_self_loops(
+    looped: *mut RawGraph,
+    graph: *const RawGraph,
+    storage: *mut u32,
+    storage_len: usize,
+) -> Result {
+    borrow!(looped, graph, storage = (storage, storage_len));
+    looped.write(RawGraph::new(&graph.with_self_loops(storage)?));
+    Ok(())
+}
+
 pub unsafe fn graph_size(
     graph: *const RawGraph,
     num_src: *mut usize,
@@ -131,6 +142,16 @@ pub fn reducer(reduce: i32, has_arg: bool) -> Result<Reducer> {
         Reducer::Sum | Reducer::Mean if has_arg => Err(Status::UnexpectedArg),
         reducer => Ok(reducer),
     }
+}
+
+pub unsafe fn gcn_norm<T: Float>(
+    graph: *const RawGraph,
+    weights: Out<T>,
+    scratch: *mut u32,
+    scratch_len: usize,
+) -> Result {
+    borrow!(graph, weights, scratch = (scratch, scratch_len));
+    Ok(ops::gcn_norm::run(Backend::detect(), graph, weights, scratch)?)
 }
 
 pub unsafe fn gspmm<T: Float>(

@@ -76,7 +76,7 @@ impl Argument for *const RawGraph {
         };
         let (indptr, src) = (claim(raw.indptr, raw.num_dst + 1)?, claim(raw.src, raw.num_edges)?);
         let edge_id = claim(raw.edge_id, ids)?;
-        let whole = Graph::reassembled(raw.num_src, [indptr, src], (ids > 0).then_some(edge_id));
+        let whole = Graph::assembled(raw.num_src, [indptr, src], (ids > 0).then_some(edge_id));
         held.write(whole.rows(raw.begin..raw.end)?);
         Ok(())
     }

@@ -10,6 +10,7 @@ use std::{format, vec};
 
 use super::enums::RawRankOptions;
 use super::handle::RawGraph;
+use super::learning::RawAdam;
 use super::view::{RawShape, RawView};
 use super::{enums, exports, status};
 use crate::{Graph, Rng};
@@ -41,6 +42,9 @@ fn c_type(name: &str) -> String {
         return format!("{}*", c_type(target));
     }
     let name = name.rsplit("::").next().unwrap();
+    if let Some(element) = name.strip_prefix("RawAdam<") {
+        return format!("kl_adam_{}", element.trim_end_matches('>'));
+    }
     match name.strip_prefix("RawView<").and_then(|params| params.split_once(", ")) {
         Some((element, "true>")) => format!("kl_view_mut_{element}"),
         Some((element, _)) => format!("kl_view_{element}"),
@@ -129,6 +133,8 @@ fn layouts_match() {
         layout!("kl_graph", RawGraph),
         layout!("kl_rng", Rng),
         layout!("kl_shape", RawShape, len, ndim, shape),
+        layout!("kl_adam_f32", RawAdam<f32>, learning_rate, beta1, beta2, epsilon, weight_decay),
+        layout!("kl_adam_f64", RawAdam<f64>, learning_rate, beta1, beta2, epsilon, weight_decay),
         layout!("kl_rank_options", RawRankOptions, method, nan, descending, pct),
     ]
     .concat();
@@ -161,6 +167,7 @@ fn values_match() {
     assert_eq!(declared, facts.iter().map(|(name, _)| name.as_str()).collect());
 
     facts.push(("KL_NO_EDGE".into(), crate::NO_EDGE as usize));
+    facts.push(("KL_NO_LABEL".into(), crate::NO_LABEL as usize));
     facts.push(("KL_MAX_AXES".into(), crate::MAX_AXES));
     let version = env!("CARGO_PKG_VERSION");
     for (part, number) in ["MAJOR", "MINOR", "PATCH"].iter().zip(version.split('.')) {
@@ -178,6 +185,7 @@ fn scratch_macros_match() {
         [
             (format!("KL_GRAPH_STORAGE_LEN(3 + 4, {n} + 0)"), Graph::storage_len(7, n)),
             (format!("KL_GRAPH_SCRATCH_LEN(0 + {n})"), Graph::scratch_len(n)),
+            (format!("KL_GCN_NORM_SCRATCH_LEN(0 + {n})"), crate::gcn_norm_scratch_len(n)),
             (format!("KL_RANK_SCRATCH_LEN(0 + {n})"), crate::rank_scratch_len(n)),
             (format!("KL_RANK_FAST_SCRATCH_LEN(0 + {n})"), crate::rank_fast_scratch_len(n)),
             (format!("KL_SPEARMAN_SCRATCH_LEN(0 + {n})"), crate::spearman_scratch_len(n)),

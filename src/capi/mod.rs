@@ -5,17 +5,21 @@
 //! graph's arrays are unchanged. All else is checked before a Rust reference to any data exists.
 
 mod argument;
+mod arrays;
 mod claims;
 mod dense;
 mod enums;
 mod exports;
+mod gradients;
 mod graph;
 mod handle;
 #[cfg(test)]
 mod header_check;
+mod learning;
 mod meshgrid;
 mod random;
 mod rank;
+mod rows;
 mod status;
 mod view;
 

@@ -24,6 +24,8 @@ pub(crate) trait Whole: Numeric {
     fn above(self, low: Self) -> u64;
     /// Wraps around.
     fn plus(self, distance: u64) -> Self;
+    fn to_f32(self) -> f32;
+    fn to_f64(self) -> f64;
 }
 
 macro_rules! floats {
@@ -67,6 +69,14 @@ macro_rules! integers {
             #[inline(always)]
             fn plus(self, distance: u64) -> Self {
                 self.wrapping_add(distance as Self)
+            }
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                self as f32
+            }
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self as f64
             }
         }
 

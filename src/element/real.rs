@@ -2,7 +2,9 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-/// A floating-point element. No method of the `f32` form computes in `f64`.
+use super::Whole;
+
+/// A floating-point element. No method that a kernel uses on `f32` computes in `f64`.
 pub(crate) trait Real:
     Copy
     + PartialOrd
@@ -18,17 +20,32 @@ pub(crate) trait Real:
     const ONE: Self;
     const INFINITY: Self;
     const NAN: Self;
+    const LN_2: Self;
+    /// ln 2 as a short part, whose multiples are exact, and the rest.
+    const LN_2_PARTS: [Self; 2];
+    /// Below this, `exp` would leave the normal values.
+    const LEAST_EXPONENT: Self;
+    /// Adding this rounds a small value to a whole number, which lands biased in the low bits.
+    const ROUNDER: Self;
+    /// The Taylor series of `(exp(r) − 1 − r) / r²`, highest power first.
+    const EXP_SERIES: &[Self];
 
     /// The value nearest to `count`.
     fn from_count(count: usize) -> Self;
     fn from_u32(count: u32) -> Self;
+    fn from_f32(value: f32) -> Self;
+    fn from_whole(value: impl Whole) -> Self;
     fn is_nan(self) -> bool;
     fn is_finite(self) -> bool;
     fn is_sign_negative(self) -> bool;
     fn next_down(self) -> Self;
     fn sqrt(self) -> Self;
+    /// For the reference alone.
+    fn through_f64(self, function: fn(f64) -> f64) -> Self;
     /// `self` as `m · 2^e` with `m` in [√½, √2), for a positive normal value.
     fn split_exponent(self) -> (Self, Self);
+    /// `2^n`, for `self` = `n + ROUNDER`.
+    fn power_of_two(self) -> Self;
     /// The value whose low bits are `id`, so that ids can travel in float registers.
     fn carrying(id: u32) -> Self;
     /// The inverse of [`Real::carrying`].
@@ -59,13 +76,26 @@ macro_rules! inherent {
 }
 
 macro_rules! impl_real {
-    ($float:ident, $bits:ident) => {
+    ($float:ident, $bits:ident, $from_whole:ident, $least:literal, $terms:literal) => {
         impl Real for $float {
             const ZERO: Self = 0.0;
             const HALF: Self = 0.5;
             const ONE: Self = 1.0;
             const INFINITY: Self = $float::INFINITY;
             const NAN: Self = $float::NAN;
+            const LN_2: Self = core::$float::consts::LN_2;
+            const LN_2_PARTS: [Self; 2] = [355.0 / 512.0, -2.121_944_400_546_905_8e-4_f64 as Self];
+            const LEAST_EXPONENT: Self = $least;
+            const ROUNDER: Self = 1.5 / $float::EPSILON + ($float::MAX_EXP - 1) as Self;
+            const EXP_SERIES: &[Self] = &{
+                let (mut series, mut factorial, mut power) = ([0.0; $terms], 1.0, 2);
+                while power < $terms + 2 {
+                    factorial *= power as Self;
+                    series[$terms + 1 - power] = 1.0 / factorial;
+                    power += 1;
+                }
+                series
+            };
 
             inherent!($float: is_nan -> bool, is_finite -> bool, is_sign_negative -> bool);
             inherent!($float: next_down -> Self);
@@ -77,6 +107,22 @@ macro_rules! impl_real {
             #[inline(always)]
             fn from_u32(count: u32) -> Self {
                 count as $float
+            }
+            #[inline(always)]
+            fn from_f32(value: f32) -> Self {
+                value.into()
+            }
+            #[inline(always)]
+            fn from_whole(value: impl Whole) -> Self {
+                value.$from_whole()
+            }
+            #[inline(always)]
+            fn power_of_two(self) -> Self {
+                Self::from_bits(self.to_bits() << ($float::MANTISSA_DIGITS - 1))
+            }
+            #[inline]
+            fn through_f64(self, function: fn(f64) -> f64) -> Self {
+                function(self.into()) as Self
             }
             #[inline]
             fn sqrt(self) -> Self {
@@ -102,5 +148,5 @@ macro_rules! impl_real {
     };
 }
 
-impl_real!(f32, u32);
-impl_real!(f64, u64);
+impl_real!(f32, u32, to_f32, -87.3, 6);
+impl_real!(f64, u64, to_f64, -708.3, 12);

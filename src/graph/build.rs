@@ -2,7 +2,7 @@
 
 use super::Graph;
 use crate::Error;
-use crate::error::{check_count, check_len, take};
+use crate::error::{check_count, check_len, check_room, take};
 
 impl<'a> Graph<'a> {
     /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
@@ -57,25 +57,30 @@ impl<'a> Graph<'a> {
     /// # Ok::<(), kernlet::Error>(())
     /// ```
     pub fn from_csr(num_src: usize, indptr: &'a [u32], src: &'a [u32]) -> Result<Self, Error> {
-        let num_dst = indptr.len().checked_sub(1).ok_or(Error::TooShort {
-            operand: "indptr",
-            needed: 1,
-            actual: 0,
-        })?;
-        check_counts(num_src, num_dst, src.len())?;
-        let mut previous = 0;
-        for (position, &value) in indptr.iter().enumerate() {
-            let actual = value as usize;
-            let least = if position == num_dst { src.len() } else { previous };
-            let most = if position == 0 { 0 } else { src.len() };
-            if actual < least || actual > most {
-                let expected = if actual < least { least } else { most };
-                return Err(Error::BadIndptr { position, expected, actual });
-            }
-            previous = actual;
-        }
+        check_counts(num_src, indptr.len().saturating_sub(1), src.len())?;
+        check_indptr(indptr, src.len())?;
         check_indices("src", src, num_src)?;
-        Ok(Self { num_src, indptr, src, edge_id: None, is_part: false })
+        Ok(Self::assembled(num_src, [indptr, src], None))
+    }
+
+    /// A graph without sources, whose edges are `num_rows` rows and whose destinations are the
+    /// segments that `indptr` divides them into.
+    pub(crate) fn segments(indptr: &'a [u32], num_rows: usize) -> Result<Self, Error> {
+        check_counts(0, indptr.len().saturating_sub(1), num_rows)?;
+        check_indptr(indptr, num_rows)?;
+        Ok(Self { num_edges: num_rows, ..Self::assembled(0, [indptr, &[]], None) })
+    }
+
+    /// A graph whose edges all enter one destination, from the rows that `index` picks.
+    pub(crate) fn picks(
+        num_rows: usize,
+        index: &'a [u32],
+        indptr: &'a mut [u32; 2],
+    ) -> Result<Self, Error> {
+        check_count("index", index.len())?;
+        check_indices("index", index, num_rows)?;
+        *indptr = [0, index.len() as u32];
+        Ok(Self::assembled(num_rows, [indptr, index], None))
     }
 
     /// As [`from_csr`](Self::from_csr), with the id of the edge at each position.
@@ -143,6 +148,44 @@ impl<'a> Graph<'a> {
         }
         Ok(arrays.into_graph(self.num_dst()))
     }
+
+    /// Builds the graph with one more edge from each node to itself, in `storage`. As in DGL's
+    /// `add_self_loop`, that of node `v` has id `num_edges + v`, and loops that exist are kept.
+    ///
+    /// # Errors
+    /// If sources and destinations differ in number, `self` is a part made by [`rows`](Self::rows),
+    /// or `storage` is shorter than `storage_len(nodes, num_edges + nodes)`.
+    ///
+    /// ```
+    /// use kernlet::Graph;
+    ///
+    /// let mut storage = [0; Graph::storage_len(2, 1 + 2)];
+    /// let looped = Graph::from_csr(2, &[0, 1, 1], &[1])?.with_self_loops(&mut storage)?;
+    /// let edges: Vec<_> = looped.edges().map(|e| (e.src, e.dst, e.id)).collect();
+    /// assert_eq!(edges, [(1, 0, 0), (0, 0, 1), (1, 1, 2)]);
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    pub fn with_self_loops<'b>(&self, storage: &'b mut [u32]) -> Result<Graph<'b>, Error> {
+        self.check_whole()?;
+        let (nodes, num_edges) = (self.num_dst(), self.num_edges + self.num_dst());
+        check_len("num_src", nodes, self.num_src)?;
+        check_count("num_edges", num_edges)?;
+        let arrays = Arrays::carve(nodes, num_edges, storage)?;
+        for ((start, &old), node) in arrays.indptr.iter_mut().zip(self.indptr).zip(0..=nodes as u32)
+        {
+            *start = old + node;
+        }
+        let mut slots = arrays.src.iter_mut().zip(arrays.edge_id.iter_mut());
+        for (node, positions) in self.row_ranges().enumerate() {
+            let row = self.edges_at(node, positions).map(|edge| (edge.src, edge.id));
+            for (edge, (src, id)) in
+                row.chain([(node as u32, (self.num_edges + node) as u32)]).zip(&mut slots)
+            {
+                (*src, *id) = edge;
+            }
+        }
+        Ok(arrays.into_graph(nodes))
+    }
 }
 
 /// The three arrays of a graph that is being built in the caller's storage.
@@ -165,13 +208,7 @@ impl<'a> Arrays<'a> {
     }
 
     fn into_graph(self, num_src: usize) -> Graph<'a> {
-        Graph {
-            num_src,
-            indptr: self.indptr,
-            src: self.src,
-            edge_id: Some(self.edge_id),
-            is_part: false,
-        }
+        Graph::assembled(num_src, [self.indptr, self.src], Some(self.edge_id))
     }
 }
 
@@ -211,6 +248,22 @@ fn check_counts(num_src: usize, num_dst: usize, num_edges: usize) -> Result<(), 
     check_count("num_src", num_src)?;
     check_count("num_dst", num_dst)?;
     check_count("num_edges", num_edges)
+}
+
+fn check_indptr(indptr: &[u32], total: usize) -> Result<(), Error> {
+    check_room("indptr", 1, indptr.len())?;
+    let mut previous = 0;
+    for (position, &value) in indptr.iter().enumerate() {
+        let actual = value as usize;
+        let least = if position + 1 == indptr.len() { total } else { previous };
+        let most = if position == 0 { 0 } else { total };
+        if actual < least || actual > most {
+            let expected = if actual < least { least } else { most };
+            return Err(Error::BadIndptr { position, expected, actual });
+        }
+        previous = actual;
+    }
+    Ok(())
 }
 
 fn check_indices(operand: &'static str, indices: &[u32], bound: usize) -> Result<(), Error> {

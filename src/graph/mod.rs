@@ -30,8 +30,10 @@ pub const NO_EDGE: u32 = u32::MAX;
 #[derive(Clone, Copy, Debug)]
 pub struct Graph<'a> {
     // The kernels rely on these invariants: `indptr` is not empty, never falls and stays within
-    // `0..=src.len()`; each `src` is below `num_src`; `edge_id` permutes `0..src.len()`.
+    // `0..=num_edges`; each `src` is below `num_src`; `edge_id` permutes `0..num_edges`; and `src`
+    // has an entry for each edge, unless there are no sources (see `segments`).
     num_src: usize,
+    num_edges: usize,
     indptr: &'a [u32],
     src: &'a [u32],
     edge_id: Option<&'a [u32]>,
@@ -64,7 +66,7 @@ impl<'a> Graph<'a> {
 
     /// The number of edge ids. For a part made by [`rows`](Self::rows), that of the whole graph.
     pub const fn num_edges(&self) -> usize {
-        self.src.len()
+        self.num_edges
     }
 
     /// The destinations in `range` as a graph of their own, at no cost.
@@ -129,14 +131,13 @@ impl<'a> Graph<'a> {
         build::count("src", self.edges().map(|edge| edge.src), out)
     }
 
-    /// For the C boundary, which keeps the arrays of a whole, checked graph as pointers.
-    #[cfg(feature = "capi")]
-    pub(crate) fn reassembled(
+    /// A whole graph of arrays that have been checked.
+    pub(crate) fn assembled(
         num_src: usize,
         [indptr, src]: [&'a [u32]; 2],
         edge_id: Option<&'a [u32]>,
     ) -> Self {
-        Self { num_src, indptr, src, edge_id, is_part: false }
+        Self { num_src, num_edges: src.len(), indptr, src, edge_id, is_part: false }
     }
 
     pub(crate) fn indptr(&self) -> &'a [u32] {
@@ -158,14 +159,14 @@ impl<'a> Graph<'a> {
     }
 
     /// The stored positions of each row's edges.
-    fn row_ranges(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
+    pub(crate) fn row_ranges(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
         self.indptr
             .iter()
             .zip(self.indptr.iter().skip(1))
             .map(|(&start, &end)| start as usize..end as usize)
     }
 
-    fn edges_at(
+    pub(crate) fn edges_at(
         &self,
         dst: usize,
         positions: Range<usize>,

@@ -21,6 +21,7 @@ pub(crate) trait Lanes: Real + Pod {
         factors: [Reg<Self, S>; 2],
         addend: Reg<Self, S>,
     ) -> Reg<Self, S>;
+    fn sqrt_lanes<S: Simd>(simd: S, a: Reg<Self, S>) -> Reg<Self, S>;
     fn lt_lanes<S: Simd>(simd: S, a: Reg<Self, S>, b: Reg<Self, S>) -> Self::Mask<S>;
     fn le_lanes<S: Simd>(simd: S, a: Reg<Self, S>, b: Reg<Self, S>) -> Self::Mask<S>;
     fn eq_lanes<S: Simd>(simd: S, a: Reg<Self, S>, b: Reg<Self, S>) -> Self::Mask<S>;
@@ -83,6 +84,21 @@ impl Lanes for f32 {
     forward!(S::m32s: lt_lanes = less_than_f32s, le_lanes = less_than_or_equal_f32s);
     forward!(S::m32s: eq_lanes = equal_f32s);
     forward_others!(splat_f32s, mul_add_e_f32s, and_m32s, not_m32s, select_f32s);
+
+    #[inline(always)]
+    fn sqrt_lanes<S: Simd>(simd: S, a: S::f32s) -> S::f32s {
+        // libm's is in software even where the FPU has the instruction.
+        #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
+        if const { S::IS_SCALAR } {
+            let mut value: f32 = pulp::bytemuck::cast(a);
+            // SAFETY: every hard-float target has this instruction, which changes one register.
+            unsafe {
+                core::arch::asm!("vsqrt.f32 {0}, {0}", inout(sreg) value, options(pure, nomem, nostack))
+            };
+            return pulp::bytemuck::cast(value);
+        }
+        simd.sqrt_f32s(a)
+    }
 }
 
 impl Lanes for f64 {
@@ -94,4 +110,9 @@ impl Lanes for f64 {
     forward!(S::m64s: lt_lanes = less_than_f64s, le_lanes = less_than_or_equal_f64s);
     forward!(S::m64s: eq_lanes = equal_f64s);
     forward_others!(splat_f64s, mul_add_e_f64s, and_m64s, not_m64s, select_f64s);
+
+    #[inline(always)]
+    fn sqrt_lanes<S: Simd>(simd: S, a: S::f64s) -> S::f64s {
+        simd.sqrt_f64s(a)
+    }
 }

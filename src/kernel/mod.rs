@@ -6,7 +6,10 @@
 mod arch;
 mod compiled;
 pub(crate) mod dense;
+mod exp;
 mod graph;
+mod groups;
+mod indices;
 mod lanes;
 mod op;
 pub(crate) mod random;
@@ -14,7 +17,8 @@ pub(crate) mod rank;
 mod vector;
 
 pub(crate) use compiled::{Kernels, Sorts};
-pub(crate) use graph::{Operand, Reducer, Target};
+pub(crate) use graph::{Backward, Derivative, Operand, Reducer, Share, Target};
+pub(crate) use groups::Over;
 pub(crate) use op::Op;
 
 /// Restates, for memory safety, a condition that `ops` has already checked.

@@ -38,6 +38,12 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         Self { simd, register: T::splat(simd, value) }
     }
 
+    /// `value` in each lane of a vector like this one.
+    #[inline(always)]
+    pub fn all(self, value: T) -> Self {
+        Self::splat(self.simd, value)
+    }
+
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
         Self::splat(simd, T::ZERO)
@@ -196,6 +202,27 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         }
     }
 
+    /// Zeroes each of the first `count` lanes whose id at `ids` is not `id`.
+    ///
+    /// # Safety
+    /// `ids` must be aligned and readable for `count` ids, and `count` at least 1.
+    #[inline(always)]
+    pub unsafe fn where_id_is(self, id: u32, count: usize, ids: *const u32) -> Self {
+        let simd = self.simd;
+        // SAFETY: either way, at most `count` words are read.
+        let mut ids = unsafe {
+            if const { Self::LANES == 1 } {
+                return if *ids == id { self } else { Self::zero(simd) };
+            }
+            simd.load_prefix(simd.prefix(count), ids)
+        };
+        if const { Self::LANE_WORDS == 2 } {
+            ids = simd.permute(ids, word_order::<S>(|word| word / 2));
+        }
+        let is_kept = simd.equal_u32s(ids, simd.splat_u32s(id));
+        self.with(cast(simd.select_u32s(is_kept, cast(self.register), simd.splat_u32s(0))))
+    }
+
     /// The order that gathers the low word of each lane at the front.
     #[inline(always)]
     fn low_words() -> S::u32s {
@@ -232,6 +259,11 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
     #[inline(always)]
     pub fn mul_add(self, factor: Self, addend: Self) -> Self {
         self.with(T::mul_add_lanes(self.simd, [self.register, factor.register], addend.register))
+    }
+
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        self.with(T::sqrt_lanes(self.simd, self.register))
     }
 
     #[inline(always)]

@@ -65,7 +65,7 @@ impl<T> EdgeOp<'_, T> {
         output_shape(graph, kind, operands.map(Operand::placed))
     }
 
-    fn parts(&self) -> (Kind, [Operand<'_, T>; 2]) {
+    pub(crate) fn parts(&self) -> (Kind, [Operand<'_, T>; 2]) {
         let (kind, lhs, rhs) = match self {
             Self::Add(lhs, rhs) => (Kind::Map(Op::Add), lhs, rhs),
             Self::Sub(lhs, rhs) => (Kind::Map(Op::Sub), lhs, rhs),

@@ -78,7 +78,7 @@ impl<T> Message<'_, T> {
         output_shape(graph, self.parts().1.map(Operand::placed))
     }
 
-    fn parts(&self) -> (Op, [Operand<'_, T>; 2]) {
+    pub(crate) fn parts(&self) -> (Op, [Operand<'_, T>; 2]) {
         let both = |lhs, rhs| Operand::pair([Target::Src, Target::Edge], [lhs, rhs]);
         match self {
             Self::Add(lhs, rhs) => (Op::Add, both(lhs, rhs)),

@@ -1,7 +1,7 @@
 //! Coordinate grids from their axes.
 
 use crate::error::check_len;
-use crate::kernel::dense::copy;
+use crate::kernel::dense::copy_same;
 use crate::view::Layout;
 use crate::{Backend, Error, Float, MAX_AXES, Shape, View, ViewMut};
 
@@ -217,7 +217,7 @@ pub(crate) fn fill_grid<T: Copy>(
     out: &mut ViewMut<T>,
 ) {
     input.lay_along(axis, out.shape().len());
-    copy(backend, input, out, |value| value);
+    copy_same(backend, input, out);
 }
 
 /// Returns the axis of the input.

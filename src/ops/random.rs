@@ -154,7 +154,7 @@ pub(crate) fn check_uniform<T: Float>(low: T, high: T) -> Result<(), Error> {
 
 pub(crate) fn check_normal<T: Float>(mean: T, std_dev: T) -> Result<(), Error> {
     check_domain(mean.is_finite(), "mean", "finite")?;
-    check_domain(std_dev.is_finite() && std_dev >= T::ZERO, "std_dev", "finite and at least 0")
+    super::check_not_negative("std_dev", std_dev)
 }
 
 pub(crate) fn check_probability(probability: f32) -> Result<(), Error> {

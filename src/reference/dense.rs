@@ -1,6 +1,6 @@
 //! Matrix-vector products, grids and their axes.
 
-use super::{fill, for_each_index, get, sum};
+use super::{for_each_index, get, sum, tabulate};
 use crate::ops::{gemv as products, meshgrid as grids, ranges};
 use crate::{Error, Float, Indexing, Number, Stack, View, ViewMut, meshgrid_stacked_shape};
 
@@ -36,7 +36,7 @@ pub fn mv_backward<T: Float>(
     let grads = [&grad_a, &grad_x].map(|grad| grad.as_ref().map(ViewMut::layout));
     products::check_backward(a.layout(), x.layout(), grad_y.layout(), grads)?;
     if let Some(mut grad_a) = grad_a {
-        fill(&mut grad_a, |index| get(&grad_y, &index[..1]) * get(&x, &index[1..]));
+        tabulate(&mut grad_a, |index| get(&grad_y, &index[..1]) * get(&x, &index[1..]));
     }
     grad_x.map_or(Ok(()), |grad_x| mv(a.transpose(), grad_y, grad_x))
 }
@@ -49,7 +49,7 @@ pub fn meshgrid<T: Copy>(
 ) -> Result<(), Error> {
     grids::check_outputs(inputs, indexing, outputs)?;
     for (which, out) in outputs.iter_mut().enumerate() {
-        fill(out, |index| coordinate(inputs, indexing, which, index));
+        tabulate(out, |index| coordinate(inputs, indexing, which, index));
     }
     Ok(())
 }
@@ -62,7 +62,7 @@ pub fn meshgrid_stacked<T: Copy>(
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
     out.layout().check_shape("out", &meshgrid_stacked_shape(inputs, indexing, stack)?)?;
-    fill(&mut out, |index| match stack {
+    tabulate(&mut out, |index| match stack {
         Stack::First => coordinate(inputs, indexing, index[0], &index[1..]),
         Stack::Last => coordinate(inputs, indexing, index[inputs.len()], &index[..inputs.len()]),
     });
@@ -81,7 +81,7 @@ pub fn meshgrid_backward<T: Float>(
     mut grad_input: ViewMut<T>,
 ) -> Result<(), Error> {
     let axis = grids::check_backward(which, indexing, grad_grid.layout(), grad_input.layout())?;
-    fill(&mut grad_input, |index| {
+    tabulate(&mut grad_input, |index| {
         let plane = grad_grid
             .select(axis, index.first().map_or(0, |&at| at))
             .expect("the shapes were checked");
@@ -104,7 +104,7 @@ pub fn linspace<T: Float>(start: T, stop: T, mut out: ViewMut<T>) -> Result<(), 
     };
     let (step, follows_numpy) =
         (span / T::from_count(last), size_of::<T>() == 8 && span.is_finite());
-    fill(&mut out, |index| match index[0] {
+    tabulate(&mut out, |index| match index[0] {
         0 => start,
         at if at == last => stop,
         at if follows_numpy && step != T::ZERO => start + T::from_count(at) * step,
@@ -117,6 +117,6 @@ pub fn linspace<T: Float>(start: T, stop: T, mut out: ViewMut<T>) -> Result<(), 
 /// The definition of [`arange`](crate::arange).
 pub fn arange<N: Number>(start: N, step: N, mut out: ViewMut<N>) -> Result<(), Error> {
     ranges::check_arange(start, step, out.layout())?;
-    fill(&mut out, |index| start.stepped(step, index[0] as u32));
+    tabulate(&mut out, |index| start.stepped(step, index[0] as u32));
     Ok(())
 }

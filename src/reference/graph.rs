@@ -1,6 +1,6 @@
 //! gspmm and gsddmm.
 
-use super::{at, distance, fill, for_each_index, set};
+use super::{at, distance, for_each_index, set, tabulate};
 use crate::{
     Edge, EdgeOp, Error, Extremum, Float, Graph, MAX_AXES, Message, NO_EDGE, On, Reduce, View,
     ViewMut,
@@ -14,19 +14,7 @@ pub fn gspmm<T: Float>(
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
     out.layout().check_shape("out", &message.output_shape(graph)?)?;
-    fill(&mut out, |index| {
-        let messages = messages(graph, &message, index);
-        let total = |(sum, count), (value, _)| (sum + value, count + 1);
-        match reduce {
-            Reduce::Sum => messages.fold((T::ZERO, 0), total).0,
-            Reduce::Mean => {
-                let (sum, count) = messages.fold((T::ZERO, 0), total);
-                if count == 0 { T::ZERO } else { sum / T::from_count(count) }
-            }
-            Reduce::Min => winner(messages, Extremum::Min).0,
-            Reduce::Max => winner(messages, Extremum::Max).0,
-        }
-    });
+    tabulate(&mut out, |index| reduced(messages(graph, &message, index), reduce));
     Ok(())
 }
 
@@ -41,7 +29,7 @@ pub fn gspmm_with_arg<T: Float>(
     let shape = message.output_shape(graph)?;
     out.layout().check_shape("out", &shape)?;
     arg.layout().check_shape("arg", &shape)?;
-    fill(&mut out, |index| {
+    tabulate(&mut out, |index| {
         let (value, id) = winner(messages(graph, &message, index), extremum);
         set(&mut arg, index, id);
         value
@@ -94,7 +82,23 @@ fn messages<T: Float>(
     })
 }
 
-fn winner<T: Float>(messages: impl Iterator<Item = (T, u32)>, extremum: Extremum) -> (T, u32) {
+pub(super) fn reduced<T: Float>(messages: impl Iterator<Item = (T, u32)>, reduce: Reduce) -> T {
+    let total = |(sum, count), (value, _)| (sum + value, count + 1);
+    match reduce {
+        Reduce::Sum => messages.fold((T::ZERO, 0), total).0,
+        Reduce::Mean => {
+            let (sum, count) = messages.fold((T::ZERO, 0), total);
+            if count == 0 { T::ZERO } else { sum / T::from_count(count) }
+        }
+        Reduce::Min => winner(messages, Extremum::Min).0,
+        Reduce::Max => winner(messages, Extremum::Max).0,
+    }
+}
+
+pub(super) fn winner<T: Float>(
+    messages: impl Iterator<Item = (T, u32)>,
+    extremum: Extremum,
+) -> (T, u32) {
     let keep_better = |best: (T, u32), next: (T, u32)| {
         let is_better = match extremum {
             Extremum::Min => next.0 < best.0,
@@ -132,7 +136,7 @@ fn read_on<T: Copy>(operand: &On<T>, edge: Edge, feature: &[usize]) -> T {
 }
 
 /// The element of `row` that broadcasts to the result's `feature` index.
-fn read<T: Copy>(view: &View<T>, row: u32, feature: &[usize]) -> T {
+pub(super) fn read<T: Copy>(view: &View<T>, row: u32, feature: &[usize]) -> T {
     let strides = view.layout().strides();
     at(view, row as isize * strides[0] + distance(feature, &strides[1..]))
 }

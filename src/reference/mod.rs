@@ -4,15 +4,23 @@
 //! what it refuses. They share no planner and no loop with the kernels, so tests and firmware
 //! self-checks can compare against them. They are slow, and not covered by the no-panic proof.
 
+mod arrays;
 mod dense;
 mod graph;
+mod graph_backward;
+mod learning;
 mod random;
 mod rank;
+mod rows;
 
+pub use arrays::*;
 pub use dense::*;
 pub use graph::{gsddmm, gspmm, gspmm_with_arg};
-pub use random::{bernoulli, integers, normal, permutation, shuffle, uniform};
+pub use graph_backward::{gsddmm_backward, gspmm_backward};
+pub use learning::*;
+pub use random::{bernoulli, dropout, integers, normal, permutation, shuffle, uniform};
 pub use rank::*;
+pub use rows::*;
 
 use crate::{Float, MAX_AXES, Shape, View, ViewMut};
 
@@ -33,7 +41,7 @@ fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
 }
 
 /// Sets each element of `out` to `value(index)`, in row-major order.
-fn fill<T>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize]) -> T) {
+fn tabulate<T>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize]) -> T) {
     let layout = *out.layout();
     for_each_index(layout.shape(), |index| set(out, index, value(index)));
 }

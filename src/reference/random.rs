@@ -3,11 +3,11 @@
 use rand_core::Rng as _;
 use rand_pcg::Pcg32;
 
-use super::{fill, for_each_index, get, set};
+use super::{for_each_index, get, set, tabulate};
 use crate::ops::random::{
     check_normal, check_probability, check_shuffle, check_uniform, count_between,
 };
-use crate::{Error, Float, Integer, MAX_AXES, Rng, ViewMut};
+use crate::{Error, Float, Integer, MAX_AXES, Rng, View, ViewMut};
 
 /// `rand_pcg`'s generator in the state of an [`Rng`], which it moves on when dropped.
 pub(super) struct Words<'a> {
@@ -66,7 +66,7 @@ impl Drop for Words<'_> {
 pub fn uniform<T: Float>(rng: &mut Rng, low: T, high: T, mut out: ViewMut<T>) -> Result<(), Error> {
     check_uniform(low, high)?;
     let mut words = Words::of(rng);
-    fill(&mut out, |_| {
+    tabulate(&mut out, |_| {
         let value = low + (high - low) * words.unit();
         if value < high { value } else { high.next_down() }
     });
@@ -82,7 +82,7 @@ pub fn normal<T: Float>(
 ) -> Result<(), Error> {
     check_normal(mean, std_dev)?;
     let mut words = Words::of(rng);
-    fill(&mut out, |_| mean + std_dev * T::deviate(words.bits(T::WORDS)));
+    tabulate(&mut out, |_| mean + std_dev * T::deviate(words.bits(T::WORDS)));
     Ok(())
 }
 
@@ -94,7 +94,23 @@ pub fn bernoulli<M: Copy + From<bool>>(
 ) -> Result<(), Error> {
     check_probability(probability)?;
     let mut words = Words::of(rng);
-    fill(&mut out, |_| (words.unit::<f32>() < probability).into());
+    tabulate(&mut out, |_| (words.unit::<f32>() < probability).into());
+    Ok(())
+}
+
+/// The definition of [`dropout`](crate::dropout).
+pub fn dropout<T: Float>(
+    rng: &mut Rng,
+    probability: f32,
+    x: View<T>,
+    mut out: ViewMut<T>,
+) -> Result<(), Error> {
+    check_probability(probability)?;
+    out.layout().check_shape("out", x.shape())?;
+    let (mut words, scale) = (Words::of(rng), T::ONE / (T::ONE - T::from_f32(probability)));
+    tabulate(&mut out, |index| {
+        if words.unit::<f32>() < probability { T::ZERO } else { get(&x, index) * scale }
+    });
     Ok(())
 }
 
@@ -107,7 +123,7 @@ pub fn integers<I: Integer>(
 ) -> Result<(), Error> {
     let count = count_between(low, high)?;
     let mut words = Words::of(rng);
-    fill(&mut out, |_| low.plus(words.below(count)));
+    tabulate(&mut out, |_| low.plus(words.below(count)));
     Ok(())
 }
 

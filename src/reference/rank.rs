@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use super::{fill, for_each_index, get, moved, set};
+use super::{for_each_index, get, moved, set, tabulate};
 use crate::ops::rank::{check_channels, check_lanes, check_series};
 use crate::{Direction, Error, Float, NanRank, Number, RankMethod, RankOptions, View, ViewMut};
 
@@ -24,7 +24,7 @@ pub fn rank<X: Number, T: Float>(
 ) -> Result<(), Error> {
     check_lanes(x.layout(), axis, out.layout(), usize::MAX)?;
     let RankOptions { method, nan, direction, pct } = options;
-    fill(&mut out, |index| {
+    tabulate(&mut out, |index| {
         let value = |at| get(&x, &moved(index, axis, at));
         let order = |a, b| compare(value(a), value(b), direction, nan);
         let is_ranked = |at: usize| nan != NanRank::Keep || !value(at).is_missing();
@@ -103,7 +103,7 @@ pub fn spearman<X: Number>(x: View<X>, y: View<X>) -> Result<f64, Error> {
 /// The definition of [`spearman_matrix`](crate::spearman_matrix), computed in `f64`.
 pub fn spearman_matrix<X: Number>(x: View<X>, mut out: ViewMut<f64>) -> Result<(), Error> {
     check_channels(x.layout(), out.layout(), usize::MAX)?;
-    fill(&mut out, |index| {
+    tabulate(&mut out, |index| {
         let pair = || spearman(x.select(1, index[0])?, x.select(1, index[1])?);
         pair().expect("the shapes were checked")
     });

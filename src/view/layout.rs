@@ -213,6 +213,19 @@ impl Layout {
         Ok(())
     }
 
+    /// Refuses a shape that does not broadcast to `shape`.
+    pub fn check_broadcasts_to(&self, operand: &'static str, shape: &[usize]) -> Result<(), Error> {
+        let (expected, actual) = (shape.len(), self.shape.len());
+        let added =
+            expected.checked_sub(actual).ok_or(Error::WrongNdim { operand, expected, actual })?;
+        for ((axis, &rhs), &lhs) in shape.iter().enumerate().skip(added).zip(self.shape()) {
+            if lhs != rhs && lhs != 1 {
+                return Err(Error::Broadcast { axis, lhs, rhs });
+            }
+        }
+        Ok(())
+    }
+
     /// The lengths of a layout that must have `N` axes.
     #[inline]
     pub fn lens<const N: usize>(&self, operand: &'static str) -> Result<[usize; N], Error> {
@@ -240,6 +253,23 @@ impl Layout {
             }
             Some((_, features)) => Ok(features),
         }
+    }
+
+    /// The length of axis 0, which must exist.
+    pub fn rows(&self, operand: &'static str) -> Result<usize, Error> {
+        self.shape.first().copied().ok_or(Error::WrongNdim { operand, expected: 1, actual: 0 })
+    }
+
+    /// The lengths of the axes after the first.
+    pub fn features(&self) -> &[usize] {
+        self.shape.split_first().map_or(&[], |(_, features)| features)
+    }
+
+    /// This shape with another length on axis 0.
+    pub fn with_rows(&self, rows: usize) -> Shape {
+        let mut shape = self.shape;
+        shape.set(0, rows);
+        shape
     }
 
     /// Where the element at `index` lies in the buffer, if there is one.
@@ -298,33 +328,28 @@ impl Layout {
         if index >= len {
             return Err(Error::BadRange { start: index, end: index.saturating_add(1), len });
         }
-        let (mut shape, mut strides) = (Shape::SCALAR, [0; MAX_AXES]);
-        let kept =
-            self.shape.iter().zip(self.strides).enumerate().filter(|&(other, _)| other != axis);
-        for ((_, (&len, stride)), slot) in kept.zip(&mut strides) {
-            shape.push(len)?;
-            *slot = stride;
-        }
+        let (shape, strides) = self.without_axis(axis);
         Self::derived(&shape, &strides, step(self.offset, index, stride))
     }
 
-    pub fn broadcast_to(self, shape: &[usize]) -> Result<Self, Error> {
-        let (expected, actual) = (shape.len(), self.shape.len());
-        let added = expected.checked_sub(actual).ok_or(Error::WrongNdim {
-            operand: "self",
-            expected,
-            actual,
-        })?;
-        let mut strides = [0; MAX_AXES];
-        let targets = shape.iter().zip(&mut strides).enumerate().skip(added);
-        for ((axis, (&rhs, slot)), (&lhs, stride)) in
-            targets.zip(self.shape.iter().zip(self.strides))
+    /// The lengths and strides of the other axes.
+    pub fn without_axis(&self, axis: usize) -> (Shape, [isize; MAX_AXES]) {
+        let (mut shape, mut strides) =
+            (Shape::ones(self.shape.len().saturating_sub(1)), [0; MAX_AXES]);
+        let kept =
+            self.shape.iter().zip(&self.strides).enumerate().filter(|&(other, _)| other != axis);
+        for ((_, (&len, &stride)), slots) in kept.zip(shape.lens_mut().iter_mut().zip(&mut strides))
         {
-            if lhs != rhs && lhs != 1 {
-                return Err(Error::Broadcast { axis, lhs, rhs });
-            }
-            *slot = stride;
+            (*slots.0, *slots.1) = (len, stride);
         }
+        (shape, strides)
+    }
+
+    pub fn broadcast_to(self, shape: &[usize]) -> Result<Self, Error> {
+        self.check_broadcasts_to("self", shape)?;
+        let mut strides = [0; MAX_AXES];
+        let slots = strides.iter_mut().skip(shape.len() - self.shape.len());
+        slots.zip(self.strides()).for_each(|(slot, &stride)| *slot = stride);
         Self::derived(shape, &strides, self.offset)
     }
 

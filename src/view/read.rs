@@ -107,6 +107,11 @@ impl<'a, T> View<'a, T> {
         Ok(Self { layout: self.layout.broadcast_to(shape)?, ..self })
     }
 
+    /// One element, without axes, which broadcasts to any shape.
+    pub fn scalar(value: &'a T) -> Self {
+        Self { data: core::slice::from_ref(value), layout: Layout::SCALAR }
+    }
+
     pub(crate) fn layout(&self) -> &Layout {
         &self.layout
     }

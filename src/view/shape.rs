@@ -30,6 +30,10 @@ impl Shape {
         Self { ndim: 1, lens: [len; MAX_AXES] }
     }
 
+    pub(crate) fn matrix([rows, columns]: [usize; 2]) -> Self {
+        Self { ndim: 2, lens: [rows, columns, 0, 0, 0, 0, 0, 0] }
+    }
+
     pub(crate) fn ones(ndim: usize) -> Self {
         Self { ndim: ndim.min(MAX_AXES), lens: [1; MAX_AXES] }
     }

@@ -104,7 +104,7 @@ fn bad_graphs() {
     assert_error(
         Graph::from_csr(2, &[0, 2, 1, 2], &[0, 1]),
         Error::BadIndptr { position: 2, expected: 2, actual: 1 },
-        "indptr[2] is 1 where 2 would do: it must rise from 0 to the edge count",
+        "indptr[2] is 1 where 2 would do: it must rise from 0 to the count that it divides",
     );
     assert_eq!(
         Graph::from_csr(2, &[0, 3], &[0, 1]).err(),

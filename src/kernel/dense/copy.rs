@@ -36,6 +36,10 @@ pub fn copy<A: Copy, B: Copy>(
     ));
 }
 
+pub fn copy_same<T: Copy>(backend: Backend, from: &View<T>, out: &mut ViewMut<T>) {
+    copy(backend, from, out, |value| value);
+}
+
 /// # Safety
 /// `out` and `from` must each start `len` elements that are their `steps` apart.
 #[inline(always)]

@@ -22,8 +22,8 @@ pub trait Map<T: Lanes, const N: usize>: Copy {
 /// A view as the loop sees it, which lets an in-place operator pass its output as an input too.
 #[derive(Clone, Copy)]
 pub struct Place<'a, T> {
-    origin: *mut T,
-    layout: &'a Layout,
+    pub origin: *mut T,
+    pub layout: &'a Layout,
 }
 
 impl<'a, T> Place<'a, T> {
@@ -156,4 +156,39 @@ pub fn binary<T: Lanes>(
     let out = Place::output(out);
     // SAFETY: the one output is a mutable view.
     unsafe { map_places(backend, op, [out, Place::input_or(lhs, out), Place::input(rhs)]) }
+}
+
+#[derive(Clone, Copy)]
+struct AddScaled<T>(T);
+
+impl<T: Lanes> Map<T, 2> for AddScaled<T> {
+    const UPDATES: bool = true;
+
+    #[inline(always)]
+    fn apply<S: Isa>(self, _: S, [y, x]: &mut [Vector<T, S>; 2]) {
+        *y = *y + x.all(self.0) * *x;
+    }
+}
+
+/// `y += alpha · x`, unfused.
+pub fn axpy<T: Lanes>(backend: Backend, alpha: T, x: &View<T>, y: &mut ViewMut<T>) {
+    // SAFETY: the one output is a mutable view.
+    unsafe { map_places(backend, AddScaled(alpha), [Place::output(y), Place::input(x)]) }
+}
+
+#[derive(Clone, Copy)]
+struct InverseSqrt;
+
+impl<T: Lanes> Map<T, 1> for InverseSqrt {
+    const UPDATES: bool = true;
+
+    #[inline(always)]
+    fn apply<S: Isa>(self, _: S, [x]: &mut [Vector<T, S>; 1]) {
+        *x = x.all(T::ONE) / x.sqrt();
+    }
+}
+
+pub fn inverse_sqrt<T: Lanes>(backend: Backend, x: &mut ViewMut<T>) {
+    // SAFETY: the one output is a mutable view.
+    unsafe { map_places(backend, InverseSqrt, [Place::output(x)]) }
 }

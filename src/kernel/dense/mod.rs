@@ -1,16 +1,22 @@
 //! Kernels on dense arrays.
 
+mod activation;
+mod adam;
 mod copy;
 mod gemv;
 pub mod map;
+mod matmul;
 mod ramp;
 mod sum;
 
-pub use copy::copy;
+pub use activation::{activate, activate_backward};
+pub use adam::adam_step;
+pub use copy::{copy, copy_same};
 pub use gemv::gemv;
-pub use map::binary;
+pub use map::{axpy, binary, inverse_sqrt};
+pub use matmul::matmul;
 pub use ramp::{linspace, tabulate};
-pub use sum::sum_except;
+pub use sum::{sum_along, sum_except};
 
 /// Elements that lie `step` apart. Inputs are held as `*mut` too, but never written.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use super::Line;
 use super::gemv::Gemv;
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
-use crate::view::Walk;
+use crate::view::{Axes, Walk};
 use crate::{Backend, View, ViewMut};
 
 /// `out[i]` = the sum of all of `x` at index `i` of axis `kept`.
@@ -38,5 +38,36 @@ pub fn sum_except<T: Lanes>(backend: Backend, x: &View<T>, kept: usize, out: &mu
         // element for each of its rows.
         unsafe { job.run(backend) };
         beta = one;
+    }
+}
+
+/// `out` = the sums of `x` along `axis`.
+pub fn sum_along<T: Lanes>(backend: Backend, x: &View<T>, axis: usize, out: &mut ViewMut<T>) {
+    let Ok((len, column_step)) = x.layout().axis(axis) else { return };
+    if out.is_empty() {
+        return;
+    }
+    let ((lens, strides), one, mut others) = (x.layout().without_axis(axis), T::ONE, Walk::new());
+    others.plan_any_order(
+        out.shape(),
+        &[Axes { lens: &lens, strides: &strides }, out.layout().axes()],
+    );
+    let (run, columns) = (others.run(), if x.is_empty() { 0 } else { len });
+    for [x_start, out_start] in others.run_starts() {
+        let a = Line::new(x.origin(), run.strides[0]).shifted(x_start);
+        let y = Line::new(out.origin(), run.strides[1]).shifted(out_start);
+        let job = Gemv {
+            rows: run.len,
+            columns,
+            a,
+            column_step,
+            x: Line::new(&one, 0),
+            y,
+            alpha: one,
+            beta: T::ZERO,
+        };
+        // SAFETY: a run of the other axes and the summed one make a matrix within `x`, and the same
+        // run lies within `out`.
+        unsafe { job.run(backend) };
     }
 }

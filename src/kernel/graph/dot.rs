@@ -54,12 +54,12 @@ pub fn dot_edges<T: Lanes>(
     }
     let backend =
         if matches!(steps, [1, 0 | 1]) { backend.for_width::<T>(len) } else { Backend::SCALAR };
-    for_each_block(graph, &views, &mut |block| {
+    for_each_block(graph, &views, |block| {
         for offsets in features.elements() {
             let block = block.shifted(offsets);
             // SAFETY: each operand row now starts a summed axis with these steps and at least
             // `len` elements, and each output row is one element of `out`.
-            dispatch!(backend, |simd| unsafe { dot_block(simd, &block, len, steps) });
+            dispatch!(backend, |simd| unsafe { dot_block(simd, &block, len, steps, false) });
         }
     });
 }
@@ -70,17 +70,25 @@ fn split_summed<T>(operand: Operand<'_, T>) -> (usize, isize, Axes<'_>) {
     features.and_then(|(_, _, features)| features.split_last()).unwrap_or((1, 0, Axes::NONE))
 }
 
+/// Writes each edge's dot product to its output row, or `adds` it there.
+///
 /// # Safety
 /// Each operand row must start `len` elements that are `steps` apart. With SIMD, the steps must be
 /// `[1, 1]` or `[1, 0]`.
 #[inline(always)]
-unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &Block<T>, len: usize, steps: [isize; 2]) {
+pub(super) unsafe fn dot_block<T: Lanes, S: Isa>(
+    simd: S,
+    block: &Block<T>,
+    len: usize,
+    steps: [isize; 2],
+    adds: bool,
+) {
     // SAFETY: the caller's contract.
     unsafe {
         if const { !S::IS_SCALAR } && steps[RHS] == 0 {
-            dot_groups::<T, S, true>(simd, block, len, steps);
+            dot_groups::<T, S, true>(simd, block, len, steps, adds);
         } else {
-            dot_groups::<T, S, false>(simd, block, len, steps);
+            dot_groups::<T, S, false>(simd, block, len, steps, adds);
         }
     }
 }
@@ -93,6 +101,7 @@ unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool>(
     block: &Block<T>,
     len: usize,
     steps: [isize; 2],
+    adds: bool,
 ) {
     simd.enter(
         #[inline(always)]
@@ -149,7 +158,12 @@ unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool>(
                 }
                 let dots = Vector::sum_each(sums);
                 for edge in 0..GROUP {
-                    *rows[OUT].at(group[edge]) = dots[edge];
+                    let out = rows[OUT].at(group[edge]);
+                    if !adds {
+                        *out = dots[edge];
+                    } else if first + edge < edges {
+                        *out = *out + dots[edge];
+                    }
                 }
                 first += GROUP;
             }

@@ -1,9 +1,9 @@
 //! Hands out a graph's edges in flat blocks, so that per-edge loops never branch on row ends.
 
-use super::reducers::Indices;
 use super::{Rows, Target};
 use crate::Graph;
 use crate::kernel::arch::HAS_SIMD;
+use crate::kernel::indices::Indices;
 
 const BLOCK_EDGES: usize = if HAS_SIMD { 256 } else { 16 };
 
@@ -40,6 +40,11 @@ impl<T: Copy> EdgeRows<T> {
         )
     }
 
+    #[inline(always)]
+    pub fn shifted(self, offset: isize) -> Self {
+        Self { rows: self.rows.shifted(offset), ..self }
+    }
+
     /// # Safety
     /// `edge` must be below the block's length.
     #[inline(always)]
@@ -61,38 +66,72 @@ impl<T: Copy> Block<T> {
     #[inline(always)]
     pub fn shifted<const N: usize>(mut self, offsets: [isize; N]) -> Self {
         for (edge_rows, offset) in self.rows.iter_mut().zip(offsets) {
-            edge_rows.rows = edge_rows.rows.shifted(offset);
+            *edge_rows = edge_rows.shifted(offset);
         }
         self
     }
 }
 
+/// Up to [`BLOCK_EDGES`] edges that are stored in a row.
+pub struct Edges {
+    pub len: usize,
+    start: usize,
+    sources: *const u32,
+    destinations: *const u32,
+    ids: Indices,
+}
+
+impl Edges {
+    /// `on` may be `Dst` only if destinations were asked for, and `Src` only if the graph has any.
+    #[inline(always)]
+    pub fn rows<T: Copy>(&self, (rows, on): (Rows<T>, Target)) -> EdgeRows<T> {
+        match on {
+            Target::Src => EdgeRows { rows, indices: self.sources.wrapping_add(self.start) },
+            Target::Dst => EdgeRows { rows, indices: self.destinations },
+            Target::Edge if self.ids.0.is_null() => EdgeRows {
+                rows: Rows { first: rows.at(self.start), ..rows },
+                indices: COUNTING.as_ptr(),
+            },
+            Target::Edge => EdgeRows { rows, indices: self.ids.0.wrapping_add(self.start) },
+        }
+    }
+
+    /// The destination and the id of an edge.
+    ///
+    /// # Safety
+    /// `edge` must be below `len`, and destinations must have been asked for.
+    #[inline(always)]
+    pub unsafe fn destination_and_id(&self, edge: usize) -> (usize, u32) {
+        // SAFETY: the caller's contract.
+        unsafe { (*self.destinations.add(edge) as usize, self.ids.at(self.start + edge) as u32) }
+    }
+}
+
 /// Calls `visit` with blocks that cover each edge of a whole graph once.
+#[inline(never)]
+pub fn for_each_edges(graph: &Graph, with_destinations: bool, visit: &mut dyn FnMut(&Edges)) {
+    let mut destinations = Destinations { row: 0, buffer: [0; BLOCK_EDGES + BURST - 1] };
+    let (sources, ids, mut start) = (graph.sources().as_ptr(), Indices::edge_ids(graph), 0);
+    while start < graph.num_edges() {
+        let len = BLOCK_EDGES.min(graph.num_edges() - start);
+        if with_destinations {
+            destinations.expand(graph.indptr(), start, len);
+        }
+        visit(&Edges { len, start, sources, destinations: destinations.buffer.as_ptr(), ids });
+        start += len;
+    }
+}
+
+/// As [`for_each_edges`], with their rows in three views.
+#[inline(always)]
 pub fn for_each_block<T: Copy>(
     graph: &Graph,
     views: &[(Rows<T>, Target); 3],
-    visit: &mut dyn FnMut(&Block<T>),
+    mut visit: impl FnMut(&Block<T>),
 ) {
-    let mut destinations = Destinations { row: 0, buffer: [0; BLOCK_EDGES + BURST - 1] };
-    let needs_destinations = views.iter().any(|&(_, on)| on == Target::Dst);
-    for (number, sources) in graph.sources().chunks(BLOCK_EDGES).enumerate() {
-        let (start, len) = (number * BLOCK_EDGES, sources.len());
-        if needs_destinations {
-            destinations.expand(graph.indptr(), start, len);
-        }
-        let rows = views.map(|(rows, on)| match (on, graph.edge_ids()) {
-            (Target::Src, _) => EdgeRows { rows, indices: sources.as_ptr() },
-            (Target::Dst, _) => EdgeRows { rows, indices: destinations.buffer.as_ptr() },
-            (Target::Edge, Some(ids)) => {
-                EdgeRows { rows, indices: ids.as_ptr().wrapping_add(start) }
-            }
-            (Target::Edge, None) => EdgeRows {
-                rows: Rows { first: rows.at(start), ..rows },
-                indices: COUNTING.as_ptr(),
-            },
-        });
-        visit(&Block { len, rows });
-    }
+    for_each_edges(graph, views.iter().any(|&(_, on)| on == Target::Dst), &mut |edges| {
+        visit(&Block { len: edges.len, rows: views.map(|view| edges.rows(view)) });
+    });
 }
 
 /// The destination of each edge of the current block.

@@ -66,7 +66,7 @@ unsafe fn run<T: Lanes, S: Isa>(
         (Cut::Pieces, _) => {
             return for_each_batch::<T, S>(simd, features, |pieces| {
                 // SAFETY: the pieces were planned from the features of these views.
-                for_each_block(graph, views, &mut |block| unsafe {
+                for_each_block(graph, views, |block| unsafe {
                     if op == Op::Mul && const { !S::IS_SCALAR } {
                         map_pieces::<T, S, Product>(simd, op, block, pieces);
                     } else {
@@ -76,7 +76,7 @@ unsafe fn run<T: Lanes, S: Isa>(
             });
         }
     };
-    for_each_block(graph, views, &mut |block| {
+    for_each_block(graph, views, |block| {
         for offsets in features.run_starts() {
             // SAFETY: the rows now start at a run whose strides suit the loop.
             unsafe { run_loop(simd, op, &block.shifted(offsets), features.run().len) };

@@ -7,6 +7,7 @@
 //!
 //! [`Piece`]: pieces::Piece
 
+mod backward;
 mod dot;
 mod edge_blocks;
 mod map;
@@ -16,6 +17,7 @@ mod reducers;
 mod scalars;
 mod tile;
 
+pub use backward::{Backward, Derivative, Share, add_gradient};
 pub use dot::dot_edges;
 pub use map::map_edges;
 pub use reduce::reduce_rows;

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::pieces::{Piece, for_each_batch};
-use super::reducers::{Extreme, Indices, Job, PREFETCH_DISTANCE, ReduceRow, Total};
+use super::reducers::{Extreme, Job, PREFETCH_DISTANCE, ReduceRow, Total};
 use super::scalars::reduce_scalars;
 use super::tile::{Run, Tile};
 use super::{
@@ -12,6 +12,7 @@ use super::{
     put_vector_first,
 };
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
+use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::{AnyOp, Combine, Copied, Product};
 use crate::kernel::vector::Vector;
@@ -78,7 +79,7 @@ fn plan<T: Lanes>(
     let rhs_axes = if op == Op::Copy { Axes::NONE } else { rhs_axes };
     features.plan(out_axes.lens, &[lhs_axes, rhs_axes, out_axes, arg_axes]);
 
-    let edge_ids = Indices(graph.edge_ids().map_or(core::ptr::null(), <[u32]>::as_ptr));
+    let edge_ids = Indices::edge_ids(graph);
     let indices = |on| if on == Target::Src { Indices(graph.sources().as_ptr()) } else { edge_ids };
     let mut operands = [(lhs_rows, indices(lhs.on)), (rhs_rows, indices(rhs.on))];
     let mut lhs_len = lhs.view.len();

@@ -9,6 +9,7 @@ use super::{Reducer, Rows};
 use crate::NO_EDGE;
 use crate::kernel::Op;
 use crate::kernel::arch::Isa;
+use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::Combine;
 use crate::kernel::vector::Vector;
@@ -30,20 +31,6 @@ pub struct Job<T> {
     pub arg: Rows<u32>,
     /// Positions below this one prefetch.
     pub prefetch_end: usize,
-}
-
-/// An index per stored edge. Null stands for the positions themselves.
-#[derive(Clone, Copy)]
-pub struct Indices(pub *const u32);
-
-impl Indices {
-    /// # Safety
-    /// `position` must be below the edge count.
-    #[inline(always)]
-    pub unsafe fn at(self, position: usize) -> usize {
-        // SAFETY: the caller's contract.
-        if self.0.is_null() { position } else { unsafe { *self.0.add(position) as usize } }
-    }
 }
 
 impl<T: Lanes> Job<T> {

@@ -3,11 +3,12 @@
 use core::ops::Range;
 
 use super::edge_blocks::Block;
-use super::reducers::{Indices, Job};
+use super::reducers::Job;
 use super::{LHS, OUT, RHS, Reducer, Rows};
 use crate::NO_EDGE;
 use crate::kernel::Op;
 use crate::kernel::arch::{Isa, MAX_WORDS};
+use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::Combine;
 use crate::kernel::vector::Vector;

@@ -1,11 +1,13 @@
 //! Random fills, in row-major order whatever the strides, and shuffles.
 
 mod distributions;
+mod dropout;
 mod words;
 
 use core::mem::MaybeUninit;
 
 use distributions::{Bernoulli, Distribution, Narrow, Normal, Uniform, Wide};
+pub use dropout::dropout;
 use words::{BLOCK_WORDS, Block};
 
 use super::arch::{HAS_SIMD, Isa, dispatch};

@@ -1,0 +1,304 @@
+//! The gradient of one operand of a gspmm or gsddmm. Each edge adds its share to that operand's row.
+//!
+//! Along an axis that the operand was broadcast over, the gradient's stride is 0, so the shares
+//! land on one element and nothing is ever expanded.
+
+use super::dot::dot_block;
+use super::edge_blocks::{Block, EdgeRows, Edges, for_each_edges};
+use super::{Operand, Rows, Target};
+use crate::kernel::arch::{Isa, dispatch};
+use crate::kernel::checked_by_ops;
+use crate::kernel::lanes::Lanes;
+use crate::kernel::vector::Vector;
+use crate::view::{Axes, Layout, Walk};
+use crate::{Backend, Graph, View, ViewMut};
+
+/// Of an edge's result, by the operand `own`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Derivative {
+    One,
+    MinusOne,
+    Other,
+    /// Of `own / other`.
+    OfDividend,
+    /// Of `other / own`.
+    OfDivisor,
+}
+
+/// How much of the upstream gradient each edge gets.
+#[derive(Clone, Copy)]
+pub enum Share<'a> {
+    Whole,
+    /// Divided by the in-degree of its destination.
+    Mean,
+    /// Only the elements where its destination's row holds its id.
+    Winner(&'a View<'a, u32>),
+}
+
+impl<'a> Share<'a> {
+    pub fn winners(self) -> Option<&'a Layout> {
+        if let Self::Winner(ids) = self { Some(ids.layout()) } else { None }
+    }
+}
+
+pub struct Backward<'a, T> {
+    pub derivative: Derivative,
+    pub share: Share<'a>,
+    /// The upstream gradient, the other operand, and this one. Where the derivative does not read
+    /// an operand, any other may stand in.
+    pub inputs: [Operand<'a, T>; 3],
+    /// What the gradient has rows for.
+    pub on: Target,
+    /// The shape that the features of all views broadcast to.
+    pub features: &'a [usize],
+}
+
+/// The operands of the feature walk.
+const GRAD: usize = 0;
+const UPSTREAM: usize = 1;
+const OTHER: usize = 2;
+const OWN: usize = 3;
+const WINNERS: usize = 4;
+
+/// What the inner loop branches on. The hot combinations get copies in which these are constants.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Form {
+    derivative: Derivative,
+    has_winners: bool,
+    steps: [isize; 5],
+}
+
+/// One run of the features, for one block of edges.
+#[derive(Clone, Copy)]
+struct Run<T> {
+    form: Form,
+    len: usize,
+    rows: [EdgeRows<T>; 4],
+    winners: EdgeRows<u32>,
+    /// Null unless shares are means.
+    indptr: *const u32,
+}
+
+pub fn add_gradient<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    job: &Backward<T>,
+    grad: &mut ViewMut<T>,
+) {
+    let mut features = Walk::new();
+    let Some((views, winners)) = plan(graph, job, grad, &mut features) else { return };
+    let (len, has_winners) = (features.run().len, matches!(job.share, Share::Winner(_)));
+    let form = Form { derivative: job.derivative, has_winners, steps: features.run().strides };
+    let suits_lanes = form.steps.iter().all(|step| matches!(step, 0 | 1))
+        && form.steps[WINNERS] == has_winners.into();
+    let backend =
+        if len > 1 && suits_lanes { backend.for_width::<T>(len) } else { Backend::SCALAR };
+    let indptr =
+        if matches!(job.share, Share::Mean) { graph.indptr().as_ptr() } else { core::ptr::null() };
+    let with_destinations =
+        !matches!(job.share, Share::Whole) || views.iter().any(|&(_, on)| on == Target::Dst);
+    for_each_edges(graph, with_destinations, &mut |edges| {
+        for offsets in features.run_starts() {
+            let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
+            let rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
+            let winners = edges.rows((winners, Target::Dst)).shifted(offsets[WINNERS]);
+            // SAFETY: each view has a row for every node or edge, the rows now start at a run of
+            // the walk, and SIMD has the steps that it needs.
+            dispatch!(backend, |simd| unsafe {
+                Run { form, len, rows, winners, indptr }.add(simd, edges)
+            });
+        }
+    });
+}
+
+type Views<T> = [(Rows<T>, Target); 4];
+
+/// Returns nothing if there is nothing to add.
+#[inline(never)]
+fn plan<T: Lanes>(
+    graph: &Graph,
+    job: &Backward<T>,
+    grad: &mut ViewMut<T>,
+    features: &mut Walk<5>,
+) -> Option<(Views<T>, Rows<u32>)> {
+    if graph.num_edges() == 0
+        || job.features.contains(&0)
+        || !checked_by_ops(graph.check_whole().is_ok())
+    {
+        return None;
+    }
+    let (rows, own_axes) = Rows::bind(grad.origin(), grad.layout(), job.on, graph)?;
+    let (mut views, mut axes, mut winners) = ([(rows, job.on); 4], [Axes::NONE; 5], Rows::NONE);
+    axes[GRAD] = own_axes;
+    let read = match job.derivative {
+        Derivative::One | Derivative::MinusOne => 1,
+        Derivative::Other | Derivative::OfDividend => 2,
+        Derivative::OfDivisor => 3,
+    };
+    for ((input, view), axes) in
+        job.inputs.iter().zip(&mut views[UPSTREAM..]).zip(&mut axes[UPSTREAM..]).take(read)
+    {
+        (view.0, *axes) = input.bind(graph)?;
+        view.1 = input.on;
+    }
+    if let Share::Winner(ids) = job.share {
+        (winners, axes[WINNERS]) = Rows::bind(ids.origin(), ids.layout(), Target::Dst, graph)?;
+    }
+    features.plan(job.features, &axes);
+    Some((views, winners))
+}
+
+const fn form(derivative: Derivative, steps: [isize; 5]) -> Form {
+    Form { derivative, has_winners: steps[WINNERS] == 1, steps }
+}
+
+/// Of the sources of a copy-sum and a copy-max, of those of a weighted sum and its weights, and of
+/// either side of a dot product.
+const COPIED: Form = form(Derivative::One, [1, 1, 0, 0, 0]);
+const WON: Form = form(Derivative::One, [1, 1, 0, 0, 1]);
+const WEIGHTED: Form = form(Derivative::Other, [1, 1, 0, 0, 0]);
+const WEIGHTS: Form = form(Derivative::Other, [0, 1, 1, 0, 0]);
+const DOTTED: Form = form(Derivative::Other, [1, 0, 1, 0, 0]);
+
+impl<T: Lanes> Run<T> {
+    /// # Safety
+    /// The rows must be those of `edges`, and each start `len` elements at its step. With SIMD,
+    /// every step must be 0 or 1, and that of any winners 1.
+    #[inline(always)]
+    unsafe fn add<S: Isa>(&self, simd: S, edges: &Edges) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            match self.form {
+                WEIGHTED => self.add_as(simd, edges, || WEIGHTED),
+                _ if const { S::IS_SCALAR } => self.add_as(simd, edges, || self.form),
+                COPIED => self.add_as(simd, edges, || COPIED),
+                WON => self.add_as(simd, edges, || WON),
+                DOTTED => self.add_as(simd, edges, || DOTTED),
+                WEIGHTS if self.indptr.is_null() => {
+                    let rows = [self.rows[UPSTREAM], self.rows[OTHER], self.rows[GRAD]];
+                    dot_block(simd, &Block { len: edges.len, rows }, self.len, [1, 1], true);
+                }
+                _ => self.add_as(simd, edges, || self.form),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`add`](Self::add), and `form` must give this run's.
+    #[inline(never)]
+    unsafe fn add_as<S: Isa>(&self, simd: S, edges: &Edges, form: impl Fn() -> Form) {
+        simd.enter(
+            #[inline(always)]
+            // SAFETY: the whole registers end at `whole`, and the rest of `len` follows.
+            move || unsafe {
+                let (Self { len, rows, winners, indptr, .. }, form) = (*self, form());
+                let lanes = Vector::<T, S>::LANES;
+                let whole = len / lanes * lanes;
+                let sign = if form.derivative == Derivative::MinusOne { -T::ONE } else { T::ONE };
+                for edge in 0..edges.len {
+                    let at = [
+                        rows[GRAD].at(edge),
+                        rows[UPSTREAM].at(edge),
+                        rows[OTHER].at(edge),
+                        rows[OWN].at(edge),
+                    ];
+                    let mut share = EdgeShare {
+                        simd,
+                        form,
+                        at,
+                        winners: core::ptr::null(),
+                        id: 0,
+                        factor: Vector::splat(simd, sign),
+                    };
+                    if form.has_winners {
+                        (share.winners, share.id) =
+                            (winners.at(edge), edges.destination_and_id(edge).1);
+                    } else if !indptr.is_null() {
+                        let ends = indptr.add(edges.destination_and_id(edge).0);
+                        share.factor =
+                            Vector::splat(simd, sign / T::from_u32(*ends.add(1) - *ends));
+                    }
+                    let (mut total, mut start) = (Vector::zero(simd), 0);
+                    while start < whole {
+                        share.add(start, None, &mut total);
+                        start += lanes;
+                    }
+                    if whole < len {
+                        share.add(whole, Some(len - whole), &mut total);
+                    }
+                    if form.steps[GRAD] == 0 {
+                        *at[GRAD] = *at[GRAD] + total.sum();
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// One edge's rows.
+struct EdgeShare<T: Lanes, S: Isa> {
+    simd: S,
+    form: Form,
+    at: [*mut T; 4],
+    winners: *const u32,
+    id: u32,
+    factor: Vector<T, S>,
+}
+
+impl<T: Lanes, S: Isa> EdgeShare<T, S> {
+    /// Adds a register of terms, or `count` lanes of one, from element `start` of the run on: to
+    /// the gradient, or where that does not move, to `total`.
+    ///
+    /// # Safety
+    /// Those elements must lie within the run.
+    #[inline(always)]
+    unsafe fn add(&self, start: usize, count: Option<usize>, total: &mut Vector<T, S>) {
+        let Self { simd, form, .. } = *self;
+        let lanes = count.unwrap_or(Vector::<T, S>::LANES);
+        let prefix = count.and(Some(Vector::<T, S>::prefix(simd, lanes)));
+        // SAFETY: the caller's contract.
+        unsafe {
+            let upstream = self.load(UPSTREAM, start, prefix) * self.factor;
+            let mut terms = match form.derivative {
+                Derivative::One | Derivative::MinusOne => upstream,
+                Derivative::Other => upstream * self.load(OTHER, start, prefix),
+                Derivative::OfDividend => upstream / self.load(OTHER, start, prefix),
+                Derivative::OfDivisor => {
+                    let own = self.load(OWN, start, prefix);
+                    (upstream * (self.load(OTHER, start, prefix) / own / own)) ^ own.all(-T::ZERO)
+                }
+            };
+            if form.has_winners {
+                terms = terms.where_id_is(
+                    self.id,
+                    lanes,
+                    self.winners.offset(start as isize * form.steps[WINNERS]),
+                );
+            }
+            if form.steps[GRAD] == 0 {
+                *total = *total
+                    + if count.is_some() { terms.first_lanes_or(lanes, T::ZERO) } else { terms };
+            } else {
+                let to = self.at[GRAD].offset(start as isize * form.steps[GRAD]);
+                (Vector::load_some(simd, prefix, to) + terms).store_some(prefix, to);
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`add`](Self::add).
+    #[inline(always)]
+    unsafe fn load(&self, view: usize, start: usize, prefix: Option<S::Prefix>) -> Vector<T, S> {
+        // SAFETY: the caller's contract.
+        unsafe {
+            match self.form.steps[view] {
+                0 if const { !S::IS_SCALAR } => Vector::splat(self.simd, *self.at[view]),
+                step => Vector::load_some(
+                    self.simd,
+                    prefix,
+                    self.at[view].offset(start as isize * step),
+                ),
+            }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The edge weights of a graph convolution.
+
+use crate::error::take;
+use crate::view::Layout;
+use crate::{Backend, Error, Float, Graph, ViewMut};
+
+/// The scratch that [`gcn_norm`] needs.
+pub const fn gcn_norm_scratch_len(num_src: usize) -> usize {
+    num_src
+}
+
+/// `weights[e] = 1 / √(out-degree of u · in-degree of v)` for each edge `e` from `u` to `v`.
+///
+/// A weighted sum with these is `D^-½ A D^-½`, as in DGL's `GraphConv`. A GCN calls
+/// [`Graph::with_self_loops`] first.
+///
+/// # Errors
+/// If `weights` does not have shape (`num_edges`), `scratch` is shorter than
+/// [`gcn_norm_scratch_len`], or `graph` is a part made by [`Graph::rows`].
+///
+/// ```
+/// use kernlet::{Backend, Graph, gcn_norm};
+///
+/// let star = Graph::from_csr(4, &[0, 4], &[0, 1, 2, 3])?;
+/// let mut weights = [0.0f32; 4];
+/// gcn_norm(Backend::detect(), &star, (&mut weights).into(), &mut [0; 4])?;
+/// assert_eq!(weights, [0.5; 4]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn gcn_norm<T: Float>(
+    backend: Backend,
+    graph: &Graph,
+    mut weights: ViewMut<T>,
+    scratch: &mut [u32],
+) -> Result<(), Error> {
+    run(backend, graph, &mut weights, scratch)
+}
+
+pub(crate) fn run<T: Float>(
+    backend: Backend,
+    graph: &Graph,
+    weights: &mut ViewMut<T>,
+    scratch: &mut [u32],
+) -> Result<(), Error> {
+    check(graph, weights.layout())?;
+    let out_degrees = take("scratch", graph.num_src(), scratch)?;
+    graph.out_degrees(out_degrees)?;
+    for (dst, positions) in graph.row_ranges().enumerate() {
+        let in_degree = T::from_count(positions.len());
+        for edge in graph.edges_at(dst, positions) {
+            // Errors where others would index, as in graph building. The checks rule them out.
+            let found =
+                weights.get_mut(&[edge.id as usize]).zip(out_degrees.get(edge.src as usize));
+            let (weight, &out_degree) = found.ok_or(Error::PartialGraph)?;
+            *weight = T::from_u32(out_degree) * in_degree;
+        }
+    }
+    T::inverse_sqrt(backend, weights);
+    Ok(())
+}
+
+pub(crate) fn check(graph: &Graph, weights: &Layout) -> Result<(), Error> {
+    graph.check_whole()?;
+    weights.check_vector("weights", graph.num_edges())
+}

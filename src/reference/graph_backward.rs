@@ -1,0 +1,105 @@
+//! The gradients of gspmm and gsddmm, one term at a time.
+
+use super::graph::read;
+use super::{distance, for_each_index, tabulate};
+use crate::kernel::Target;
+use crate::ops::graph_backward::{Both, Pass, Wanted, message_grads};
+use crate::{Edge, EdgeOp, Error, Float, Grad, Graph, Message, On, Reduced, View};
+
+/// The definition of [`gspmm_backward`](crate::gspmm_backward).
+pub fn gspmm_backward<'a, T: Float>(
+    graph: &Graph,
+    message: Message<T>,
+    reduced: Reduced,
+    grad_out: View<T>,
+    mut grad_src: Grad<'a, T>,
+    mut grad_edge: Grad<'a, T>,
+) -> Result<(), Error> {
+    let ((op, operands), grads) =
+        (message.parts(), message_grads(&message, &mut grad_src, &mut grad_edge));
+    let features = Pass::of_gspmm(op, operands, reduced.share(), &grad_out).check(graph, &grads)?;
+    let op = match message {
+        Message::Add(lhs, rhs) => EdgeOp::Add(On::Src(lhs), On::Edge(rhs)),
+        Message::Sub(lhs, rhs) => EdgeOp::Sub(On::Src(lhs), On::Edge(rhs)),
+        Message::Mul(lhs, rhs) => EdgeOp::Mul(On::Src(lhs), On::Edge(rhs)),
+        Message::Div(lhs, rhs) => EdgeOp::Div(On::Src(lhs), On::Edge(rhs)),
+        Message::CopyLhs(lhs) => EdgeOp::Copy(On::Src(lhs)),
+        Message::CopyRhs(rhs) => EdgeOp::Copy(On::Edge(rhs)),
+    };
+    add_terms(graph, &op, &features, grads, |edge, feature| {
+        let degree = || graph.in_edges(edge.dst as usize).expect("it is a node").count();
+        share(&reduced, &grad_out, [edge.dst, edge.id], degree, feature)
+    });
+    Ok(())
+}
+
+/// The definition of [`gsddmm_backward`](crate::gsddmm_backward).
+pub fn gsddmm_backward<'a, T: Float>(
+    graph: &Graph,
+    op: EdgeOp<T>,
+    grad_out: View<T>,
+    mut grad_lhs: Grad<'a, T>,
+    mut grad_rhs: Grad<'a, T>,
+) -> Result<(), Error> {
+    let ((kind, operands), grads) =
+        (op.parts(), [grad_lhs.wanted("grad_lhs"), grad_rhs.wanted("grad_rhs")]);
+    let features = Pass::of_gsddmm(kind, operands, &grad_out).check(graph, &grads)?;
+    add_terms(graph, &op, &features, grads, |edge, feature| {
+        Some(read(&grad_out, edge.id, feature))
+    });
+    Ok(())
+}
+
+/// What member `id` of `group` gets of the gradient of that group's result.
+pub(super) fn share<T: Float>(
+    reduced: &Reduced,
+    grad_out: &View<T>,
+    [group, id]: [u32; 2],
+    size: impl Fn() -> usize,
+    feature: &[usize],
+) -> Option<T> {
+    let whole = read(grad_out, group, feature);
+    match reduced {
+        Reduced::Sum => Some(whole),
+        Reduced::Mean => Some(whole / T::from_count(size())),
+        Reduced::Winners(arg) => (read(arg, group, feature) == id).then_some(whole),
+    }
+}
+
+fn add_terms<T: Float>(
+    graph: &Graph,
+    op: &EdgeOp<T>,
+    features: &[usize],
+    grads: Both<T>,
+    upstream: impl Fn(Edge, &[usize]) -> Option<T>,
+) {
+    let operands = op.parts().1;
+    for (side, grad) in grads.into_iter().enumerate() {
+        let Some(Wanted { view: grad, adds, .. }) = grad else { continue };
+        if !adds {
+            tabulate(grad, |_| T::ZERO);
+        }
+        let layout = *grad.layout();
+        for edge in graph.edges() {
+            let rows = operands.map(|operand| match operand.on {
+                Target::Src => edge.src,
+                Target::Edge => edge.id,
+                Target::Dst => edge.dst,
+            });
+            for_each_index(features, |feature| {
+                let Some(upstream) = upstream(edge, feature) else { return };
+                let [lhs, rhs] = [0, 1].map(|side| read(operands[side].view, rows[side], feature));
+                let terms = match op {
+                    EdgeOp::Add(..) | EdgeOp::Copy(_) => [upstream, upstream],
+                    EdgeOp::Sub(..) => [upstream, -upstream],
+                    EdgeOp::Mul(..) | EdgeOp::Dot(..) => [upstream * rhs, upstream * lhs],
+                    EdgeOp::Div(..) => [upstream / rhs, -(upstream * (lhs / rhs / rhs))],
+                };
+                let within = rows[side] as isize * layout.strides()[0]
+                    + distance(feature, &layout.strides()[1..]);
+                let slot = &mut grad.buffer()[layout.offset().wrapping_add_signed(within)];
+                *slot = *slot + terms[side];
+            });
+        }
+    }
+}
