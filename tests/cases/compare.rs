@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use kernlet::{Backend, Error};
+use kernlet::{Backend, Error, ViewMut};
 
 use super::{Element, Outcome, Palette, Real, Tensor};
 
@@ -52,6 +52,23 @@ pub fn agree<T: Element>(
     } else {
         Outcome::Refused
     }
+}
+
+/// As [`agree`], to the bit, for a call that writes values and the ids of their winners.
+#[track_caller]
+pub fn agree_on_ids<T: Element>(
+    label: impl Debug,
+    is_valid: bool,
+    out: &Tensor<T>,
+    arg: &Tensor<u32>,
+    run: impl Fn(Option<Backend>, ViewMut<T>, ViewMut<u32>) -> Result<(), Error>,
+) {
+    let values =
+        |backend, out: &mut [Tensor<T>]| run(backend, out[0].view_mut(), arg.clone().view_mut());
+    agree(&label, is_valid, std::slice::from_ref(out), values, exact);
+    let ids =
+        |backend, arg: &mut [Tensor<u32>]| run(backend, out.clone().view_mut(), arg[0].view_mut());
+    agree(&label, is_valid, std::slice::from_ref(arg), ids, exact);
 }
 
 /// For [`agree`]: the same bits everywhere.

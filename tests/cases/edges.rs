@@ -101,7 +101,7 @@ fn arbitrary_pairs(source: &mut Source) -> (usize, usize, Vec<(u32, u32)>) {
 }
 
 /// Now and then changes one entry or the length of an index array.
-fn spoil(source: &mut Source, indices: &mut Vec<u32>) {
+pub fn spoil(source: &mut Source, indices: &mut Vec<u32>) {
     if source.one_in(10) {
         let at = source.below(indices.len() + 1);
         match (source.below(4), indices.get_mut(at)) {
@@ -180,6 +180,13 @@ fn check_queries(source: &mut Source, graph: &Graph, model: &Edges) {
         (reversed.num_src(), reversed.num_dst(), listed(&reversed)),
         (num_dst, num_src, turned)
     );
+
+    let mut looped = triples.clone();
+    looped.extend((0..num_dst as u32).map(|node| (node, node, triples.len() as u32 + node)));
+    looped.sort_by_key(|&(_, dst, _)| dst);
+    let mut storage = vec![7; Graph::storage_len(num_dst, looped.len())];
+    let built = graph.with_self_loops(&mut storage).ok().map(|graph| listed(&graph));
+    assert_eq!(built, (num_src == num_dst).then_some(looped));
 
     let (start, end) = (source.below(num_dst + 2), num_dst + 1 - source.below(num_dst + 2));
     let Ok(part) = graph.rows(start..end) else {

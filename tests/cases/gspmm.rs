@@ -1,8 +1,8 @@
 //! gspmm on every backend against the reference.
 
-use kernlet::{Backend, EdgeOp, Extremum, Graph, Message, On, Reduce, View, reference};
+use kernlet::{EdgeOp, Extremum, Graph, Message, On, Reduce, View, reference};
 
-use super::compare::{assert_same, assert_within, sum_bound};
+use super::compare::{agree, agree_on_ids, call, exact, sum_bound};
 use super::edges::Edges;
 use super::{Outcome, Palette, Real, Source, Tensor, in_either_float, shapes};
 
@@ -117,49 +117,22 @@ impl<T: Real> Case<T> {
             &self.rhs.strides,
         );
 
-        let mut expected = out.clone();
-        let verdict = reference::gspmm(&graph, message, reduce, expected.view_mut());
-        assert_eq!(verdict.is_ok(), is_valid, "{label:?}: {verdict:?}");
-        let bounds = (is_valid && extremum(reduce).is_none()).then(|| self.bounds(reduce));
-        for backend in Backend::available() {
-            let mut actual = out.clone();
-            assert_eq!(
-                kernlet::gspmm(backend, &graph, message, reduce, actual.view_mut()),
-                verdict
-            );
-            match &bounds {
-                Some(bounds) => assert_within(&actual, &expected, bounds, (backend, label)),
-                None => {
-                    assert_same(&actual, if is_valid { &expected } else { out }, (backend, label))
-                }
-            }
-        }
-
+        let run = |backend, out: &mut [Tensor<T>]| {
+            call!(backend, gspmm(&graph, message, reduce, out[0].view_mut()))
+        };
+        let bounds =
+            || if extremum(reduce).is_some() { exact() } else { vec![self.bounds(reduce)] };
+        agree(label, is_valid, std::slice::from_ref(out), run, bounds);
         if let Some(extremum) = extremum(reduce) {
-            let mut winners = arg.clone();
-            let verdict = reference::gspmm_with_arg(
-                &graph,
-                message,
-                extremum,
-                out.clone().view_mut(),
-                winners.view_mut(),
+            agree_on_ids(
+                label,
+                is_valid && arg.shape == out.shape,
+                out,
+                arg,
+                |backend, out, arg| {
+                    call!(backend, gspmm_with_arg(&graph, message, extremum, out, arg))
+                },
             );
-            assert_eq!(verdict.is_ok(), is_valid && arg.shape == out.shape, "{label:?}");
-            let expected = if verdict.is_ok() { (&expected, &winners) } else { (out, arg) };
-            for backend in Backend::available() {
-                let (mut actual, mut ids) = (out.clone(), arg.clone());
-                let result = kernlet::gspmm_with_arg(
-                    backend,
-                    &graph,
-                    message,
-                    extremum,
-                    actual.view_mut(),
-                    ids.view_mut(),
-                );
-                assert_eq!(result, verdict);
-                assert_same(&actual, expected.0, (backend, label));
-                assert_same(&ids, expected.1, (backend, label));
-            }
         }
         if is_valid { Outcome::of_work(out.len() * self.edges.src.len()) } else { Outcome::Refused }
     }

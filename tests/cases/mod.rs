@@ -6,22 +6,28 @@
 
 #![allow(dead_code, reason = "each test binary and fuzz target uses a part")]
 
+pub mod activations;
 #[cfg(feature = "capi")]
 #[allow(unsafe_code)]
 pub mod capi;
 pub mod compare;
 pub mod edges;
+pub mod elementwise;
 pub mod gemv;
+pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
+pub mod matmul;
 pub mod meshgrid;
 pub mod random;
 pub mod ranges;
 pub mod rank;
+pub mod rows;
 pub mod shapes;
 pub mod source;
 pub mod steer;
 pub mod tensor;
+pub mod training;
 pub mod values;
 pub mod views;
 

@@ -70,3 +70,8 @@ pub fn broadcast(lhs: &[usize], rhs: &[usize]) -> Option<Vec<usize>> {
 pub fn around(source: &mut Source, shape: &[usize]) -> Vec<usize> {
     spoil(source, shape.to_vec())
 }
+
+/// Usually one of the axes of `shape`.
+pub fn axis(source: &mut Source, shape: &[usize]) -> usize {
+    if source.one_in(24) { shape.len() } else { source.below(shape.len().max(1)) }
+}

@@ -39,6 +39,7 @@ pub trait Element: Copy + Debug + PartialOrd + 'static {
 
 pub trait Real: Element + kernlet::Float {
     const EPS: f64;
+    const LEAST_NORMAL: f64;
     const LEAST_SUBNORMAL: f64;
 }
 
@@ -70,6 +71,7 @@ macro_rules! floats {
 
         impl Real for $float {
             const EPS: f64 = $float::EPSILON as f64;
+            const LEAST_NORMAL: f64 = $float::MIN_POSITIVE as f64;
             const LEAST_SUBNORMAL: f64 = $float::from_bits(1) as f64;
         }
     )*};

@@ -9,6 +9,7 @@
 mod allocator;
 #[path = "../cases/mod.rs"]
 mod cases;
+mod network_sweeps;
 mod sweeps;
 
 use allocator::at_both_ends;
@@ -50,6 +51,12 @@ fn generated_cases_with_any_strides() {
         cases::ranges::check,
         cases::rank::check,
         cases::random::check,
+        cases::gradients::check,
+        cases::rows::check,
+        cases::matmul::check,
+        cases::elementwise::check,
+        cases::activations::check,
+        cases::training::check,
     ];
     at_both_ends(|| {
         for (check, seed) in checks.iter().flat_map(|check| (0..400).map(move |seed| (check, seed)))

@@ -2,13 +2,12 @@
 
 use kernlet::{Direction, Indexing, RankOptions, Rng};
 
-use crate::allocator::at_both_ends;
 use crate::cases::compare::{agree, call, exact};
 use crate::cases::edges::Edges;
 use crate::cases::random::check_fill;
 use crate::cases::{Palette, Real, Source, Tensor, gemv, gsddmm, gspmm, rank};
 
-const EXACT: Palette = Palette::SmallIntegers;
+pub const EXACT: Palette = Palette::SmallIntegers;
 
 /// The widest tile is 8 registers of 64 bytes. This goes past two of them.
 macro_rules! sweeps {
@@ -18,7 +17,7 @@ macro_rules! sweeps {
             $(
                 #[test]
                 fn $name() {
-                    at_both_ends(|| {
+                    crate::allocator::at_both_ends(|| {
                         (0..=272).for_each(|len| super::$name::<f32>(&mut Source::seeded(1), len));
                         (0..=136).for_each(|len| super::$name::<f64>(&mut Source::seeded(2), len));
                     });
@@ -27,16 +26,17 @@ macro_rules! sweeps {
         }
     };
 }
+pub(crate) use sweeps;
 
 sweeps!(row_reductions, edge_results, products, grids, ranks, fills);
 
 /// Its edges reach the first and the last row of every operand.
-fn corners() -> Edges {
+pub fn corners() -> Edges {
     Edges::from_pairs(2, 2, &[(0, 0), (1, 1), (1, 0)])
 }
 
 /// Graphs and feature shapes that lead to each kind of tile, and to lanes across edges.
-fn graph_work(source: &mut Source, len: usize) -> Vec<(Edges, [Vec<usize>; 2])> {
+pub fn graph_work(source: &mut Source, len: usize) -> Vec<(Edges, [Vec<usize>; 2])> {
     let mut work = vec![
         (corners(), [vec![len], vec![len]]),
         (corners(), [vec![len], vec![1]]),

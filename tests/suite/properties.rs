@@ -48,7 +48,13 @@ properties! {
     ranges: 10_000,
     rank: 2500,
     random: 8000,
+    gradients: 8000,
+    rows: 8000,
+    matmul: 5000,
+    elementwise: 12_000,
+    activations: 12_000,
+    training: 8000,
 }
 
 #[cfg(feature = "capi")]
-properties!(capi: 40_000);
+properties!(capi: 80_000);

@@ -5,6 +5,7 @@
 mod arena;
 mod dense;
 mod graph;
+mod network;
 
 use arena::Call;
 
@@ -46,9 +47,9 @@ type Case = fn(Call) -> Outcome;
 
 pub fn check(source: &mut Source) -> Outcome {
     let cases = if source.flag() {
-        [graph::cases::<f64>(), dense::cases::<f64>()].concat()
+        [graph::cases::<f64>(), dense::cases::<f64>(), network::cases::<f64>()].concat()
     } else {
-        [graph::cases::<f32>(), dense::cases::<f32>()].concat()
+        [graph::cases::<f32>(), dense::cases::<f32>(), network::cases::<f32>()].concat()
     };
     source.pick(&cases)(Call::new(source))
 }

@@ -20,7 +20,7 @@ fn views_and_graphs() {
     keep!(View::<u8>::swap_axes, View::<u8>::slice, View::<u8>::select, View::<u8>::flip);
     keep!(View::<u8>::broadcast_to, ViewMut::<u8>::new, ViewMut::<u8>::with_strides);
     keep!(Graph::from_coo, Graph::from_csr, Graph::from_csr_with_ids, Graph::reversed, Graph::rows);
-    keep!(Graph::in_degrees, Graph::out_degrees);
+    keep!(Graph::with_self_loops, Graph::in_degrees, Graph::out_degrees);
 }
 
 fn operators<T: Float>() {
@@ -30,6 +30,21 @@ fn operators<T: Float>() {
     keep!(meshgrid::<T>, meshgrid_stacked::<T>, meshgrid_views::<T, 3>, meshgrid_backward::<T>);
     keep!(uniform::<T>, normal::<T>, bernoulli::<bool>, shuffle::<T>);
     numbers::<T>();
+    network_operators::<T>();
+}
+
+fn network_operators<T: Float>() {
+    keep!(gspmm_backward::<T>, gsddmm_backward::<T>, gcn_norm::<T>, gather::<T>, gather_shape::<T>);
+    keep!(segment_reduce::<T>, segment_reduce_with_arg::<T>, segment_reduce_backward::<T>);
+    keep!(segment_reduce_shape::<T>, scatter_add::<T>, matmul::<T>, matmul_shape::<T>, linear::<T>);
+    keep!(linear_shape::<T>, copy::<T>, fill::<T>, convert::<i16, T>, axpy::<T>, binary::<T>);
+    keep!(binary_in_place::<T>, broadcast_shape::<T>, reduce_axis::<T>, reduce_axis_shape::<T>);
+    keep!(argmax::<T>, activate::<T>, activate_in_place::<T>, activate_backward::<T>);
+    keep!(activate_backward_in_place::<T>, softmax::<T>, softmax_in_place::<T>);
+    keep!(softmax_backward::<T>, softmax_backward_in_place::<T>, edge_softmax::<T>);
+    keep!(edge_softmax_in_place::<T>, edge_softmax_backward::<T>, cross_entropy::<T>);
+    keep!(edge_softmax_backward_in_place::<T>, cross_entropy_in_place::<T>, dropout::<T>);
+    keep!(dropout_in_place::<T>, adam_step::<T>, Adam::<T>::new);
 }
 
 fn numbers<N: Number>() {
