@@ -17,11 +17,9 @@ pub struct Dataset {
 impl Dataset {
     /// The two leaders' clubs are known, and every member is tested.
     pub fn karate_club() -> Self {
-        let both_ways = karate::FRIENDSHIPS.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
-        let (src, dst) = both_ways.unzip();
         Self {
-            src,
-            dst,
+            src: karate::ends(0).into(),
+            dst: karate::ends(1).into(),
             labels: karate::CLUBS.into(),
             train_nodes: vec![0, 33],
             test_nodes: (0..34).collect(),

@@ -19,3 +19,8 @@ pub const CLUBS: [u32; 34] = [
     0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
     1, 1,
 ];
+
+/// With each friendship as an edge both ways: the sources (`end` 0) or the destinations (1).
+pub fn ends(end: usize) -> [u32; 2 * FRIENDSHIPS.len()] {
+    std::array::from_fn(|edge| <[u32; 2]>::from(FRIENDSHIPS[edge / 2])[(edge + end) % 2])
+}

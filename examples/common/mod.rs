@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each example uses a part")]
 
+pub mod array;
 pub mod dataset;
 mod karate;
 pub mod npy;

@@ -2,22 +2,10 @@
 
 use std::path::Path;
 
-use kernlet::View;
 use npyz::{Deserialize, NpyFile, Order};
 
 use super::Result;
-
-/// Row-major, however it was saved.
-pub struct Array<T> {
-    pub shape: Vec<usize>,
-    pub data: Vec<T>,
-}
-
-impl<T> Array<T> {
-    pub fn view(&self) -> View<'_, T> {
-        View::new(&self.data, &self.shape).expect("an array fills its shape")
-    }
-}
+use super::array::Array;
 
 /// Integers below `bound`. A `None` in `shape` stands for any length.
 pub fn indices(path: &Path, shape: &[Option<usize>], bound: usize) -> Result<Array<u32>> {
@@ -33,6 +21,15 @@ pub fn indices(path: &Path, shape: &[Option<usize>], bound: usize) -> Result<Arr
             _ => Err(format!("holds {value}, outside 0..{bound}").into()),
         };
         wide.into_iter().map(index).collect()
+    })
+}
+
+/// As [`indices`], for float32 or float64.
+pub fn floats(path: &Path, shape: &[Option<usize>]) -> Result<Array<f32>> {
+    read(path, shape, |file| match type_code(&file).as_str() {
+        "f4" => Ok(file.into_vec()?),
+        "f8" => Ok(file.into_vec::<f64>()?.into_iter().map(|value| value as f32).collect()),
+        other => Err(format!("holds {other}, expected float32 or float64").into()),
     })
 }
 

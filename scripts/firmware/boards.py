@@ -45,7 +45,12 @@ class Board:
         if self.qemu:
             regions = zip(["flash", "flash_size", "ram", "ram_size"], self.memory)
             flags += PICOLIBC + [f"-Wl,--defsym=__{key}={value}" for key, value in regions]
-        return flags + ["-O2", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections,--fatal-warnings"]
+        return flags + [
+            "-O2",
+            "-ffunction-sections",
+            "-fdata-sections",
+            "-Wl,--gc-sections,--fatal-warnings",
+        ]
 
     def link(self, name: str, arguments: Sequence[str | Path]) -> Path:
         """Compiles and links a program against the library."""

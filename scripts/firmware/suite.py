@@ -13,7 +13,7 @@ INTEGERS = {
 ELEMENTS = FLOATS | INTEGERS
 
 # Each source file, and the element types to compile it for.
-PROGRAMS = {"boundary": ["f32"], "floats": [*FLOATS], "numbers": [*ELEMENTS]}
+PROGRAMS = {"boundary": ["f32"], "floats": [*FLOATS], "network": [*FLOATS], "numbers": [*ELEMENTS]}
 
 
 @dataclass

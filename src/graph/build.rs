@@ -39,7 +39,9 @@ impl<'a> Graph<'a> {
             *slot =
                 *src.get(id as usize).ok_or(out_of_range("edge_id", position, id, src.len()))?;
         }
-        Ok(arrays.into_graph(num_src))
+        let graph = arrays.into_graph(num_src);
+        // Where ids are just positions, the kernels need not look them up.
+        Ok(Self { edge_id: graph.edge_id.filter(|_| !dst.is_sorted()), ..graph })
     }
 
     /// Borrows compressed sparse rows, which may live in flash. The edges into destination `v`

@@ -36,7 +36,10 @@
 
 /* The stack below the caller is painted before a call, and searched afterwards. */
 #if defined(__arm__) || defined(__riscv)
-enum { PAINTED_WORDS = 512, PAINT = 0x5aa55aa5 };
+#ifndef PAINTED_WORDS
+#define PAINTED_WORDS 640
+#endif
+enum { PAINT = 0x5aa55aa5 };
 __attribute__((always_inline)) static inline volatile uint32_t *paint_stack(void) {
     volatile uint32_t *top;
 #ifdef __arm__
@@ -50,6 +53,7 @@ __attribute__((always_inline)) static inline volatile uint32_t *paint_stack(void
 __attribute__((always_inline)) static inline int stack_used(volatile uint32_t *top) {
     int words = PAINTED_WORDS;
     while (words > 0 && top[-words] == PAINT) words--;
+    CHECK(words < PAINTED_WORDS);
     return 4 * words;
 }
 #else

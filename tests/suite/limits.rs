@@ -36,6 +36,7 @@ fn counts_past_the_limits_are_refused() {
 
     let (backend, long) = (Backend::detect(), repeated(&[TOO_MANY]));
     assert_eq!(spearman::<f32, f32>(backend, long, long, &mut []), too_large("x"));
+    assert_eq!(argmax(backend, long, 0, ViewMut::new(&mut [0], &[]).unwrap()), too_large("x"));
     let mut units = [(); TOO_MANY];
     assert_eq!(shuffle(&mut Rng::new(0, 0), (&mut units).into()), too_large("rows"));
 }
@@ -61,6 +62,20 @@ fn empty_views_with_vast_axes_return_at_once() -> Result<(), Error> {
         }
         spearman_matrix(backend, repeated(&[VAST, 0]), nothing::<f32>(&[0, 0]), &mut [])?;
         normal(backend, &mut rng, 0.0, 1.0, nothing(x.shape()))?;
+        let message = Message::Mul(x, x);
+        let (upstream, grad) = (repeated(&[1, VAST, 0, VAST]), Grad::Overwrite(nothing(x.shape())));
+        gspmm_backward(backend, &graph, message, Reduced::Mean, upstream, grad, Grad::Skip)?;
+        segment_reduce(backend, &[0, 2], x, Reduce::Sum, nothing(upstream.shape()))?;
+        gather(backend, x, &[1], nothing(upstream.shape()))?;
+        scatter_add(backend, x, &[0, 0], nothing(upstream.shape()))?;
+        edge_softmax(backend, &graph, x, nothing(x.shape()))?;
+        softmax(backend, x, 2, nothing(x.shape()))?;
+        binary(backend, Arithmetic::Add, x, x, nothing(x.shape()))?;
+        reduce_axis(backend, x, 1, Reduce::Max, nothing(&[2, 0, VAST]))?;
+        argmax(backend, x, 1, nothing(&[2, 0, VAST]))?;
+        matmul(backend, 1.0, repeated(&[0, VAST]), repeated(&[VAST, 0]), 0.0, nothing(&[0, 0]))?;
+        assert_eq!(cross_entropy(backend, repeated(&[0, VAST]), &[], None)?, 0.0);
+        dropout(backend, &mut rng, 0.5, x, nothing(x.shape()))?;
         shuffle(&mut rng, nothing::<u8>(&[VAST, 0]))?;
     }
     assert_eq!(rng, Rng::new(0, 0));

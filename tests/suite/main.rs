@@ -10,6 +10,8 @@ mod gradient;
 mod graph_acceptance;
 mod graph_known;
 mod limits;
+mod network_gradients;
+mod network_known;
 mod properties;
 mod random_known;
 mod rank_known;
