@@ -41,7 +41,8 @@ impl<'a> Graph<'a> {
         }
         let graph = arrays.into_graph(num_src);
         // Where ids are just positions, the kernels need not look them up.
-        Ok(Self { edge_id: graph.edge_id.filter(|_| !dst.is_sorted()), ..graph })
+        let is_reordered = |ids: &&[u32]| ids.iter().enumerate().any(|(at, &id)| at != id as usize);
+        Ok(Self { edge_id: graph.edge_id.filter(is_reordered), ..graph })
     }
 
     /// Borrows compressed sparse rows, which may live in flash. The edges into destination `v`

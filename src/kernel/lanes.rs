@@ -90,12 +90,16 @@ impl Lanes for f32 {
         // libm's is in software even where the FPU has the instruction.
         #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
         if const { S::IS_SCALAR } {
-            let mut value: f32 = pulp::bytemuck::cast(a);
-            // SAFETY: every hard-float target has this instruction, which changes one register.
+            let mut bits: u32 = pulp::bytemuck::cast(a);
+            // SAFETY: every hard-float target has these instructions, and both registers are named.
+            // Rust allows float operands only with a double-precision FPU, hence the moves.
             unsafe {
-                core::arch::asm!("vsqrt.f32 {0}, {0}", inout(sreg) value, options(pure, nomem, nostack))
-            };
-            return pulp::bytemuck::cast(value);
+                core::arch::asm!(
+                    "vmov s15, {0}", "vsqrt.f32 s15, s15", "vmov {0}, s15",
+                    inout(reg) bits, out("s15") _, options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            return pulp::bytemuck::cast(bits);
         }
         simd.sqrt_f32s(a)
     }

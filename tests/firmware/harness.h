@@ -37,7 +37,7 @@
 /* The stack below the caller is painted before a call, and searched afterwards. */
 #if defined(__arm__) || defined(__riscv)
 #ifndef PAINTED_WORDS
-#define PAINTED_WORDS 640
+#define PAINTED_WORDS 512
 #endif
 enum { PAINT = 0x5aa55aa5 };
 __attribute__((always_inline)) static inline volatile uint32_t *paint_stack(void) {

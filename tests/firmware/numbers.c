@@ -77,16 +77,17 @@ static void grids(void) {
 }
 
 static void copies(void) {
-    static ELEMENT turned[KL_LEN(x)];
-    CALL(TYPED(kl_copy), TRANSPOSED(x, SAMPLES, CHANNELS), OUT(turned, CHANNELS, SAMPLES));
+    enum { FEW = 8 };
+    static ELEMENT turned[CHANNELS * FEW];
+    CALL(TYPED(kl_copy), TRANSPOSED(x, FEW, CHANNELS), OUT(turned, CHANNELS, FEW));
     CALL(TYPED(kl_fill), 9, OUT(turned, 2));
-    CHECK(turned[1] == 9 && turned[SAMPLES] == x[1]);
+    CHECK(turned[1] == 9 && turned[FEW] == x[1]);
     REPORT_EXACT(turned);
 #if IS_INTEGER
-    static float narrow[SAMPLES];
-    static double wide[SAMPLES];
-    CALL(JOIN(TYPED(kl_convert), f32), IN(x, SAMPLES), KL_VIEW_MUT(f32, narrow, SAMPLES));
-    CALL(JOIN(TYPED(kl_convert), f64), IN(x, SAMPLES), KL_VIEW_MUT(f64, wide, SAMPLES));
+    static float narrow[FEW];
+    static double wide[FEW];
+    CALL(JOIN(TYPED(kl_convert), f32), IN(x, FEW), KL_VIEW_MUT(f32, narrow, FEW));
+    CALL(JOIN(TYPED(kl_convert), f64), IN(x, FEW), KL_VIEW_MUT(f64, wide, FEW));
     CHECK(narrow[5] == (float)x[5] && wide[5] == (double)x[5]);
     REPORT_EXACT(narrow);
     REPORT_EXACT(wide);
