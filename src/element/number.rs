@@ -59,6 +59,15 @@ macro_rules! floats {
 }
 floats!(f32: i32, u32; f64: i64, u64);
 
+/// `value as f32`, for which libgcc would go through `f64` on a 32-bit core.
+#[inline]
+fn wide_to_f32(value: u64) -> f32 {
+    let dropped = 32u32.saturating_sub(value.leading_zeros());
+    // The lowest kept bit stands for all the dropped ones, so that it is rounded only once.
+    let kept = (value >> dropped) as u32 | u32::from(value.trailing_zeros() < dropped);
+    kept as f32 * f32::from_bits((127 + dropped) << 23)
+}
+
 macro_rules! integers {
     ($($integer:ident),*) => {$(
         impl Whole for $integer {
@@ -72,7 +81,11 @@ macro_rules! integers {
             }
             #[inline(always)]
             fn to_f32(self) -> f32 {
-                self as f32
+                if size_of::<Self>() <= size_of::<usize>() {
+                    return self as f32;
+                }
+                let magnitude = wide_to_f32(self.abs_diff(0).into());
+                if self == self.max(0) { magnitude } else { -magnitude }
             }
             #[inline(always)]
             fn to_f64(self) -> f64 {
@@ -106,3 +119,17 @@ macro_rules! integers {
     )*};
 }
 integers!(i8, i16, i32, i64, u8, u16, u32, u64);
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn wide_integers_round_like_a_cast() {
+        // Just below, at and just above a tie, with an even and an odd neighbour, at every size.
+        for leading in [0, 1, 0x100_0001, 0x100_0003, 0x1ff_ffff_u64] {
+            for (shift, nudge) in (0..64).flat_map(|shift| [-1, 0, 1].map(|nudge| (shift, nudge))) {
+                let value = (leading << shift).wrapping_add_signed(nudge);
+                assert_eq!(super::wide_to_f32(value), value as f32, "{value:#x}");
+            }
+        }
+    }
+}

@@ -1,4 +1,5 @@
 /* The operators of graph networks, in f32 and f64. */
+#define PAINTED_WORDS 640
 #include "harness.h"
 
 enum { HEADS = 2, WIDTH = 5, FEATURES = HEADS * WIDTH };

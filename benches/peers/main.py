@@ -1,0 +1,126 @@
+"""Runs the races and prints their tables. scripts/compare sets it up and starts it."""
+
+import ours  # isort: skip
+
+import ctypes
+import platform
+import re
+import sys
+import warnings
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import dense
+import graphs
+import networks
+from race import Result, Work, geometric_mean, race
+
+# No single case may be slower than this.
+FLOOR = 0.9
+Tables = list[tuple[Work, list[Result]]]
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1e9, "ns") if seconds < 1e-6 else (1e6, "µs") if seconds < 1e-3 else (1e3, "ms")
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
+def row(result: Result) -> str:
+    shares = "".join(f" ({share:.0%} of {name})" for name, share in result.shares.items())
+    times = " / ".join(map(duration, result.ours.values()))
+    cells = [
+        result.label,
+        times,
+        result.peer,
+        duration(result.peer_seconds),
+        duration(result.overhead),
+    ]
+    return f"| {' | '.join(cells)} | {result.speed_up():.2f}{shares} |"
+
+
+def summary(tables: Tables) -> str:
+    lines = ["| Work | Speed-up | Target | Worst case | Holds |", "|---|--:|--:|--:|---|"]
+    for work, results in tables:
+        mean, worst = geometric_mean(results), min(map(Result.speed_up, results))
+        holds = "yes" if mean >= work.target and worst >= FLOOR else "**no**"
+        lines.append(f"| {work.name} | {mean:.2f} | {work.target:g} | {worst:.2f} | {holds} |")
+    return "\n".join(lines)
+
+
+def setting() -> str:
+    cpu = dict(re.findall(r"(model name|cpu family)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    mkl = ours.words(*[0] * 8)
+    dense.MKL.MKL_Get_Version(mkl)
+    mkl_code = ctypes.string_at(mkl[4]).decode()
+    numpy_code = np.show_config("dicts")["SIMD Extensions"]["found"]
+    widest = torch.backends.cpu.get_cpu_capability()
+    return f"""Hardware: {cpu.get("model name", platform.machine())}, CPU family {cpu.get("cpu family")}. One thread each.
+
+| Contender | Instruction set |
+|---|---|
+| kernlet | {" / ".join(name.split()[1] for name in ours.LIBRARIES)} |
+| DGL {version("dgl")} | libxsmm chooses at run time ({widest}); its plain loops are baseline code |
+| PyTorch {torch.__version__} | {widest} |
+| MKL {mkl[0] & 0xFFFFFFFF} | {mkl_code} |
+| OpenBLAS {dense.OPENBLAS_INFO["version"]} | {dense.OPENBLAS_INFO["architecture"]} kernels |
+| faer | chosen at run time ({widest}) |
+| NumPy {np.__version__} | {", ".join(numpy_code)} |
+| polars {version("polars")} | AVX2 build |
+| SciPy {version("scipy")}, pandas {version("pandas")}, bottleneck {version("bottleneck")} | baseline code, and NumPy's sorts |
+| rand_distr | baseline code |"""
+
+
+def chart(tables: Tables, path: str) -> None:
+    import matplotlib.pyplot as plot
+
+    plot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "kernlet"})
+    figure, axes = plot.subplots(figsize=(7.5, 6), layout="constrained")
+    names = [work.name for work, _ in tables]
+    means = [geometric_mean(results) for _, results in tables]
+    axes.barh(names, [mean - 1 for mean in means], left=1, color="#9ecae1", label="geometric mean")
+    cases = [(result.speed_up(), work.name) for work, results in tables for result in results]
+    axes.scatter(*zip(*cases), s=7, color="#08519c", label="one case")
+    axes.scatter(
+        [work.target for work, _ in tables],
+        names,
+        s=150,
+        marker="|",
+        color="#d94801",
+        label="target",
+    )
+    axes.set(xscale="log", xlabel="times as fast as the fastest peer")
+    axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
+    axes.invert_yaxis()
+    axes.legend(loc="lower right")
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def main(chart_path: str, *words: str) -> None:
+    warnings.filterwarnings("ignore", "Sparse CSR")
+    torch.set_num_threads(1)
+    print(setting())
+    tables: Tables = []
+    for work in graphs.WORKS + networks.WORKS + dense.WORKS:
+        if words and not any(word.split(":")[0] in work.name for word in words):
+            continue
+        print(
+            f"\n### {work.name}\n\n| Case | kernlet | Fastest peer | Its time | Its call overhead | Speed-up |\n|---|--:|---|--:|--:|--:|"
+        )
+        wanted = [word.partition(":")[2] for word in words if word.split(":")[0] in work.name] or [
+            ""
+        ]
+        results = []
+        for case in (case for case in work.cases() if any(part in case.label for part in wanted)):
+            results.append(race(case))
+            print(row(results[-1]), flush=True)
+        tables += [(work, results)] * bool(results)
+    print(f"\n### Summary\n\n{summary(tables)}")
+    if chart_path:
+        chart(tables, chart_path)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
