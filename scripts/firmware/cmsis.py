@@ -7,7 +7,14 @@ from .boards import M4F, library, prepare
 from .tools import ROOT, run
 
 VERSION = "1.10.3"
-SOURCES = "mat_vec_mult mat_mult sort heap_sort quick_sort bitonic_sort bubble_sort insertion_sort selection_sort"
+SORTS = ["heap", "quick", "bitonic", "bubble", "insertion", "selection"]
+SOURCES = ["mat_vec_mult", "mat_mult", "sort", *(f"{name}_sort" for name in SORTS)]
+HEADING = f"""### Cortex-M4F
+
+Instructions in an emulator, not cycles. The peer is CMSIS-DSP {VERSION}.
+
+| Work | kernlet | Peer | Ratio | At most | Peer, `-ffast-math` | kernlet, `target-cpu=cortex-m4` |
+|---|--:|--:|--:|--:|--:|--:|"""
 # What benches/peers/cmsis.c calls each count, its row, and the most that ours may be of the peer's.
 ROWS = {
     "mv 64x64": ("mv 64×64", 0.9),
@@ -39,7 +46,7 @@ def download(python: Path, folder: Path) -> Path:
     return source
 
 
-def counts(source: Path, float_flag: str) -> dict[str, list[int]]:
+def counts(source: Path, float_flag: str, ours: Path) -> dict[str, list[int]]:
     flags = [*M4F.flags(), float_flag, "-D__GNUC_PYTHON__", "-DARM_MATH_LOOPUNROLL"]
     flags += [
         f"-I{path}"
@@ -50,7 +57,7 @@ def counts(source: Path, float_flag: str) -> dict[str, list[int]]:
             ROOT / "tests/firmware",
         )
     ]
-    objects = [M4F.path(f"arm_{name}_f32.o") for name in SOURCES.split()]
+    objects = [M4F.path(f"arm_{name}_f32.o") for name in SOURCES]
     for path in objects:
         run(
             M4F.tool("gcc"),
@@ -70,7 +77,7 @@ def counts(source: Path, float_flag: str) -> dict[str, list[int]]:
         "-Werror",
         ROOT / "benches/peers/cmsis.c",
         *objects,
-        library(M4F),
+        ours,
         "-o",
         program,
     )
@@ -78,16 +85,22 @@ def counts(source: Path, float_flag: str) -> dict[str, list[int]]:
     return {label: [*map(int, numbers)] for label, *numbers in lines}
 
 
+def library_for_cpu(folder: Path) -> Path:
+    """Told the core, the compiler prefers `vmul` and `vadd` to `vmla`: more instructions, in
+    fewer cycles."""
+    settings = ["RUSTFLAGS=-Ctarget-cpu=cortex-m4", f"CARGO_TARGET_DIR={folder / 'cortex-m4'}"]
+    printed = run("env", *settings, ROOT / "scripts/build-c-library", M4F.rust_target)
+    return Path(printed.splitlines()[-1])
+
+
 def print_counts(python: Path, folder: Path) -> None:
     prepare([M4F])
     source = download(python, folder)
-    strict, fast = counts(source, "-ffp-contract=off"), counts(source, "-ffast-math")
-    print(
-        f"\n### Cortex-M4F\n\nInstructions in an emulator, not cycles. The peer is CMSIS-DSP {VERSION}.\n"
-    )
-    print(
-        "| Work | kernlet | Peer | Ratio | At most | Peer with `-ffast-math` |\n|---|--:|--:|--:|--:|--:|"
-    )
+    strict = counts(source, "-ffp-contract=off", library(M4F))
+    fast = counts(source, "-ffast-math", library(M4F))
+    for_cpu = counts(source, "-ffp-contract=off", library_for_cpu(folder))
+    print(f"\n{HEADING}")
     for key, (label, most) in ROWS.items():
         ours, theirs = strict[key]
-        print(f"| {label} | {ours} | {theirs} | {ours / theirs:.2f} | {most} | {fast[key][1]} |")
+        cells = [label, ours, theirs, f"{ours / theirs:.2f}", most, fast[key][1], for_cpu[key][0]]
+        print(f"| {' | '.join(map(str, cells))} |")

@@ -16,13 +16,14 @@ pub type Claims = heapless::VecView<Span>;
 /// The size and alignment of a type, so that the checks need not be generic.
 #[derive(Clone, Copy)]
 pub struct Unit {
-    pub size: u16,
-    align: u16,
+    pub size: u8,
+    align: u8,
 }
 
 impl Unit {
     pub const fn of<T>() -> Self {
-        Self { size: size_of::<T>() as u16, align: align_of::<T>() as u16 }
+        const { assert!(size_of::<T>() <= u8::MAX as usize) };
+        Self { size: size_of::<T>() as u8, align: align_of::<T>() as u8 }
     }
 
     /// Refuses what cannot be an array of `len` units. With none, any address will do.

@@ -30,7 +30,7 @@ pub(crate) trait Real:
     /// The Taylor series of `(exp(r) − 1 − r) / r²`, highest power first.
     const EXP_SERIES: &[Self];
 
-    /// The value nearest to `count`.
+    /// The value nearest to `count`, which is at most `isize::MAX`.
     fn from_count(count: usize) -> Self;
     fn from_u32(count: u32) -> Self;
     fn from_f32(value: f32) -> Self;
@@ -102,7 +102,8 @@ macro_rules! impl_real {
 
             #[inline(always)]
             fn from_count(count: usize) -> Self {
-                count as $float
+                // Before AVX-512, x86 converts only signed 64-bit integers in one instruction.
+                if usize::BITS == 64 { count as isize as $float } else { count as $float }
             }
             #[inline(always)]
             fn from_u32(count: u32) -> Self {

@@ -37,8 +37,8 @@ pub struct Graph<'a> {
     indptr: &'a [u32],
     src: &'a [u32],
     edge_id: Option<&'a [u32]>,
-    /// Whether `indptr` covers only some of the rows.
-    is_part: bool,
+    /// The rows of the whole graph, of which `indptr` may cover only some.
+    whole_num_dst: usize,
 }
 
 /// One edge of a [`Graph`].
@@ -89,9 +89,7 @@ impl<'a> Graph<'a> {
         let Range { start, end } = range;
         let len = self.num_dst();
         match self.indptr.get(start..=end) {
-            Some(indptr) if start <= end => {
-                Ok(Self { indptr, is_part: self.is_part || end - start != len, ..*self })
-            }
+            Some(indptr) if start <= end => Ok(Self { indptr, ..*self }),
             _ => Err(Error::BadRange { start, end, len }),
         }
     }
@@ -137,7 +135,8 @@ impl<'a> Graph<'a> {
         [indptr, src]: [&'a [u32]; 2],
         edge_id: Option<&'a [u32]>,
     ) -> Self {
-        Self { num_src, num_edges: src.len(), indptr, src, edge_id, is_part: false }
+        let whole_num_dst = indptr.len().wrapping_sub(1);
+        Self { num_src, num_edges: src.len(), indptr, src, edge_id, whole_num_dst }
     }
 
     pub(crate) fn indptr(&self) -> &'a [u32] {
@@ -155,7 +154,12 @@ impl<'a> Graph<'a> {
     }
 
     pub(crate) fn check_whole(&self) -> Result<(), Error> {
-        if self.is_part { Err(Error::PartialGraph) } else { Ok(()) }
+        if self.num_dst() == self.whole_num_dst { Ok(()) } else { Err(Error::PartialGraph) }
+    }
+
+    /// Whether the whole graph has at least `degree` edges per destination. Its parts all agree.
+    pub(crate) fn has_mean_degree(&self, degree: usize) -> bool {
+        self.num_edges / degree >= self.whole_num_dst
     }
 
     /// The stored positions of each row's edges.

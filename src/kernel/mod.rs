@@ -14,6 +14,7 @@ mod lanes;
 mod op;
 pub(crate) mod random;
 pub(crate) mod rank;
+mod unroll;
 mod vector;
 
 pub(crate) use compiled::{Kernels, Sorts};

@@ -10,6 +10,7 @@ use pulp::bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
 use super::arch::Isa;
 use super::lanes::Lanes;
+use super::unroll::unroll;
 
 #[derive(Clone, Copy)]
 pub struct Vector<T: Lanes, S: Isa> {
@@ -178,11 +179,11 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
     #[inline(always)]
     pub unsafe fn load_tile<const K: usize>(simd: S, last: S::Prefix, from: *const T) -> [Self; K] {
         let mut tile = [Self::zero(simd); K];
-        for (index, slot) in tile.iter_mut().enumerate() {
+        unroll!(for index in 0..K {
             let prefix = (index + 1 == K).then_some(last);
             // SAFETY: the caller's contract.
-            *slot = unsafe { Self::load_some(simd, prefix, from.add(index * Self::LANES)) };
-        }
+            tile[index] = unsafe { Self::load_some(simd, prefix, from.add(index * Self::LANES)) };
+        });
         tile
     }
 

@@ -93,29 +93,21 @@ impl Layout {
         if let Some(strides) = strides {
             check_len("strides", shape.len(), strides.len())?;
         }
-        // One pass, without a call to `memcpy`: a C library's may go byte by byte.
-        let (mut count, mut reach, mut reach_back) = (1usize, 0usize, 0usize);
-        let mut axis = shape.len().min(MAX_AXES);
+        // Axis by axis, without a call to `memcpy`: a C library's may go byte by byte.
+        let (mut count, mut axis) = (1usize, shape.len().min(MAX_AXES));
         while axis > 0 {
             axis -= 1;
             let len = shape[axis];
-            let stride = match strides.and_then(|strides| strides.get(axis)) {
-                _ if len <= 1 => 0,
-                Some(&given) => given,
-                None => count as isize,
-            };
             self.shape.set(axis, len);
-            self.strides[axis] = stride;
+            self.strides[axis] = if len > 1 { count as isize } else { 0 };
             count = count.saturating_mul(len);
-            let distance = len.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
-            reach = reach.saturating_add(distance);
-            reach_back = reach_back.wrapping_add(if stride < 0 { distance } else { 0 });
         }
         self.len = count;
         if count == 0 {
             (self.strides, self.offset) = ([0; MAX_AXES], 0);
             return Ok(0..0);
         }
+        let (reach, reach_back) = strides.map_or((count - 1, 0), |given| self.take_strides(given));
         if count > isize::MAX as usize || reach >= isize::MAX as usize {
             return Err(Error::SizeOverflow);
         }
@@ -130,8 +122,30 @@ impl Layout {
         Ok(start..end)
     }
 
+    /// Returns the distance from the lowest element to the highest, saturated, and to the first.
+    #[inline]
+    fn take_strides(&mut self, given: &[isize]) -> (usize, usize) {
+        let (mut reach, mut reach_back) = (0usize, 0usize);
+        for ((&len, slot), &stride) in self.shape.iter().zip(&mut self.strides).zip(given) {
+            *slot = if len > 1 { stride } else { 0 };
+            let distance = (len - 1).saturating_mul(stride.unsigned_abs());
+            reach = reach.saturating_add(distance);
+            reach_back = reach_back.wrapping_add(if stride < 0 { distance } else { 0 });
+        }
+        (reach, reach_back)
+    }
+
+    /// The part of the buffer from the lowest to the highest element. If there is none, `0..0`.
+    pub fn span(&self) -> Range<usize> {
+        let mut span = self.offset..self.offset + usize::from(!self.is_empty());
+        for (&len, &stride) in self.shape.iter().zip(&self.strides) {
+            let end = if stride < 0 { &mut span.start } else { &mut span.end };
+            *end = step(*end, len.wrapping_sub(1), stride);
+        }
+        span
+    }
+
     /// Becomes a layout over the part of its buffer from `start`, the start of its span, on.
-    #[cfg(feature = "capi")]
     pub fn count_from(&mut self, start: usize) {
         self.offset -= start;
     }

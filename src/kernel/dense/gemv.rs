@@ -1,12 +1,14 @@
 //! `y = α·A·x + β·y`. The strides of `A` choose between dot products of its rows and sums of its
 //! columns.
-
-#![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
+//!
+//! The order of a row's sum does not depend on how many rows there are, so that threads which share
+//! the rows get the bits of one call.
 
 use super::Line;
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
 use crate::{Backend, View, ViewMut};
 
@@ -14,6 +16,9 @@ use crate::{Backend, View, ViewMut};
 /// prefetches, rather than in strips across all of them.
 const STREAM_FROM_BYTES: usize = 128 << 10;
 const STREAMED_COLUMNS: usize = 8;
+
+/// The columns that a scalar loop takes per trip, to spend less on counting.
+const SCALAR_BURST: usize = 8;
 
 /// With `transposed`, `A` is the transpose of `a`.
 pub fn gemv<T: Lanes>(
@@ -25,18 +30,26 @@ pub fn gemv<T: Lanes>(
     y: &mut ViewMut<T>,
 ) {
     let (
-        Ok((rows, row_step)),
-        Ok((columns, column_step)),
-        Ok((x_len, x_step)),
-        Ok((y_len, y_step)),
+        &[a_rows, a_columns],
+        &[a_row_step, a_column_step],
+        &[x_len],
+        &[x_step],
+        &[y_len],
+        &[y_step],
     ) = (
-        a.layout().axis(usize::from(transposed)),
-        a.layout().axis(usize::from(!transposed)),
-        x.layout().axis(0),
-        y.layout().axis(0),
+        a.shape(),
+        a.layout().strides(),
+        x.shape(),
+        x.layout().strides(),
+        y.shape(),
+        y.layout().strides(),
     )
     else {
         return;
+    };
+    let (rows, row_step, columns, column_step) = match transposed {
+        false => (a_rows, a_row_step, a_columns, a_column_step),
+        true => (a_columns, a_column_step, a_rows, a_row_step),
     };
     let fits =
         (x_len, y_len) == (columns, rows) && (columns == 0 || !(a.is_empty() || x.is_empty()));
@@ -91,6 +104,22 @@ impl<T: Lanes> Gemv<T> {
         unsafe { *y = if self.beta == T::ZERO { scaled } else { scaled + self.beta * *y } }
     }
 
+    /// As [`finish`](Self::finish), for four rows from `row` on.
+    #[inline(always)]
+    unsafe fn finish_four<S: Isa>(&self, row: usize, sums: [T; 4]) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            if const { !S::IS_SCALAR } && self.y.step == 1 && self.beta == T::ZERO {
+                let [a, b, c, d] = sums;
+                let scaled = [self.alpha * a, self.alpha * b, self.alpha * c, self.alpha * d];
+                return self.y.at(row).cast::<[T; 4]>().write(scaled);
+            }
+            for (index, &sum) in sums.iter().enumerate() {
+                self.finish(row + index, sum);
+            }
+        }
+    }
+
     #[inline(never)]
     unsafe fn by_elements(&self) {
         for row in 0..self.rows {
@@ -134,32 +163,38 @@ impl<T: Lanes> Gemv<T> {
         let tail = Vector::<T, S>::prefix(simd, self.columns - whole);
         let x_step = if HAS_SIMD { self.x.step as usize } else { 1 };
         while self.rows - row >= R {
-            let (a, mut sums, mut at) = (self.a.skip(row), [Vector::zero(simd); R], 0);
+            let (mut a, mut sums, mut at) = ([self.a.first; R], [Vector::zero(simd); R], 0);
+            unroll!(for index in 0..R {
+                a[index] = self.a.at(row + index);
+            });
             // SAFETY: the whole registers end at `whole`, and `tail` covers the other columns.
             unsafe {
+                while const { S::IS_SCALAR } && at < whole / SCALAR_BURST * SCALAR_BURST {
+                    unroll!(for step in 0..SCALAR_BURST {
+                        let x = self.x.first.add((at + step) * x_step);
+                        add_products(simd, &mut sums, None, (&a, at + step), x);
+                    });
+                    at += SCALAR_BURST;
+                }
                 while at < whole {
-                    let x = Vector::load(simd, self.x.first.add(at * x_step));
-                    for index in 0..R {
-                        sums[index] =
-                            Vector::load(simd, a.at(index).add(at)).mul_add(x, sums[index]);
-                    }
+                    add_products(simd, &mut sums, None, (&a, at), self.x.first.add(at * x_step));
                     at += lanes;
                 }
                 if whole < self.columns {
-                    let x = Vector::load_prefix(simd, tail, self.x.first.add(at * x_step));
-                    for index in 0..R {
-                        sums[index] = Vector::load_prefix(simd, tail, a.at(index).add(at))
-                            .mul_add(x, sums[index]);
-                    }
+                    add_products(
+                        simd,
+                        &mut sums,
+                        Some(tail),
+                        (&a, at),
+                        self.x.first.add(at * x_step),
+                    );
                 }
                 let (fours, others) = sums.as_chunks::<4>();
                 for (group, &four) in fours.iter().enumerate() {
-                    for (index, sum) in Vector::sum_each(four).into_iter().enumerate() {
-                        self.finish(row + 4 * group + index, sum);
-                    }
+                    self.finish_four::<S>(row + 4 * group, Vector::sum_each(four));
                 }
-                if let [only] = others {
-                    self.finish(row, only.sum());
+                if let [only] = *others {
+                    self.finish(row, Vector::sum_each([only; 4])[0]);
                 }
             }
             row += R;
@@ -175,17 +210,20 @@ impl<T: Lanes> Gemv<T> {
             // SAFETY: the caller's contract; each part takes some of the columns.
             move || unsafe {
                 let streams = HAS_SIMD
-                    && self.rows.saturating_mul(self.columns) > STREAM_FROM_BYTES / size_of::<T>();
+                    && self.column_step.unsigned_abs().saturating_mul(self.columns)
+                        > STREAM_FROM_BYTES / size_of::<T>();
                 let most_columns = if streams { STREAMED_COLUMNS } else { self.columns };
                 let (mut part, mut left) = (*self, self.columns);
                 loop {
                     part.columns = left.min(most_columns);
                     let mut row = 0;
                     if const { !S::IS_SCALAR } {
-                        row = part.sum_columns::<S, 8, 1>(simd, row);
+                        if const { S::REGISTER_COUNT >= 32 } {
+                            row = part.sum_columns::<S, 8, 2>(simd, row);
+                        }
                         row = part.sum_columns::<S, 4, 2>(simd, row);
-                        row = part.sum_columns::<S, 2, 4>(simd, row);
-                        part.sum_columns::<S, 1, 4>(simd, row);
+                        row = part.sum_columns::<S, 2, 2>(simd, row);
+                        part.sum_columns::<S, 1, 2>(simd, row);
                     } else {
                         row = part.sum_columns::<S, 4, 1>(simd, row);
                         part.sum_columns::<S, 1, 1>(simd, row);
@@ -218,7 +256,7 @@ impl<T: Lanes> Gemv<T> {
             // SAFETY: the tile holds `len` rows, and `at` stays below the number of columns.
             unsafe {
                 while self.columns - at >= CHAINS {
-                    for chain in 0..CHAINS {
+                    unroll!(for chain in 0..CHAINS {
                         add_scaled(
                             simd,
                             &mut sums[chain],
@@ -226,17 +264,19 @@ impl<T: Lanes> Gemv<T> {
                             columns.at(at + chain),
                             *self.x.at(at + chain),
                         );
-                    }
+                    });
                     at += CHAINS;
                 }
                 for at in at..self.columns {
                     add_scaled(simd, &mut sums[0], last, columns.at(at), *self.x.at(at));
                 }
-                for index in 0..K {
-                    let mut sum = sums[0][index];
-                    for chain in 1..CHAINS {
-                        sum = sum + sums[chain][index];
-                    }
+                let mut totals = sums[0];
+                for chain in sums.iter().skip(1) {
+                    unroll!(for index in 0..K {
+                        totals[index] = totals[index] + chain[index];
+                    });
+                }
+                for (index, sum) in totals.iter().enumerate() {
                     let (first, prefix) = (row + index * lanes, (index + 1 == K).then_some(last));
                     if lanes > 1 && self.y.step == 1 {
                         sum.store_scaled([self.alpha, self.beta], prefix, self.y.at(first));
@@ -253,6 +293,28 @@ impl<T: Lanes> Gemv<T> {
     }
 }
 
+/// Adds a register of each row from element `at` on, times that at `x`, to the row's sum.
+///
+/// # Safety
+/// Those elements must be readable for the lanes of `prefix`, or all without one.
+#[inline(always)]
+unsafe fn add_products<T: Lanes, S: Isa, const R: usize>(
+    simd: S,
+    sums: &mut [Vector<T, S>; R],
+    prefix: Option<S::Prefix>,
+    (rows, at): (&[*mut T; R], usize),
+    x: *const T,
+) {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let x = Vector::load_some(simd, prefix, x);
+        unroll!(for index in 0..R {
+            sums[index] =
+                Vector::load_some(simd, prefix, rows[index].add(at)).mul_add(x, sums[index]);
+        });
+    }
+}
+
 /// # Safety
 /// `from` must start `K - 1` whole registers and then the lanes of `last`.
 #[inline(always)]
@@ -266,7 +328,7 @@ unsafe fn add_scaled<T: Lanes, S: Isa, const K: usize>(
     // SAFETY: the caller's contract.
     let (values, factor) =
         (unsafe { Vector::load_tile::<K>(simd, last, from) }, Vector::splat(simd, factor));
-    for index in 0..K {
+    unroll!(for index in 0..K {
         sums[index] = values[index].mul_add(factor, sums[index]);
-    }
+    });
 }

@@ -1,8 +1,6 @@
 //! `C = α·A·B + β·C`. A tile of `C` stays in registers while elements of `A`, at any strides, scale
 //! rows of `B`.
 
-#![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
-
 use core::mem::MaybeUninit;
 
 use super::Line;
@@ -10,6 +8,7 @@ use super::gemv::Gemv;
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
 use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
@@ -204,41 +203,41 @@ impl<T: Lanes> Product<T> {
         while row < rows {
             // A short last tile repeats its last row, and does not store it again.
             let mut a_rows = [a.first; R];
-            for index in 0..R {
+            unroll!(for index in 0..R {
                 a_rows[index] = a.from((row + index).min(rows - 1), 0).first;
-            }
+            });
             let (mut sums, mut b_row, mut at) = ([[Vector::zero(simd); K]; R], b.first, 0);
             // SAFETY: the caller's contract.
             unsafe {
                 for _ in 0..depth {
                     let mut factors = [Vector::zero(simd); K];
-                    for index in 0..K {
+                    unroll!(for index in 0..K {
                         factors[index] = Vector::load_some(
                             simd,
                             prefix(index),
                             b_row.offset(index as isize * b_step),
                         );
-                    }
-                    for line in 0..R {
+                    });
+                    unroll!(for line in 0..R {
                         let scale = Vector::splat(simd, *a_rows[line].offset(at));
-                        for index in 0..K {
+                        unroll!(for index in 0..K {
                             sums[line][index] = factors[index].mul_add(scale, sums[line][index]);
-                        }
-                    }
+                        });
+                    });
                     (b_row, at) = (b_row.wrapping_offset(b.steps[0]), at.wrapping_add(a.steps[1]));
                 }
-                for line in 0..R {
+                unroll!(for line in 0..R {
                     if row + line < rows {
                         let to = c.from(row + line, 0).first;
-                        for index in 0..K {
+                        unroll!(for index in 0..K {
                             sums[line][index].store_scaled(
                                 scales,
                                 prefix(index),
                                 to.offset(index as isize * c_step),
                             );
-                        }
+                        });
                     }
-                }
+                });
             }
             row += R;
         }

@@ -1,18 +1,15 @@
 //! gsddmm's dot product. Four edges go at once, to overlap their chains of additions and share the
 //! shuffles that sum their lanes.
 
-#![allow(clippy::needless_range_loop, reason = "the index names an edge in several arrays")]
-
 use super::edge_blocks::{Block, for_each_block};
 use super::{Features, LHS, OUT, Operand, RHS, Rows, Target};
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::lanes::Lanes;
+use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
 use crate::kernel::{Op, checked_by_ops};
 use crate::view::Axes;
 use crate::{Backend, Graph, ViewMut};
-
-const GROUP: usize = 4;
 
 /// `out[e] = lhs · rhs` over the last axis, for each edge of a whole graph.
 pub fn dot_edges<T: Lanes>(
@@ -105,68 +102,103 @@ unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool>(
 ) {
     simd.enter(
         #[inline(always)]
-        // SAFETY: edges stay below the block's length. The whole registers end at `whole`, and
-        // `tail` covers the rest of `len`.
+        // SAFETY: the caller's contract.
         move || unsafe {
-            let Block { len: edges, rows } = *block;
             let lanes = Vector::<T, S>::LANES;
-            let [lhs_step, rhs_step] = if S::IS_SCALAR { steps } else { [1, 1] };
             let whole = len / lanes * lanes;
-            let tail = Vector::<T, S>::prefix(simd, len - whole);
-            // An infinite factor times the zeros beyond the tail would be NaN.
-            let tail_order = Vector::<T, S>::order(|lane| usize::from(lane >= len - whole));
-            let one_lane = Vector::<T, S>::prefix(simd, 1);
-
-            let mut first = 0;
-            while first < edges {
-                // A short last group repeats its last edge.
-                let group = [
-                    first,
-                    (first + 1).min(edges - 1),
-                    (first + 2).min(edges - 1),
-                    (first + 3).min(edges - 1),
-                ];
-                let (mut lhs, mut rhs) =
-                    ([core::ptr::null_mut(); GROUP], [core::ptr::null_mut(); GROUP]);
-                for edge in 0..GROUP {
-                    (lhs[edge], rhs[edge]) = (rows[LHS].at(group[edge]), rows[RHS].at(group[edge]));
-                }
-                let mut sums = [Vector::zero(simd); GROUP];
-                let mut at = 0;
-                while at < whole {
-                    for edge in 0..GROUP {
-                        let factor = if SCALED {
-                            Vector::splat(simd, *rhs[edge])
-                        } else {
-                            Vector::load(simd, rhs[edge].offset(at as isize * rhs_step))
-                        };
-                        sums[edge] = Vector::load(simd, lhs[edge].offset(at as isize * lhs_step))
-                            .mul_add(factor, sums[edge]);
-                    }
-                    at += lanes;
-                }
-                if whole < len {
-                    for edge in 0..GROUP {
-                        let factor = if SCALED {
-                            Vector::load_prefix(simd, one_lane, rhs[edge]).permute(tail_order)
-                        } else {
-                            Vector::load_prefix(simd, tail, rhs[edge].add(whole))
-                        };
-                        sums[edge] = Vector::load_prefix(simd, tail, lhs[edge].add(whole))
-                            .mul_add(factor, sums[edge]);
-                    }
-                }
-                let dots = Vector::sum_each(sums);
-                for edge in 0..GROUP {
-                    let out = rows[OUT].at(group[edge]);
-                    if !adds {
-                        *out = dots[edge];
-                    } else if first + edge < edges {
-                        *out = *out + dots[edge];
-                    }
-                }
-                first += GROUP;
-            }
+            let dots = Dots::<T, S, SCALED> {
+                simd,
+                block: *block,
+                len,
+                steps: if S::IS_SCALAR { steps } else { [1, 1] },
+                whole,
+                tail: Vector::<T, S>::prefix(simd, len - whole),
+                adds,
+            };
+            let done = if const { HAS_SIMD } { dots.write::<4>(0) } else { 0 };
+            dots.write::<1>(done);
         },
     );
+}
+
+struct Dots<T, S: Isa, const SCALED: bool> {
+    simd: S,
+    block: Block<T>,
+    len: usize,
+    steps: [isize; 2],
+    /// Where the whole registers end, and the rest of `len`.
+    whole: usize,
+    tail: S::Prefix,
+    adds: bool,
+}
+
+impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
+    /// Takes groups of `G` edges, 4 or 1, from `first` on, and returns where they end.
+    ///
+    /// # Safety
+    /// As for [`dot_groups`].
+    #[inline(always)]
+    unsafe fn write<const G: usize>(&self, mut first: usize) -> usize {
+        let out = self.block.rows[OUT];
+        let (rows, indices) = out.indexed();
+        let writes_in_a_row = G > 1 && !self.adds && indices.0.is_null() && rows.stride == 1;
+        while first + G <= self.block.len {
+            // SAFETY: the caller's contract, and the group lies within the block.
+            unsafe {
+                let sums = self.lane_sums::<G>(first);
+                let dots = Vector::sum_each([sums[0], sums[1 % G], sums[2 % G], sums[3 % G]]);
+                if writes_in_a_row {
+                    rows.first.add(first).cast::<[T; 4]>().write(dots);
+                } else {
+                    unroll!(for edge in 0..G {
+                        let to = out.at(first + edge);
+                        *to = if self.adds { *to + dots[edge % 4] } else { dots[edge % 4] };
+                    });
+                }
+            }
+            first += G;
+        }
+        first
+    }
+
+    /// # Safety
+    /// As for [`dot_groups`], and `G` edges must start at `first`.
+    #[inline(always)]
+    unsafe fn lane_sums<const G: usize>(&self, first: usize) -> [Vector<T, S>; G] {
+        let Self { simd, len, steps, whole, tail, .. } = *self;
+        let (mut lhs, mut rhs) = ([core::ptr::null_mut(); G], [core::ptr::null_mut(); G]);
+        let (mut sums, mut at) = ([Vector::zero(simd); G], 0);
+        // SAFETY: the whole registers end at `whole`, and `tail` covers the rest of `len`.
+        unsafe {
+            unroll!(for edge in 0..G {
+                lhs[edge] = self.block.rows[LHS].at(first + edge);
+                rhs[edge] = self.block.rows[RHS].at(first + edge);
+            });
+            if whole < len {
+                unroll!(for edge in 0..G {
+                    let factor = if SCALED {
+                        // An infinite factor times the zeros beyond the tail would be NaN.
+                        Vector::splat(simd, *rhs[edge]).first_lanes_or(len - whole, T::ZERO)
+                    } else {
+                        Vector::load_prefix(simd, tail, rhs[edge].add(whole))
+                    };
+                    let terms = Vector::load_prefix(simd, tail, lhs[edge].add(whole));
+                    sums[edge] = terms.mul_add(factor, sums[edge]);
+                });
+            }
+            while at < whole {
+                unroll!(for edge in 0..G {
+                    let factor = if SCALED {
+                        Vector::splat(simd, *rhs[edge])
+                    } else {
+                        Vector::load(simd, rhs[edge].offset(at as isize * steps[RHS]))
+                    };
+                    let terms = Vector::load(simd, lhs[edge].offset(at as isize * steps[LHS]));
+                    sums[edge] = terms.mul_add(factor, sums[edge]);
+                });
+                at += Vector::<T, S>::LANES;
+            }
+        }
+        sums
+    }
 }

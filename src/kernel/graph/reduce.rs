@@ -51,7 +51,7 @@ fn suits_scalars<T>(job: &Job<T>, graph: &Graph) -> bool {
     let only_adds = job.op == Op::Copy && matches!(job.reducer, Reducer::Sum | Reducer::Mean);
     let is_gathered = !job.operands[LHS].1.0.is_null();
     job.operands.iter().all(|(rows, _)| rows.stride == 1)
-        && graph.num_edges() / 8 >= graph.num_dst()
+        && graph.has_mean_degree(8)
         && !(only_adds && is_gathered)
 }
 

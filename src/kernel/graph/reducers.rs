@@ -1,7 +1,5 @@
 //! The loops of gspmm: one tile of an output row stays in registers across that row's edges.
 
-#![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
-
 use core::ops::Range;
 
 use super::tile::Tile;
@@ -12,6 +10,7 @@ use crate::kernel::arch::Isa;
 use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::Combine;
+use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
 
 /// How many edges ahead a row of the left operand is prefetched.
@@ -91,20 +90,20 @@ impl ReduceRow for Total {
         unsafe {
             for position in positions {
                 let rows = job.operand_rows(simd, tile, position);
-                for index in 0..K {
+                unroll!(for index in 0..K {
                     let [lhs, rhs] = tile.load(simd, index, rows);
                     sums[index] = C::add_to(job.op, sums[index], lhs, rhs);
-                }
+                });
             }
             if job.reducer == Reducer::Mean {
                 let degree = Vector::splat(simd, T::from_count(degree.max(1)));
-                for sum in &mut sums {
-                    *sum = *sum / degree;
-                }
+                unroll!(for index in 0..K {
+                    sums[index] = sums[index] / degree;
+                });
             }
-            for index in 0..K {
+            unroll!(for index in 0..K {
                 tile.store(index, job.out.at(row), sums[index]);
-            }
+            });
         }
     }
 }
@@ -133,21 +132,21 @@ impl<const ARG: bool> ReduceRow for Extreme<ARG> {
             for position in positions {
                 let rows = job.operand_rows(simd, tile, position);
                 let id = Vector::splat(simd, T::carrying(job.edge_ids.at(position) as u32));
-                for index in 0..K {
+                unroll!(for index in 0..K {
                     let [lhs, rhs] = tile.load(simd, index, rows);
                     let message = C::apply(job.op, lhs, rhs) ^ sign;
                     if ARG {
                         winners[index] = message.beats(best[index]).select(id, winners[index]);
                     }
                     best[index] = best[index].max_then(message);
-                }
+                });
             }
-            for index in 0..K {
+            unroll!(for index in 0..K {
                 tile.store(index, job.out.at(row), best[index] ^ sign);
                 if ARG && !job.arg.first.is_null() {
                     tile.store_ids(index, job.arg.at(row), winners[index]);
                 }
-            }
+            });
         }
     }
 }

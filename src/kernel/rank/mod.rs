@@ -13,6 +13,8 @@ pub use lane::{Order, sort_lane};
 pub use radix::spare_len;
 pub use spearman::{spearman, spearman_matrix};
 
+use core::hint::select_unpredictable;
+
 use super::checked_by_ops;
 use super::compiled::Sorts;
 use super::dense::Line;
@@ -42,22 +44,10 @@ fn tie_len(entries: &[u64]) -> usize {
     1 + rest.iter().take_while(|&&entry| key_of(entry) == key_of(first)).count()
 }
 
-/// Calls `visit` with each tie group of sorted entries, and the number of entries before it.
-#[inline(always)]
-fn for_each_tie(mut entries: &[u64], mut visit: impl FnMut(usize, &[u64])) {
-    let mut before = 0;
-    while let Some((group, rest)) = entries.split_at_checked(tie_len(entries))
-        && !group.is_empty()
-    {
-        visit(before, group);
-        (before, entries) = (before + group.len(), rest);
-    }
-}
-
 /// A sorted lane, and where its results go. Only this module makes one, so `out` has an element
 /// for each entry and each entry's index is below their number.
 pub struct Sorted<'a, T> {
-    entries: &'a [u64],
+    entries: &'a mut [u64],
     nans: usize,
     out: Line<T>,
 }
@@ -137,37 +127,35 @@ pub fn write_ranks<T: Real>(Sorted { entries, nans, out }: Sorted<T>, options: R
     // SAFETY: `out` has an element at the index of each entry.
     let write = |entry, rank| unsafe { *out.at(index_of(entry)) = rank };
     let unranked = if options.nan == NanRank::Keep { nans } else { 0 };
-    let (ranked, unranked) = entries.split_at(entries.len() - unranked.min(entries.len()));
+    let (ranked, unranked) = entries.split_at_mut(entries.len() - unranked.min(entries.len()));
     unranked.iter().for_each(|&entry| write(entry, T::NAN));
 
-    let mut total = ranked.len();
-    if options.pct && options.method == RankMethod::Dense {
-        total = 0;
-        for_each_tie(ranked, |_, _| total += 1);
-    }
-    let total = T::from_count(total);
+    let total = T::from_u32(label_ties(ranked, options.method));
     // Ranks are counted doubled, so that an average is a whole number too.
-    let finish = |doubled: usize| {
-        let rank = T::from_count(doubled) * T::HALF;
-        if options.pct { rank / total } else { rank }
+    let [per_label, per_end] = match options.method {
+        RankMethod::Average => [1, 1],
+        RankMethod::Max => [0, 2],
+        RankMethod::Min | RankMethod::First | RankMethod::Dense => [2, 0],
     };
-    let mut dense = 0;
-    for_each_tie(ranked, |before, group| {
-        dense += 2;
-        let (min, max) = (2 * (before + 1), 2 * (before + group.len()));
-        let doubled = match options.method {
-            RankMethod::Average => 2 * before + group.len() + 1,
-            RankMethod::Min => min,
-            RankMethod::Max => max,
-            RankMethod::Dense => dense,
-            RankMethod::First => {
-                return group
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, &entry)| write(entry, finish(min + 2 * at)));
-            }
-        };
-        let rank = finish(doubled);
-        group.iter().for_each(|&entry| write(entry, rank));
-    });
+    let (mut label, mut end) = (0, 0);
+    for (at, &entry) in ranked.iter().enumerate().rev() {
+        end = select_unpredictable(key_of(entry) == label, end, at + 1);
+        label = key_of(entry);
+        let rank = T::from_count(per_label * label as usize + per_end * end) * T::HALF;
+        write(entry, if options.pct { rank / total } else { rank });
+    }
+}
+
+/// Replaces each key by the least rank of its tie group, and returns what `pct` divides by. There
+/// is no branch on ties, which no predictor could learn.
+#[inline(always)]
+fn label_ties(entries: &mut [u64], method: RankMethod) -> u32 {
+    let (mut previous, mut label, mut count) = (None, 0, 0u32);
+    for slot in entries {
+        let is_new = (previous != Some(key_of(*slot))) | (method == RankMethod::First);
+        count = count.wrapping_add(u32::from(is_new | (method != RankMethod::Dense)));
+        label = select_unpredictable(is_new, count, label);
+        (previous, *slot) = (Some(key_of(*slot)), entry(label, index_of(*slot)));
+    }
+    count
 }

@@ -1,6 +1,6 @@
 //! Spearman's correlation. The sums are exact integers, so every backend gives the same bits.
 
-use super::{Order, for_each_tie, index_of};
+use super::{Order, index_of, tie_len};
 use crate::element::Real;
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
@@ -42,10 +42,14 @@ unsafe fn sorted_complete<'a, X: Sorts>(
 /// Calls `visit` with each sample's index and twice its average rank's distance from the mean rank.
 #[inline(always)]
 fn for_each_deviation(entries: &[u64], mut visit: impl FnMut(usize, i64)) {
-    for_each_tie(entries, |before, group| {
+    let (mut left, mut before) = (entries, 0);
+    while let Some((group, rest)) = left.split_at_checked(tie_len(left))
+        && !group.is_empty()
+    {
         let deviation = (2 * before + group.len()) as i64 - entries.len() as i64;
         group.iter().for_each(|&entry| visit(index_of(entry), deviation));
-    });
+        (before, left) = (before + group.len(), rest);
+    }
 }
 
 /// Deviations are below 2³², so this needs no 128-bit multiplication.
