@@ -88,8 +88,8 @@ macro_rules! race {
         let name = $name;
         if $crate::common::is_selected(&name) {
             Race::new(name, $state)
-                .with("reference", |$out| reference::$operator($($arg),*).unwrap())
-                .with_backends(|backend, $out| $operator(backend, $($arg),*).unwrap())
+                .with("reference", |$out| _ = reference::$operator($($arg),*).unwrap())
+                .with_backends(|backend, $out| _ = $operator(backend, $($arg),*).unwrap())
                 .print();
         }
     };

@@ -5,12 +5,14 @@
 mod common;
 mod dense;
 mod graph;
+mod network;
 mod random;
 mod rank;
 
 fn main() {
     graph::run();
     dense::run();
+    network::run();
     rank::run();
     random::run();
 }

@@ -20,6 +20,8 @@ from race import Result, Work, geometric_mean, race
 
 # No single case may be slower than this.
 FLOOR = 0.9
+HEADING = """| Case | kernlet | Fastest peer | Its time | Its call overhead | Speed-up |
+|---|--:|---|--:|--:|--:|"""
 Tables = list[tuple[Work, list[Result]]]
 
 
@@ -51,13 +53,15 @@ def summary(tables: Tables) -> str:
 
 
 def setting() -> str:
-    cpu = dict(re.findall(r"(model name|cpu family)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
+    cpu = dict(re.findall(r"(?m)^([\w ]+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     mkl = ours.words(*[0] * 8)
     dense.MKL.MKL_Get_Version(mkl)
     mkl_code = ctypes.string_at(mkl[4]).decode()
     numpy_code = np.show_config("dicts")["SIMD Extensions"]["found"]
     widest = torch.backends.cpu.get_cpu_capability()
-    return f"""Hardware: {cpu.get("model name", platform.machine())}, CPU family {cpu.get("cpu family")}. One thread each.
+    plain = ", ".join(f"{name} {version(name)}" for name in ("SciPy", "pandas", "bottleneck"))
+    model = cpu.get("model name", platform.machine())
+    return f"""Hardware: {model}, family {cpu.get("cpu family")}, model {cpu.get("model")}.
 
 | Contender | Instruction set |
 |---|---|
@@ -69,7 +73,7 @@ def setting() -> str:
 | faer | chosen at run time ({widest}) |
 | NumPy {np.__version__} | {", ".join(numpy_code)} |
 | polars {version("polars")} | AVX2 build |
-| SciPy {version("scipy")}, pandas {version("pandas")}, bottleneck {version("bottleneck")} | baseline code, and NumPy's sorts |
+| {plain} | baseline code, and NumPy's sorts |
 | rand_distr | baseline code |"""
 
 
@@ -106,12 +110,9 @@ def main(chart_path: str, *words: str) -> None:
     for work in graphs.WORKS + networks.WORKS + dense.WORKS:
         if words and not any(word.split(":")[0] in work.name for word in words):
             continue
-        print(
-            f"\n### {work.name}\n\n| Case | kernlet | Fastest peer | Its time | Its call overhead | Speed-up |\n|---|--:|---|--:|--:|--:|"
-        )
-        wanted = [word.partition(":")[2] for word in words if word.split(":")[0] in work.name] or [
-            ""
-        ]
+        print(f"\n### {work.name}\n\n{HEADING}")
+        parts = [word.partition(":") for word in words or [""]]
+        wanted = [label for name, _, label in parts if name in work.name]
         results = []
         for case in (case for case in work.cases() if any(part in case.label for part in wanted)):
             results.append(race(case))

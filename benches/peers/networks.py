@@ -11,11 +11,11 @@ import dgl
 import numpy as np
 import torch
 import torch.nn.functional as F
+from torch import Tensor
 
 from graphs import CORA
 from race import OURS, Calls, Case, Work
 
-Tensor = torch.Tensor
 Weights = dict[str, Tensor]
 Project = Callable[[Tensor], Tensor]
 

@@ -93,6 +93,38 @@ impl<'a, T> ViewMut<'a, T> {
         Ok(Self { layout: self.layout.slice(axis, range)?, ..self })
     }
 
+    /// The elements before `index` along `axis`, and the others, for two threads to write.
+    ///
+    /// ```
+    /// use kernlet::{Backend, ViewMut, fill};
+    ///
+    /// let mut data = [0; 6];
+    /// let (top, rest) = ViewMut::new(&mut data, &[3, 2])?.split_at(0, 1)?;
+    /// fill(Backend::detect(), 1, top);
+    /// fill(Backend::detect(), 2, rest);
+    /// assert_eq!(data, [1, 1, 2, 2, 2, 2]);
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`View::slice`], and [`Error::OutOfDomain`] if the two parts interleave in memory, as
+    /// the columns of a row-major matrix do.
+    pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self), Error> {
+        let mut first = self.layout.slice(axis, 0..index)?;
+        let mut second = self.layout.slice(axis, index..self.layout.axis(axis)?.0)?;
+        let is_reversed = second.span().end < first.span().end;
+        let (low, high) = if is_reversed { (&second, &mut first) } else { (&first, &mut second) };
+        let cut = high.span().start;
+        let Some((before, after)) =
+            self.data.split_at_mut_checked(cut).filter(|_| low.span().end <= cut)
+        else {
+            return Err(Error::OutOfDomain { operand: "axis", domain: "the outermost in memory" });
+        };
+        high.count_from(cut);
+        let (own, other) = if is_reversed { (after, before) } else { (before, after) };
+        Ok((Self { data: own, layout: first }, Self { data: other, layout: second }))
+    }
+
     /// See [`View::select`].
     pub fn select(self, axis: usize, index: usize) -> Result<Self, Error> {
         Ok(Self { layout: self.layout.select(axis, index)?, ..self })

@@ -71,6 +71,17 @@ impl Descriptor {
         (self.offset as i128 + steps.sum::<i128>()) as u32
     }
 
+    /// Each element of `view` must hold its own position.
+    fn assert_describes(&self, source: &mut Source, view: View<u32>) {
+        assert_eq!((view.shape(), view.len() as u128), (&self.shape[..], self.count()));
+        assert_eq!(view.is_empty(), self.count() == 0);
+        assert_eq!(view.get(&self.shape).is_some(), self.shape.is_empty());
+        for _ in 0..if view.is_empty() { 0 } else { 8 } {
+            let index: Vec<_> = self.shape.iter().map(|&len| source.noise_below(len)).collect();
+            assert_eq!(view.get(&index), Some(&self.position(&index)), "{self:?} at {index:?}");
+        }
+    }
+
     /// The same change to the descriptor and to the view. `None` if it must be refused.
     fn derive<'a>(&mut self, source: &mut Source, view: View<'a, u32>) -> Option<View<'a, u32>> {
         let ndim = self.shape.len();
@@ -127,6 +138,30 @@ impl Descriptor {
     }
 }
 
+/// The parts must hold the whole's elements, and be refused just where their spans meet.
+fn check_split(source: &mut Source, model: &Descriptor, data: &mut [u32]) {
+    let axis = source.below(model.shape.len() + 1);
+    let len = model.shape.get(axis).copied();
+    let index = source.below(len.unwrap_or(0).min(300) + 2);
+    let parts = len.filter(|&len| index <= len).map(|len| {
+        let (mut first, mut second) = (model.clone(), model.clone());
+        (first.shape[axis], second.shape[axis]) = (index, len - index);
+        second.offset = model.offset.wrapping_add(index.wrapping_mul(model.strides[axis] as usize));
+        [first, second]
+    });
+    let parts = parts.filter(|parts| {
+        let [a, b] = parts.each_ref().map(|part| part.span(data.len()).unwrap());
+        a.end <= b.start || b.end <= a.start
+    });
+    let whole = ViewMut::with_strides(data, &model.shape, &model.strides, model.offset).unwrap();
+    let split = whole.split_at(axis, index);
+    assert_eq!(split.is_ok(), parts.is_some(), "{model:?} at {index} of {axis}: {split:?}");
+    if let (Ok((first, second)), Some([a, b])) = (split, parts) {
+        a.assert_describes(source, first.as_view());
+        b.assert_describes(source, second.as_view());
+    }
+}
+
 pub fn check(source: &mut Source) -> Outcome {
     let shape = shapes::shape(source, 9, 200);
     let Tensor { data, shape, strides, offset } =
@@ -143,6 +178,9 @@ pub fn check(source: &mut Source) -> Outcome {
     let fits = model.span(data.len()).is_some();
     let mutable = ViewMut::with_strides(&mut data, &model.shape, &model.strides, model.offset);
     assert_eq!(mutable.is_ok(), fits && model.is_distinct(), "{model:?}: {mutable:?}");
+    if mutable.is_ok() {
+        check_split(source, &model, &mut data);
+    }
     let is_whole = model.shape.len() <= 8 && model.count() == data.len() as u128;
     assert_eq!(View::new(&data, &model.shape).is_ok(), is_whole, "{model:?}");
     let view = View::with_strides(&data, &model.shape, &model.strides, model.offset);
@@ -151,13 +189,7 @@ pub fn check(source: &mut Source) -> Outcome {
     let Ok(mut view) = view else { return Outcome::Refused };
     let outcome = Outcome::of_work(view.len());
     for _ in 0..4 {
-        assert_eq!((view.shape(), view.len() as u128), (&model.shape[..], model.count()));
-        assert_eq!(view.is_empty(), model.count() == 0);
-        assert_eq!(view.get(&model.shape).is_some(), model.shape.is_empty());
-        for _ in 0..if view.is_empty() { 0 } else { 8 } {
-            let index: Vec<_> = model.shape.iter().map(|&len| source.noise_below(len)).collect();
-            assert_eq!(view.get(&index), Some(&model.position(&index)), "{model:?} at {index:?}");
-        }
+        model.assert_describes(source, view);
         let Some(derived) = model.derive(source, view) else { break };
         view = derived;
     }

@@ -15,3 +15,4 @@ mod network_known;
 mod properties;
 mod random_known;
 mod rank_known;
+mod splitting;
