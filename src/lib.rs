@@ -1,6 +1,10 @@
 #![doc = include_str!("../README.md")]
 #![no_std]
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/random.md")]
+mod docs {}
+
 mod backend;
 #[cfg(feature = "capi")]
 #[allow(unsafe_code)]
