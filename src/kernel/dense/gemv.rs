@@ -194,7 +194,7 @@ impl<T: Lanes> Gemv<T> {
                     self.finish_four::<S>(row + 4 * group, Vector::sum_each(four));
                 }
                 if let [only] = *others {
-                    self.finish(row, Vector::sum_each([only; 4])[0]);
+                    self.finish(row, Vector::sum_each([only, only, only, only])[0]);
                 }
             }
             row += R;
@@ -229,7 +229,7 @@ impl<T: Lanes> Gemv<T> {
                         part.sum_columns::<S, 1, 1>(simd, row);
                     }
                     left -= part.columns;
-                    if left == 0 {
+                    if !streams || left == 0 {
                         return;
                     }
                     part.a = part.a.shifted(part.column_step * part.columns as isize);
@@ -278,7 +278,9 @@ impl<T: Lanes> Gemv<T> {
                 }
                 for (index, sum) in totals.iter().enumerate() {
                     let (first, prefix) = (row + index * lanes, (index + 1 == K).then_some(last));
-                    if lanes > 1 && self.y.step == 1 {
+                    if lanes == 1 {
+                        self.finish(first, sum.first());
+                    } else if self.y.step == 1 {
                         sum.store_scaled([self.alpha, self.beta], prefix, self.y.at(first));
                     } else {
                         for (lane, &sum) in sum.lanes().iter().enumerate().take(self.rows - first) {
