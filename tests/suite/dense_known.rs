@@ -124,14 +124,25 @@ fn mv_gradients() {
     );
 }
 
-/// A transposed matrix beyond the cache is taken a few columns at a time.
+/// A matrix beyond the cache is read as several streams, which may leave some lines over.
 #[test]
 fn large_matrices() {
-    let (source, palette) = (&mut Source::seeded(6), Palette::SmallIntegers);
-    let a = Tensor::<f32>::drawn(source, &[301, 301], palette);
-    for a in [a.transposed(), a] {
-        let [x, y] = [(); 2].map(|()| Tensor::drawn(source, &[301], palette));
-        assert_eq!(gemv::Case { palette, a, x, y }.check([2.0, -3.0]), Outcome::Computed);
+    fn check<T: Real>(shape: [usize; 2], scales: [f64; 2]) {
+        let (source, palette) = (&mut Source::seeded(6), Palette::SmallIntegers);
+        let a = Tensor::<T>::drawn(source, &shape, palette);
+        for a in [a.transposed(), a] {
+            let [mut y, x] = [0, 1].map(|axis| Tensor::drawn(source, &[a.shape[axis]], palette));
+            if scales[1] == 0.0 {
+                y.data.fill(T::of(f64::NAN));
+            }
+            assert_eq!(gemv::Case { palette, a, x, y }.check(scales.map(T::of)), Outcome::Computed);
+        }
+    }
+    for shape in [[301, 301], [128, 160], [130, 175], [131, 129], [4, 5000], [3, 6000]] {
+        for scales in [[2.0, -3.0], [1.0, 0.0]] {
+            check::<f32>(shape, scales);
+            check::<f64>(shape, scales);
+        }
     }
 }
 

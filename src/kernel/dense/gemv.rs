@@ -12,10 +12,12 @@ use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
 use crate::{Backend, View, ViewMut};
 
-/// A matrix beyond this many bytes is summed a few whole columns at a time, which the hardware
-/// prefetches, rather than in strips across all of them.
-const STREAM_FROM_BYTES: usize = 128 << 10;
-const STREAMED_COLUMNS: usize = 8;
+/// A matrix that outgrows the first-level cache is read as a few streams, each from its own part of
+/// the matrix. Hardware prefetches those far better than neighbouring lines side by side.
+const STREAMS: usize = 4;
+const STREAM_FROM_BYTES: usize = 64 << 10;
+/// Lines no longer than this are read in order anyway.
+const SHORT_LINE_BYTES: usize = 512;
 
 /// The columns that a scalar loop takes per trip, to spend less on counting.
 const SCALAR_BURST: usize = 8;
@@ -147,7 +149,12 @@ impl<T: Lanes> Gemv<T> {
                     job.x.first = repeated.lanes().as_ptr().cast_mut();
                 }
                 if const { !S::IS_SCALAR } {
-                    row = job.dot_rows::<S, 8>(simd, row);
+                    let gap = stream_len::<T>(job.rows, job.columns);
+                    for first in 0..gap {
+                        let (a, y) = (job.a.skip(first).every(gap), job.y.skip(first).every(gap));
+                        Self { rows: STREAMS, a, y, ..job }.dot_rows::<S, STREAMS>(simd, 0);
+                    }
+                    row = job.dot_rows::<S, 8>(simd, gap * STREAMS);
                 }
                 row = job.dot_rows::<S, 4>(simd, row);
                 job.dot_rows::<S, 1>(simd, row);
@@ -209,34 +216,83 @@ impl<T: Lanes> Gemv<T> {
             #[inline(always)]
             // SAFETY: the caller's contract; each part takes some of the columns.
             move || unsafe {
-                let streams = HAS_SIMD
-                    && self.column_step.unsigned_abs().saturating_mul(self.columns)
-                        > STREAM_FROM_BYTES / size_of::<T>();
-                let most_columns = if streams { STREAMED_COLUMNS } else { self.columns };
-                let (mut part, mut left) = (*self, self.columns);
-                loop {
-                    part.columns = left.min(most_columns);
-                    let mut row = 0;
-                    if const { !S::IS_SCALAR } {
-                        if const { S::REGISTER_COUNT >= 32 } {
-                            row = part.sum_columns::<S, 8, 2>(simd, row);
-                        }
-                        row = part.sum_columns::<S, 4, 2>(simd, row);
-                        row = part.sum_columns::<S, 2, 2>(simd, row);
-                        part.sum_columns::<S, 1, 2>(simd, row);
-                    } else {
-                        row = part.sum_columns::<S, 4, 1>(simd, row);
-                        part.sum_columns::<S, 1, 1>(simd, row);
+                if const { S::IS_SCALAR } {
+                    let row = self.sum_columns::<S, 4, 1>(simd, 0);
+                    self.sum_columns::<S, 1, 1>(simd, row);
+                    return;
+                }
+                let (mut job, columns) = (*self, Line::new(self.a.first, self.column_step));
+                // By the distance between columns, which is the same for any part of the rows.
+                let gap = stream_len::<T>(job.columns, job.column_step.unsigned_abs());
+                if gap > 0 && job.y.step == 1 {
+                    for first in 0..gap {
+                        job.add_streams(
+                            simd,
+                            columns.skip(first).every(gap),
+                            job.x.skip(first).every(gap),
+                        );
+                        job.beta = T::ONE;
                     }
-                    left -= part.columns;
-                    if !streams || left == 0 {
+                    let done = gap * STREAMS;
+                    (job.a.first, job.x) = (columns.at(done), job.x.skip(done));
+                    job.columns -= done;
+                    if job.columns == 0 {
                         return;
                     }
-                    part.a = part.a.shifted(part.column_step * part.columns as isize);
-                    (part.x, part.beta) = (part.x.skip(part.columns), T::ONE);
                 }
+                let mut row = 0;
+                if const { S::REGISTER_COUNT >= 32 } {
+                    row = job.sum_columns::<S, 8, 2>(simd, row);
+                }
+                row = job.sum_columns::<S, 4, 2>(simd, row);
+                row = job.sum_columns::<S, 2, 2>(simd, row);
+                job.sum_columns::<S, 1, 2>(simd, row);
             },
         );
+    }
+
+    /// Takes the first [`STREAMS`] of `columns` and of `x`. Each column, and `y`, must be
+    /// contiguous.
+    #[inline(always)]
+    unsafe fn add_streams<S: Isa>(&self, simd: S, columns: Line<T>, x: Line<T>) {
+        let (lanes, mut factors) = (Vector::<T, S>::LANES, [Vector::zero(simd); STREAMS]);
+        let whole = self.rows / lanes * lanes;
+        // SAFETY: the whole registers end at `whole`, and the prefix covers the other rows.
+        unsafe {
+            for (index, factor) in factors.iter_mut().enumerate() {
+                *factor = Vector::splat(simd, *x.at(index));
+            }
+            let mut row = 0;
+            while row < whole {
+                self.add_register(simd, columns, &factors, row, None);
+                row += lanes;
+            }
+            if whole < self.rows {
+                let tail = Vector::<T, S>::prefix(simd, self.rows - whole);
+                self.add_register(simd, columns, &factors, whole, Some(tail));
+            }
+        }
+    }
+
+    /// One register of [`add_streams`](Self::add_streams), from `row` on.
+    #[inline(always)]
+    unsafe fn add_register<S: Isa>(
+        &self,
+        simd: S,
+        columns: Line<T>,
+        factors: &[Vector<T, S>; STREAMS],
+        row: usize,
+        prefix: Option<S::Prefix>,
+    ) {
+        let mut sum = Vector::zero(simd);
+        // SAFETY: the caller's contract.
+        unsafe {
+            for (index, &factor) in factors.iter().enumerate() {
+                sum = Vector::load_some(simd, prefix, columns.at(index).add(row))
+                    .mul_add(factor, sum);
+            }
+            sum.store_scaled([self.alpha, self.beta], prefix, self.y.first.add(row));
+        }
     }
 
     /// Takes tiles of `K` registers of `y` from `row` on, and returns where they end. A tile's last
@@ -293,6 +349,13 @@ impl<T: Lanes> Gemv<T> {
         }
         row
     }
+}
+
+/// How many of `lines` lines of `len` elements each stream takes, or 0 if streams would not pay.
+#[inline(always)]
+fn stream_len<T>(lines: usize, len: usize) -> usize {
+    let is_large = len.saturating_mul(lines) > STREAM_FROM_BYTES / size_of::<T>();
+    if is_large && len > SHORT_LINE_BYTES / size_of::<T>() { lines / STREAMS } else { 0 }
 }
 
 /// Adds a register of each row from element `at` on, times that at `x`, to the row's sum.

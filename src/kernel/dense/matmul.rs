@@ -102,8 +102,7 @@ impl<T: Lanes> Product<T> {
             // SAFETY: the caller's contract.
             return unsafe { job.run(backend) };
         }
-        let backend =
-            if c.steps[1] == 1 { backend.for_width::<T>(self.columns) } else { Backend::SCALAR };
+        let backend = if c.steps[1] == 1 { backend } else { Backend::SCALAR };
         // SAFETY: the caller's contract, and SIMD has contiguous rows of `c`.
         dispatch!(backend, |simd| unsafe { self.by_blocks(simd) });
     }

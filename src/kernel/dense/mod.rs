@@ -41,6 +41,12 @@ impl<T> Line<T> {
         Self::new(self.first.wrapping_offset(offset), self.step)
     }
 
+    /// Every `gap`th element.
+    #[inline(always)]
+    pub fn every(&self, gap: usize) -> Self {
+        Self::new(self.first, self.step.wrapping_mul(gap as isize))
+    }
+
     /// The line from element `index` on.
     #[inline(always)]
     pub fn skip(&self, index: usize) -> Self {
