@@ -5,7 +5,7 @@
 
 use super::dense::{self, Line};
 use super::lanes::Lanes;
-use super::rank::{self, Order};
+use super::rank::{self, Counts, Order};
 use super::{Backward, Op, Operand, Over, Reducer, graph, groups, random};
 use crate::element::Numeric;
 use crate::element::variate::Variate;
@@ -90,6 +90,8 @@ entry_points! {
         = groups::argmax;
 
     fn write_ranks(lane: rank::Sorted<Self>, options: RankOptions) = rank::write_ranks;
+    fn write_counted(backend: Backend, lane: rank::Counted<Self>, options: RankOptions)
+        = rank::write_counted;
 
     fn uniform(backend: Backend, rng: &mut Rng, low: Self, high: Self, out: &mut ViewMut<Self>)
         = random::uniform;
@@ -109,6 +111,10 @@ pub(crate) trait Sorts: Numeric {
         entries: &mut [u64],
         spare: &mut [u64],
     ) -> usize;
+
+    /// # Safety
+    /// As for [`Counts::take`].
+    unsafe fn count_lane(backend: Backend, lane: Line<Self>, order: Order, counts: &mut Counts);
 }
 
 macro_rules! impl_sorts {
@@ -120,6 +126,12 @@ macro_rules! impl_sorts {
             ) -> usize {
                 // SAFETY: the caller's contract.
                 unsafe { rank::sort_lane(backend, lane, order, entries, spare) }
+            }
+
+            #[inline(never)]
+            unsafe fn count_lane(backend: Backend, lane: Line<Self>, order: Order, counts: &mut Counts) {
+                // SAFETY: the caller's contract.
+                unsafe { counts.take(backend, lane, order) }
             }
         }
     )*};

@@ -10,6 +10,9 @@ use crate::kernel::arch::{Isa, MAX_WORDS};
 /// The longest lane of any backend.
 const CAPACITY: usize = 256;
 
+/// AVX2 compares only signed integers, so keys are counted with this bit flipped.
+pub const SIGN: u32 = 1 << 31;
+
 /// The work is quadratic, so the length at which it stops paying grows with the registers.
 pub const fn most_len<S: Isa>() -> usize {
     if S::IS_SCALAR { 0 } else { CAPACITY * S::U32_LANES / 16 }
@@ -33,12 +36,10 @@ pub fn sort<S: Isa>(simd: S, entries: &mut [u64]) {
         let unsorted = (&raw mut (*buffers).2).cast::<u64>();
         keys.add(len).cast::<S::u32s>().write_unaligned(simd.splat_u32s(0));
         for (at, &entry) in entries.iter().enumerate().take(len) {
-            // AVX2 compares only signed integers.
-            keys.add(at).write(key_of(entry) ^ (1 << 31));
+            keys.add(at).write(key_of(entry) ^ SIGN);
             unsorted.add(at).write(entry);
         }
-        let done = count_less::<S, 4>(simd, keys, less, 0, len);
-        count_less::<S, 1>(simd, keys, less, done, len);
+        count_less(simd, keys, less, len);
 
         keys.write_bytes(0, len);
         for at in 0..len {
@@ -49,12 +50,25 @@ pub fn sort<S: Isa>(simd: S, entries: &mut [u64]) {
     }
 }
 
-/// Takes tiles of `K` registers from `at` on, and returns where they end.
+/// For each key, how many are less.
 ///
 /// # Safety
 /// `keys` must be readable, and `less` writable, for `len` words rounded up to whole registers.
 #[inline(always)]
-unsafe fn count_less<S: Isa, const K: usize>(
+pub unsafe fn count_less<S: Isa>(simd: S, keys: *const u32, less: *mut u32, len: usize) {
+    // SAFETY: the caller's contract.
+    unsafe {
+        let done = count_tiles::<S, 4>(simd, keys, less, 0, len);
+        count_tiles::<S, 1>(simd, keys, less, done, len);
+    }
+}
+
+/// Takes tiles of `K` registers from `at` on, and returns where they end.
+///
+/// # Safety
+/// As for [`count_less`].
+#[inline(always)]
+unsafe fn count_tiles<S: Isa, const K: usize>(
     simd: S,
     keys: *const u32,
     less: *mut u32,

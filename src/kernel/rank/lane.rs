@@ -23,7 +23,7 @@ impl Order {
     }
 
     #[inline(always)]
-    fn key<X: Numeric>(self, value: X) -> u64 {
+    pub(super) fn key<X: Numeric>(self, value: X) -> u64 {
         if value.is_missing() { self.nan_key } else { value.key() ^ self.flip }
     }
 }

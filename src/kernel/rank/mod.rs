@@ -4,11 +4,13 @@
 //! index. No two entries are equal, so any sort of them is stable.
 
 mod counting;
+mod direct;
 mod lane;
 mod quick;
 mod radix;
 mod spearman;
 
+pub use direct::{Counted, Counts, write_counted};
 pub use lane::{Order, sort_lane};
 pub use radix::spare_len;
 pub use spearman::{spearman, spearman_matrix};
@@ -52,6 +54,35 @@ pub struct Sorted<'a, T> {
     out: Line<T>,
 }
 
+/// Calls `visit` with each lane of `x` along `axis` and its lane of `out`, if they have `len` elements.
+#[inline(always)]
+fn for_each_lane<X, T>(
+    x: &View<X>,
+    axis: usize,
+    len: usize,
+    out: &mut ViewMut<T>,
+    mut visit: impl FnMut(Line<X>, Line<T>),
+) {
+    let (Ok((x_len, x_step)), Ok((out_len, out_step))) =
+        (x.layout().axis(axis), out.layout().axis(axis))
+    else {
+        return;
+    };
+    if out.is_empty()
+        || !checked_by_ops(
+            !x.is_empty() && len == x_len && len == out_len && len <= u32::MAX as usize,
+        )
+    {
+        return;
+    }
+    let mut lanes = Walk::new();
+    lanes.plan_across(axis, &[out.layout().axes(), x.layout().axes()]);
+    let (x, out) = (Line::new(x.origin(), x_step), Line::new(out.origin(), out_step));
+    for [out_start, x_start] in lanes.elements() {
+        visit(x.shifted(x_start), out.shifted(out_start));
+    }
+}
+
 /// Sorts each lane of `x` along `axis`, and calls `write` with it.
 #[inline(always)]
 fn for_each_sorted_lane<X: Sorts, T>(
@@ -63,25 +94,13 @@ fn for_each_sorted_lane<X: Sorts, T>(
     scratch: &mut [u64],
     write: impl Fn(Sorted<T>),
 ) {
-    let (Ok((len, x_step)), Ok((out_len, out_step))) =
-        (x.layout().axis(axis), out.layout().axis(axis))
-    else {
-        return;
-    };
+    let Some(&len) = x.shape().get(axis) else { return };
     let Some((entries, spare)) = scratch.split_at_mut_checked(len) else { return };
-    if out.is_empty()
-        || !checked_by_ops(!x.is_empty() && len == out_len && len <= u32::MAX as usize)
-    {
-        return;
-    }
-    let mut lanes = Walk::new();
-    lanes.plan_across(axis, &[out.layout().axes(), x.layout().axes()]);
-    let (x, out) = (Line::new(x.origin(), x_step), Line::new(out.origin(), out_step));
-    for [out_start, x_start] in lanes.elements() {
-        // SAFETY: the walk stays at index 0 of `axis`, along which both views have `len` elements.
-        let nans = unsafe { X::sort_lane(backend, x.shifted(x_start), order, entries, spare) };
-        write(Sorted { entries, nans, out: out.shifted(out_start) });
-    }
+    for_each_lane(x, axis, len, out, |lane, out| {
+        // SAFETY: the lane has `len` elements.
+        let nans = unsafe { X::sort_lane(backend, lane, order, entries, spare) };
+        write(Sorted { entries, nans, out });
+    });
 }
 
 pub fn argsort<X: Sorts>(
@@ -118,6 +137,16 @@ pub fn rank<X: Sorts, T: super::Kernels>(
     scratch: &mut [u64],
 ) {
     let order = Order::new(options.direction, options.nan);
+    if let Some(&len) = x.shape().get(axis)
+        && direct::suits::<X>(backend, len, options.method)
+    {
+        let counts = &mut Counts::new(len);
+        return for_each_lane(x, axis, len, out, |lane, out| {
+            // SAFETY: the lane has `len` elements.
+            unsafe { X::count_lane(backend, lane, order, counts) };
+            T::write_counted(backend, Counted { counts, out }, options);
+        });
+    }
     for_each_sorted_lane(backend, x, axis, order, out, scratch, |lane| {
         T::write_ranks(lane, options)
     });
