@@ -17,6 +17,9 @@ pub const HAS_SIMD: bool = cfg!(any(
 /// The most 32-bit words in a register of any backend of this target.
 pub const MAX_WORDS: usize = if HAS_SIMD { 16 } else { 2 };
 
+/// In bytes, on the cores that have SIMD.
+pub const CACHE_LINE: usize = 64;
+
 /// An instruction set. Its methods count in 32-bit words, so that they serve every element type.
 ///
 /// pulp has masked loads and stores, but on x86 they call out of line and on NEON they go lane by

@@ -3,7 +3,7 @@
 //! Along an axis that the operand was broadcast over, the gradient's stride is 0, so the shares
 //! land on one element and nothing is ever expanded.
 
-use super::dot::dot_block;
+use super::dot::{Sum, dot_block};
 use super::edge_blocks::{Block, EdgeRows, Edges, for_each_edges};
 use super::{Operand, Rows, Target};
 use crate::kernel::arch::{Isa, dispatch};
@@ -176,7 +176,8 @@ impl<T: Lanes> Run<T> {
                 DOTTED => self.add_as(simd, edges, || DOTTED),
                 WEIGHTS if self.indptr.is_null() => {
                     let rows = [self.rows[UPSTREAM], self.rows[OTHER], self.rows[GRAD]];
-                    dot_block(simd, &Block { len: edges.len, rows }, self.len, [1, 1], true);
+                    let sum = Sum { len: self.len, steps: [1, 1], adds: true, prefetches: false };
+                    dot_block(simd, &Block { len: edges.len, rows }, sum);
                 }
                 _ => self.add_as(simd, edges, || self.form),
             }

@@ -1,9 +1,10 @@
 //! gsddmm's dot product. Four edges go at once, to overlap their chains of additions and share the
 //! shuffles that sum their lanes.
 
-use super::edge_blocks::{Block, for_each_block};
-use super::{Features, LHS, OUT, Operand, RHS, Rows, Target};
-use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
+use super::edge_blocks::{Block, GROUP, for_each_block};
+use super::pieces::{Piece, for_each_batch};
+use super::{Features, LHS, OUT, Operand, PREFETCH_DISTANCE, RHS, Rows, Target};
+use crate::kernel::arch::{CACHE_LINE, HAS_SIMD, Isa, dispatch};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
@@ -44,11 +45,21 @@ pub fn dot_edges<T: Lanes>(
     features.plan(out_axes.lens, &[lhs_axes, rhs_axes, out_axes, Axes::NONE]);
     let mut views = [(lhs_rows, lhs.on), (rhs_rows, rhs.on), (out_rows, Target::Edge)];
     let mut steps = [lhs_step, rhs_step];
-    if steps == [0, 1] {
+    // The left operand is the one to prefetch, so it should be the one that jumps about.
+    let swaps = steps == [0, 1] || (HAS_SIMD && steps == [1, 1] && rhs.on == Target::Src);
+    if swaps {
         views.swap(LHS, RHS);
         features.swap_operands(LHS, RHS);
-        steps = [1, 0];
+        steps.swap(LHS, RHS);
     }
+    if HAS_SIMD && steps == [1, 1] && features.run().len > 1 && features.run().strides[OUT] == 1 {
+        // SAFETY: the features are those of these views, before a summed axis of `len` neighbours.
+        if dispatch!(backend, |simd| unsafe { by_pieces(simd, graph, &views, &features, len) }) {
+            return;
+        }
+    }
+    let prefetches = views[LHS].1 == Target::Src && if swaps { rhs } else { lhs }.outgrows_caches();
+    let sum = Sum { len, steps, adds: false, prefetches };
     let backend =
         if matches!(steps, [1, 0 | 1]) { backend.for_width::<T>(len) } else { Backend::SCALAR };
     for_each_block(graph, &views, |block| {
@@ -56,9 +67,73 @@ pub fn dot_edges<T: Lanes>(
             let block = block.shifted(offsets);
             // SAFETY: each operand row now starts a summed axis with these steps and at least
             // `len` elements, and each output row is one element of `out`.
-            dispatch!(backend, |simd| unsafe { dot_block(simd, &block, len, steps, false) });
+            dispatch!(backend, |simd| unsafe { dot_block(simd, &block, sum) });
         }
     });
+}
+
+/// Several short sums for each edge go side by side in the lanes. Returns false, having done
+/// nothing, if they are too long for that.
+///
+/// # Safety
+/// `features` must have been planned from `views`, with `terms` neighbours at each offset.
+#[inline(never)]
+unsafe fn by_pieces<T: Lanes, S: Isa>(
+    simd: S,
+    graph: &Graph,
+    views: &[(Rows<T>, Target); 3],
+    features: &Features,
+    terms: usize,
+) -> bool {
+    if !(1..=Vector::<T, S>::LANES / 4).contains(&terms) {
+        return false;
+    }
+    for_each_batch::<T, S>(simd, features, terms, |pieces| {
+        for_each_block(graph, views, |block| {
+            simd.enter(
+                #[inline(always)]
+                // SAFETY: the caller's contract.
+                || unsafe { sum_pieces(simd, *block, pieces, terms) },
+            );
+        });
+    });
+    true
+}
+
+/// # Safety
+/// `pieces` must have been planned for the block's views and `terms`.
+#[inline(always)]
+unsafe fn sum_pieces<T: Lanes, S: Isa>(
+    simd: S,
+    block: Block<T>,
+    pieces: &[Piece<S>],
+    terms: usize,
+) {
+    let mut first = 0;
+    while first < block.len {
+        // SAFETY: the caller's contract.
+        unsafe {
+            let group = block.group(first);
+            for &piece in pieces {
+                let mut sums = [Vector::zero(simd); GROUP];
+                let mut windows = [[Vector::zero(simd); 2]; GROUP];
+                for (pair, [lhs, rhs, _]) in windows.iter_mut().zip(group) {
+                    *pair = [piece.window(simd, LHS, lhs), piece.window(simd, RHS, rhs)];
+                }
+                for term in 0..terms {
+                    let orders =
+                        [piece.order::<T>(simd, LHS, term), piece.order::<T>(simd, RHS, term)];
+                    for (sum, [lhs, rhs]) in sums.iter_mut().zip(windows) {
+                        *sum = lhs.permute(orders[LHS]).mul_add(rhs.permute(orders[RHS]), *sum);
+                    }
+                }
+                for (sum, [_, _, out]) in sums.iter().zip(group) {
+                    sum.store_prefix(piece.results, out.offset(piece.offsets[OUT]));
+                }
+            }
+        }
+        first += GROUP;
+    }
 }
 
 /// The length and stride of the summed axis, and the feature axes before it.
@@ -67,53 +142,57 @@ fn split_summed<T>(operand: Operand<'_, T>) -> (usize, isize, Axes<'_>) {
     features.and_then(|(_, _, features)| features.split_last()).unwrap_or((1, 0, Axes::NONE))
 }
 
-/// Writes each edge's dot product to its output row, or `adds` it there.
+/// What each edge sums: `len` elements of each operand that are `steps` apart.
+#[derive(Clone, Copy)]
+pub(super) struct Sum {
+    pub len: usize,
+    pub steps: [isize; 2],
+    /// To what the output holds.
+    pub adds: bool,
+    /// The rows of the left operand.
+    pub prefetches: bool,
+}
+
+/// Writes each edge's dot product to its output row.
 ///
 /// # Safety
-/// Each operand row must start `len` elements that are `steps` apart. With SIMD, the steps must be
-/// `[1, 1]` or `[1, 0]`.
+/// Each operand row must start the elements of `sum`. With SIMD, the steps must be `[1, 1]` or
+/// `[1, 0]`.
 #[inline(always)]
-pub(super) unsafe fn dot_block<T: Lanes, S: Isa>(
-    simd: S,
-    block: &Block<T>,
-    len: usize,
-    steps: [isize; 2],
-    adds: bool,
-) {
+pub(super) unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &Block<T>, sum: Sum) {
     // SAFETY: the caller's contract.
     unsafe {
-        if const { !S::IS_SCALAR } && steps[RHS] == 0 {
-            dot_groups::<T, S, true>(simd, block, len, steps, adds);
+        if const { !S::IS_SCALAR } && sum.steps[RHS] == 0 {
+            dot_groups::<T, S, true, false>(simd, block, sum);
+        } else if const { !S::IS_SCALAR } && (1..=Vector::<T, S>::LANES).contains(&sum.len) {
+            dot_groups::<T, S, false, true>(simd, block, sum);
         } else {
-            dot_groups::<T, S, false>(simd, block, len, steps, adds);
+            dot_groups::<T, S, false, false>(simd, block, sum);
         }
     }
 }
 
 /// # Safety
-/// As for [`dot_block`]. `SCALED` is for the steps `[1, 0]`.
+/// As for [`dot_block`]. `SCALED` is for the steps `[1, 0]`, and `SHORT` for one register of terms.
 #[inline(never)]
-unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool>(
+unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool, const SHORT: bool>(
     simd: S,
     block: &Block<T>,
-    len: usize,
-    steps: [isize; 2],
-    adds: bool,
+    sum: Sum,
 ) {
     simd.enter(
         #[inline(always)]
         // SAFETY: the caller's contract.
         move || unsafe {
             let lanes = Vector::<T, S>::LANES;
-            let whole = len / lanes * lanes;
+            let whole = if SHORT { 0 } else { sum.len / lanes * lanes };
             let dots = Dots::<T, S, SCALED> {
                 simd,
                 block: *block,
-                len,
-                steps: if S::IS_SCALAR { steps } else { [1, 1] },
+                sum: Sum { steps: if S::IS_SCALAR { sum.steps } else { [1, 1] }, ..sum },
                 whole,
-                tail: Vector::<T, S>::prefix(simd, len - whole),
-                adds,
+                has_tail: SHORT || whole < sum.len,
+                tail: Vector::<T, S>::prefix(simd, sum.len - whole),
             };
             let done = if const { HAS_SIMD } { dots.write::<4>(0) } else { 0 };
             dots.write::<1>(done);
@@ -124,12 +203,11 @@ unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool>(
 struct Dots<T, S: Isa, const SCALED: bool> {
     simd: S,
     block: Block<T>,
-    len: usize,
-    steps: [isize; 2],
-    /// Where the whole registers end, and the rest of `len`.
+    sum: Sum,
+    /// Where the whole registers end, and the rest of the terms.
     whole: usize,
+    has_tail: bool,
     tail: S::Prefix,
-    adds: bool,
 }
 
 impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
@@ -141,10 +219,16 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
     unsafe fn write<const G: usize>(&self, mut first: usize) -> usize {
         let out = self.block.rows[OUT];
         let (rows, indices) = out.indexed();
-        let writes_in_a_row = G > 1 && !self.adds && indices.0.is_null() && rows.stride == 1;
+        let writes_in_a_row = G > 1 && !self.sum.adds && indices.0.is_null() && rows.stride == 1;
         while first + G <= self.block.len {
             // SAFETY: the caller's contract, and the group lies within the block.
             unsafe {
+                if !S::IS_SCALAR
+                    && self.sum.prefetches
+                    && first + PREFETCH_DISTANCE + G <= self.block.len
+                {
+                    self.prefetch::<G>(first + PREFETCH_DISTANCE);
+                }
                 let sums = self.lane_sums::<G>(first);
                 let dots = Vector::sum_each([sums[0], sums[1 % G], sums[2 % G], sums[3 % G]]);
                 if writes_in_a_row {
@@ -152,7 +236,7 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                 } else {
                     unroll!(for edge in 0..G {
                         let to = out.at(first + edge);
-                        *to = if self.adds { *to + dots[edge % 4] } else { dots[edge % 4] };
+                        *to = if self.sum.adds { *to + dots[edge % 4] } else { dots[edge % 4] };
                     });
                 }
             }
@@ -162,10 +246,24 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
     }
 
     /// # Safety
+    /// `G` edges must start at `first`.
+    #[inline(always)]
+    unsafe fn prefetch<const G: usize>(&self, first: usize) {
+        for edge in first..first + G {
+            // SAFETY: the caller's contract.
+            let (row, mut at) = (unsafe { self.block.rows[LHS].at(edge) }, 0);
+            while at < self.sum.len {
+                self.simd.prefetch(row.wrapping_add(at).cast());
+                at += CACHE_LINE / size_of::<T>();
+            }
+        }
+    }
+
+    /// # Safety
     /// As for [`dot_groups`], and `G` edges must start at `first`.
     #[inline(always)]
     unsafe fn lane_sums<const G: usize>(&self, first: usize) -> [Vector<T, S>; G] {
-        let Self { simd, len, steps, whole, tail, .. } = *self;
+        let Self { simd, sum: Sum { len, steps, .. }, whole, tail, .. } = *self;
         let (mut lhs, mut rhs) = ([core::ptr::null_mut(); G], [core::ptr::null_mut(); G]);
         let (mut sums, mut at) = ([Vector::zero(simd); G], 0);
         // SAFETY: the whole registers end at `whole`, and `tail` covers the rest of `len`.
@@ -174,7 +272,7 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                 lhs[edge] = self.block.rows[LHS].at(first + edge);
                 rhs[edge] = self.block.rows[RHS].at(first + edge);
             });
-            if whole < len {
+            if self.has_tail {
                 unroll!(for edge in 0..G {
                     let factor = if SCALED {
                         // An infinite factor times the zeros beyond the tail would be NaN.

@@ -7,6 +7,9 @@ use crate::kernel::indices::Indices;
 
 const BLOCK_EDGES: usize = if HAS_SIMD { 256 } else { 16 };
 
+/// The edges that share each load of a plan.
+pub const GROUP: usize = if HAS_SIMD { 4 } else { 1 };
+
 /// A destination is written this many times at once, which covers most rows without a branch.
 const BURST: usize = if HAS_SIMD { 8 } else { 1 };
 
@@ -62,6 +65,22 @@ pub struct Block<T> {
 }
 
 impl<T: Copy> Block<T> {
+    /// The rows of the edges from `first` on. Past the end, the last edge repeats.
+    ///
+    /// # Safety
+    /// `first` must be below the length.
+    #[inline(always)]
+    pub unsafe fn group(&self, first: usize) -> [[*mut T; 3]; GROUP] {
+        let mut group = [[core::ptr::null_mut(); 3]; GROUP];
+        for (index, rows) in group.iter_mut().enumerate() {
+            let edge = if index == 0 { first } else { (first + index).min(self.len - 1) };
+            // SAFETY: the edge is below the length.
+            *rows =
+                unsafe { [self.rows[0].at(edge), self.rows[1].at(edge), self.rows[2].at(edge)] };
+        }
+        group
+    }
+
     /// The block with each row starting at the offset for its view.
     #[inline(always)]
     pub fn shifted<const N: usize>(mut self, offsets: [isize; N]) -> Self {

@@ -1,6 +1,6 @@
 //! gsddmm's element-wise operations.
 
-use super::edge_blocks::{Block, for_each_block};
+use super::edge_blocks::{Block, GROUP, for_each_block};
 use super::pieces::{Piece, for_each_batch};
 use super::scalars::map_scalars;
 use super::{Cut, Features, LHS, OUT, Operand, RHS, Rows, Target, backend_for, put_vector_first};
@@ -64,7 +64,7 @@ unsafe fn run<T: Lanes, S: Isa>(
         (Cut::Scaled | Cut::Scalars, _) => map_runs::<T, S, AnyOp, true>,
         (Cut::Paired, _) => map_runs::<T, S, AnyOp, false>,
         (Cut::Pieces, _) => {
-            return for_each_batch::<T, S>(simd, features, |pieces| {
+            return for_each_batch::<T, S>(simd, features, 1, |pieces| {
                 // SAFETY: the pieces were planned from the features of these views.
                 for_each_block(graph, views, |block| unsafe {
                     if op == Op::Mul && const { !S::IS_SCALAR } {
@@ -132,14 +132,16 @@ unsafe fn map_pieces<T: Lanes, S: Isa, C: Combine>(
         #[inline(always)]
         // SAFETY: the caller's contract.
         move || unsafe {
-            let Block { len: edges, rows } = *block;
-            for edge in 0..edges {
-                let (lhs, rhs, out) = (rows[LHS].at(edge), rows[RHS].at(edge), rows[OUT].at(edge));
-                for piece in pieces {
-                    let results =
-                        C::apply(op, piece.load(simd, LHS, lhs), piece.load(simd, RHS, rhs));
-                    results.store_prefix(piece.results, out.offset(piece.offsets[OUT]));
+            let (block, mut first) = (*block, 0);
+            while first < block.len {
+                let group = block.group(first);
+                for &piece in pieces {
+                    for [lhs, rhs, out] in group {
+                        C::apply(op, piece.load(simd, LHS, lhs), piece.load(simd, RHS, rhs))
+                            .store_prefix(piece.results, out.offset(piece.offsets[OUT]));
+                    }
                 }
+                first += GROUP;
             }
         },
     );

@@ -22,12 +22,17 @@ pub use dot::dot_edges;
 pub use map::map_edges;
 pub use reduce::reduce_rows;
 
-use super::arch::Isa;
+use super::arch::{HAS_SIMD, Isa};
 use super::lanes::Lanes;
 use super::vector::Vector;
 use super::{Op, checked_by_ops};
 use crate::view::{Axes, Layout, Walk};
 use crate::{Backend, Graph, View};
+
+/// Features beyond this many bytes are unlikely to stay in the caches of one core.
+const PREFETCH_FROM_BYTES: usize = 2 << 20;
+/// How many edges ahead their rows are prefetched.
+const PREFETCH_DISTANCE: usize = 16;
 
 /// What an operand has one row for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,6 +123,11 @@ impl<'a, T> Operand<'a, T> {
 }
 
 impl<'a, T: Copy> Operand<'a, T> {
+    #[inline(always)]
+    fn outgrows_caches(self) -> bool {
+        HAS_SIMD && self.view.len() > PREFETCH_FROM_BYTES / size_of::<T>()
+    }
+
     fn bind(self, graph: &Graph) -> Option<(Rows<T>, Axes<'a>)> {
         Rows::bind(self.view.origin(), self.view.layout(), self.on, graph)
     }

@@ -3,6 +3,8 @@
 //! In `(4,1,3) ∘ (1,3,1)` the runs hold 3 elements, yet any 16 neighbouring results come from a few
 //! neighbouring elements of each operand. So one load and one permute per operand give a register
 //! of results. With one lane, the same pieces walk any strides at all.
+//!
+//! For a short dot product the same loads hold every term, and each takes one more permute.
 
 use super::{ARG, Features, LHS, OUT, Offsets, RHS};
 use crate::kernel::arch::{HAS_SIMD, Isa, MAX_WORDS};
@@ -11,7 +13,7 @@ use crate::kernel::vector::Vector;
 use crate::view::Cursor;
 
 /// How many pieces are planned at a time, which bounds the stack.
-const BATCH: usize = if HAS_SIMD { 32 } else { 1 };
+const BATCH: usize = if HAS_SIMD { 64 } else { 1 };
 
 /// Up to one register of neighbouring results.
 #[derive(Clone, Copy)]
@@ -37,15 +39,31 @@ impl<S: Isa> Piece<S> {
     /// `row` must be a row of the operand that this piece was planned for.
     #[inline(always)]
     pub unsafe fn load<T: Lanes>(&self, simd: S, side: usize, row: *const T) -> Vector<T, S> {
-        let Window { elements, order } = self.windows[side];
-        // SAFETY: a window holds only offsets that the walk visited, with no gaps.
+        // SAFETY: the caller's contract.
+        unsafe { self.window(simd, side, row) }.permute(self.windows[side].order)
+    }
+
+    /// The elements that the lanes of operand `side` are taken from.
+    ///
+    /// # Safety
+    /// As for [`load`](Self::load).
+    #[inline(always)]
+    pub unsafe fn window<T: Lanes>(&self, simd: S, side: usize, row: *const T) -> Vector<T, S> {
+        // SAFETY: a window holds only offsets that the walk visited and their terms, with no gaps.
         unsafe {
-            Vector::load_prefix(simd, elements, row.offset(self.offsets[side])).permute(order)
+            Vector::load_prefix(simd, self.windows[side].elements, row.offset(self.offsets[side]))
         }
     }
 
+    /// The order that takes term number `term` of each lane from that window.
+    #[inline(always)]
+    pub fn order<T: Lanes>(&self, simd: S, side: usize, term: usize) -> S::u32s {
+        let shift = S::pick((term * size_of::<T>() / 4) as u32) - S::pick(0);
+        simd.add_u32s(self.windows[side].order, simd.splat_u32s(shift))
+    }
+
     /// Takes as many elements from `cursor` as fit one piece.
-    fn take<T: Lanes>(simd: S, cursor: &mut Cursor<4>) -> Option<Self> {
+    fn take<T: Lanes>(simd: S, cursor: &mut Cursor<4>, terms: isize) -> Option<Self> {
         let first = cursor.next()?;
         if const { S::IS_SCALAR } {
             let window = Window { elements: simd.prefix(1), order: simd.splat_u32s(0) };
@@ -60,8 +78,11 @@ impl<S: Isa> Piece<S> {
             let Some(next) = cursor.peek() else { break };
             let follows =
                 next[OUT] == first[OUT] + lanes && next[ARG] == first[ARG] + lanes * arg_step;
-            // A window that grows by at most one element per lane never outgrows the register.
-            let adjoins = |side: usize| (low[side] - 1..=high[side] + 1).contains(&next[side]);
+            let adjoins = |side: usize| {
+                (low[side] - terms..=high[side] + terms).contains(&next[side])
+                    && high[side].max(next[side]) - low[side].min(next[side]) + terms
+                        <= Vector::<T, S>::LANES as isize
+            };
             if !(follows && adjoins(LHS) && adjoins(RHS)) {
                 break;
             }
@@ -73,7 +94,7 @@ impl<S: Isa> Piece<S> {
             cursor.next();
         }
         let window = |side: usize| Window {
-            elements: Vector::<T, S>::prefix(simd, high[side].abs_diff(low[side]) + 1),
+            elements: Vector::<T, S>::prefix(simd, (high[side] - low[side] + terms) as usize),
             order: Vector::<T, S>::order(|lane| taken[lane % MAX_WORDS][side].abs_diff(low[side])),
         };
         let results = Vector::<T, S>::prefix(simd, lanes as usize);
@@ -86,16 +107,18 @@ impl<S: Isa> Piece<S> {
     }
 }
 
-/// Calls `visit` with batches of pieces that together cover the features once.
+/// Calls `visit` with batches of pieces that together cover the features once. Each offset of an
+/// operand starts `terms` neighbouring elements, which must fit a register.
 #[inline(always)]
 pub fn for_each_batch<T: Lanes, S: Isa>(
     simd: S,
     features: &Features,
+    terms: usize,
     mut visit: impl FnMut(&[Piece<S>]),
 ) {
     let mut cursor = features.elements();
     let mut batch = heapless::Vec::<Piece<S>, BATCH>::new();
-    while let Some(piece) = Piece::take::<T>(simd, &mut cursor) {
+    while let Some(piece) = Piece::take::<T>(simd, &mut cursor, terms as isize) {
         let pushed = batch.push(piece);
         debug_assert!(pushed.is_ok(), "a full batch is emptied at once");
         if batch.is_full() || cursor.peek().is_none() {

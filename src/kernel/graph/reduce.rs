@@ -4,12 +4,12 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::pieces::{Piece, for_each_batch};
-use super::reducers::{Extreme, Job, PREFETCH_DISTANCE, ReduceRow, Total};
+use super::reducers::{Extreme, Job, ReduceRow, Total};
 use super::scalars::reduce_scalars;
 use super::tile::{Run, Tile};
 use super::{
-    ARG, Cut, Features, LHS, OUT, Operand, RHS, Reducer, Rows, Target, backend_for,
-    put_vector_first,
+    ARG, Cut, Features, LHS, OUT, Operand, PREFETCH_DISTANCE, RHS, Reducer, Rows, Target,
+    backend_for, put_vector_first,
 };
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::indices::Indices;
@@ -22,9 +22,6 @@ use crate::{Backend, Graph, ViewMut};
 
 /// Rows that take all their tiles before the next rows start, while their indices are in cache.
 const BLOCK_ROWS: usize = 32;
-
-/// Features beyond this many bytes are unlikely to stay in the caches of one core.
-const PREFETCH_FROM_BYTES: usize = 2 << 20;
 
 /// `out[v] = reduce over the edges into v of op(lhs, rhs)`, for operands on sources or edges.
 pub fn reduce_rows<T: Lanes>(
@@ -82,12 +79,11 @@ fn plan<T: Lanes>(
     let edge_ids = Indices::edge_ids(graph);
     let indices = |on| if on == Target::Src { Indices(graph.sources().as_ptr()) } else { edge_ids };
     let mut operands = [(lhs_rows, indices(lhs.on)), (rhs_rows, indices(rhs.on))];
-    let mut lhs_len = lhs.view.len();
+    let mut prefetches = lhs.outgrows_caches();
     if put_vector_first(features, &mut op) {
         operands.swap(LHS, RHS);
-        lhs_len = rhs.view.len();
+        prefetches = rhs.outgrows_caches();
     }
-    let prefetches = lhs_len > PREFETCH_FROM_BYTES / size_of::<T>();
     let prefetch_end =
         if prefetches { graph.num_edges().saturating_sub(PREFETCH_DISTANCE) } else { 0 };
     let indptr = graph.indptr().as_ptr();
@@ -203,7 +199,7 @@ unsafe fn over_pieces<T: Lanes, S: Isa>(
     num_rows: usize,
     loops: Choices<PieceLoop<T, S>>,
 ) {
-    for_each_batch::<T, S>(simd, features, |batch| {
+    for_each_batch::<T, S>(simd, features, 1, |batch| {
         for rows in blocks(num_rows, BLOCK_ROWS) {
             let mut left = batch;
             while let Some((tile_loop, (tile, rest))) = loops

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::tile::Tile;
-use super::{Reducer, Rows};
+use super::{PREFETCH_DISTANCE, Reducer, Rows};
 use crate::NO_EDGE;
 use crate::kernel::Op;
 use crate::kernel::arch::Isa;
@@ -12,9 +12,6 @@ use crate::kernel::lanes::Lanes;
 use crate::kernel::op::Combine;
 use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
-
-/// How many edges ahead a row of the left operand is prefetched.
-pub const PREFETCH_DISTANCE: usize = 16;
 
 /// One gspmm, as addresses.
 #[derive(Clone, Copy)]

@@ -2,11 +2,9 @@
 
 use super::pieces::Piece;
 use super::{ARG, LHS, OUT, RHS};
-use crate::kernel::arch::Isa;
+use crate::kernel::arch::{CACHE_LINE, Isa};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::vector::Vector;
-
-const CACHE_LINE: usize = 64;
 
 /// In every method, `index` must be below `K`, and each row must belong to the view that the tile
 /// was planned for.
