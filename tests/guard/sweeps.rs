@@ -71,7 +71,9 @@ fn edge_results<T: Real>(source: &mut Source, len: usize) {
 }
 
 fn products<T: Real>(source: &mut Source, len: usize) {
-    for shape @ [rows, columns] in [[len, 5], [13, len]] {
+    // Matrices of over 64 KB are read as streams. These have every tail that a register can have.
+    let streamed = (len <= 16).then_some([131 + len; 2]);
+    for shape @ [rows, columns] in [[len, 5], [13, len]].into_iter().chain(streamed) {
         let turned = Tensor::<T>::drawn(source, &[columns, rows], EXACT).transposed();
         for a in [Tensor::drawn(source, &shape, EXACT), turned] {
             let [x, y] = [columns, rows].map(|len| Tensor::drawn(source, &[len], EXACT));

@@ -1,5 +1,7 @@
 //! Spearman's correlation. The sums are exact integers, so every backend gives the same bits.
 
+use core::cell::Cell;
+
 use super::{Order, index_of, tie_len};
 use crate::element::Real;
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
@@ -26,17 +28,17 @@ unsafe fn sorted_complete<'a, X: Sorts>(
     spare: &mut [u64],
 ) -> &'a [u64] {
     let order = Order::new(Direction::Ascending, NanRank::Bottom);
-    // SAFETY: the caller's contract. `kept` never passes `at`, which stays below the length.
-    unsafe {
-        let nans = X::sort_lane(backend, series, order, entries, spare);
-        let mut kept = 0;
-        for at in 0..entries.len().saturating_sub(nans) {
-            let next = *entries.get_unchecked(at);
-            *entries.get_unchecked_mut(kept) = next;
-            kept += usize::from(!(*other.at(index_of(next))).is_missing());
+    // SAFETY: the caller's contract.
+    let nans = unsafe { X::sort_lane(backend, series, order, entries, spare) };
+    let (cells, mut kept) = (Cell::from_mut(&mut *entries).as_slice_of_cells(), 0);
+    for next in cells.iter().take(cells.len().saturating_sub(nans)).map(Cell::get) {
+        if let Some(slot) = cells.get(kept) {
+            slot.set(next);
         }
-        entries.get_unchecked(..kept)
+        // SAFETY: an entry's index is below the length of the lines.
+        kept += usize::from(!unsafe { *other.at(index_of(next)) }.is_missing());
     }
+    entries.get(..kept).unwrap_or(&[])
 }
 
 /// Calls `visit` with each sample's index and twice its average rank's distance from the mean rank.

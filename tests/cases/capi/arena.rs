@@ -128,6 +128,13 @@ impl<'a, 'b> Call<'a, 'b> {
         self.arena.as_mut_ptr().cast::<T>().wrapping_add(self.arguments[number].start)
     }
 
+    /// Ends the last array `count` elements sooner, so that other arguments may meet those.
+    pub fn release(&mut self, count: usize) {
+        let last = self.arguments.last_mut().unwrap();
+        last.len -= count;
+        last.descriptor.shape = vec![last.len];
+    }
+
     pub fn place<T: Element>(&mut self, tensor: &Tensor<T>, access: Access, is_view: bool) -> Arg {
         let (size, Tensor { data, shape, strides, offset }) = (size_of::<T>(), tensor.clone());
         let (mut start, mut len) = (self.used.div_ceil(size), data.len());

@@ -47,6 +47,8 @@ pub fn graph(call: &mut Call) -> (Edges, Box<[usize; 12]>) {
         )),
         0
     );
+    // Edges that come in row order need no ids, so the graph leaves that part of its storage alone.
+    call.release(if dst.is_sorted() { count } else { 0 });
     if call.source.one_in(40) {
         call.is_well_formed = false;
         match call.source.below(10) {
