@@ -30,7 +30,7 @@ fn edge_lists(call: &mut Call) -> (Edges, [Vec<u32>; 2]) {
 
 /// A graph whose arrays lie in the arena, and its `kl_graph`, which is now and then altered.
 pub fn graph(call: &mut Call) -> (Edges, Box<[usize; 12]>) {
-    let ((edges, [src, dst]), mut raw) = (edge_lists(call), Box::new([0; 12]));
+    let ((mut edges, [src, dst]), mut raw) = (edge_lists(call), Box::new([0; 12]));
     let (num_dst, count) = (edges.indptr.len() - 1, src.len());
     let len = Graph::storage_len(num_dst, count);
     let (to, storage) = (raw.as_mut_ptr(), call.fixed::<u32>(len));
@@ -48,7 +48,10 @@ pub fn graph(call: &mut Call) -> (Edges, Box<[usize; 12]>) {
         0
     );
     // Edges that come in row order need no ids, so the graph leaves that part of its storage alone.
-    call.release(if dst.is_sorted() { count } else { 0 });
+    if dst.is_sorted() {
+        call.release(count);
+        edges.ids = None;
+    }
     if call.source.one_in(40) {
         call.is_well_formed = false;
         match call.source.below(10) {
