@@ -125,10 +125,10 @@ unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, num_
         };
     }
     let runs = match (cut, job.op, sums) {
-        (Cut::Scaled, Op::Copy, true) => Some(Loops::<T, S, Copied, Total>::hot::<true>()),
-        (Cut::Scaled, Op::Mul, true) => Some(Loops::<T, S, Product, Total>::hot::<true>()),
+        (Cut::Scaled, Op::Copy, true) => Some(Loops::<T, S, Copied, Total>::hot()),
+        (Cut::Scaled, Op::Mul, true) => Some(Loops::<T, S, Product, Total>::hot()),
         (Cut::Scaled, Op::Copy, false) if job.arg.first.is_null() => {
-            Some(Loops::<T, S, Copied, Extreme<false>>::warm::<true>())
+            Some(Loops::<T, S, Copied, Extreme<false>>::warm())
         }
         (Cut::Pieces | Cut::Scalars, ..) => None,
         _ if const { S::IS_SCALAR } => None,
@@ -235,16 +235,16 @@ macro_rules! sizes {
 }
 
 impl<T: Lanes, S: Isa, C: Combine, R: ReduceRow> Loops<T, S, C, R> {
-    fn hot<const SCALED: bool>() -> Choices<RunLoop<T, S>> {
+    fn hot() -> Choices<RunLoop<T, S>> {
         if const { S::IS_SCALAR } {
-            sizes!(8, 4, 2, 1 => run, SCALED)
+            sizes!(8, 4, 2, 1 => hot_run)
         } else {
-            sizes!(8, 7, 6, 5, 4, 3, 2, 1 => run, SCALED)
+            sizes!(8, 7, 6, 5, 4, 3, 2, 1 => hot_run)
         }
     }
 
-    fn warm<const SCALED: bool>() -> Choices<RunLoop<T, S>> {
-        if const { S::IS_SCALAR } { sizes!(4, 1 => run, SCALED) } else { Self::hot::<SCALED>() }
+    fn warm() -> Choices<RunLoop<T, S>> {
+        if const { S::IS_SCALAR } { sizes!(4, 1 => hot_run) } else { Self::hot() }
     }
 
     fn cold<const SCALED: bool>() -> Choices<RunLoop<T, S>> {
@@ -268,6 +268,52 @@ impl<T: Lanes, S: Isa, C: Combine, R: ReduceRow> Loops<T, S, C, R> {
             // SAFETY: the caller's contract.
             move || unsafe {
                 Self::each_row::<K>(simd, *job, Run::<S, SCALED>::new::<T>(simd, last_lanes), rows)
+            },
+        );
+    }
+
+    /// Short rows of narrow features spend their time on branches, and the more are taken, the less
+    /// a predictor learns of the degrees. So the usual call gets a loop with all else compiled out.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    unsafe fn hot_run<const K: usize>(
+        simd: S,
+        job: &Job<T>,
+        rows: Range<usize>,
+        last_lanes: usize,
+    ) {
+        let is_usual = job.prefetch_end == 0 && job.reducer == R::USUAL;
+        let is_whole = last_lanes == Vector::<T, S>::LANES;
+        // SAFETY: the caller's contract.
+        unsafe {
+            if const { HAS_SIMD && K <= 4 } && is_usual && is_whole {
+                Self::usual_run::<K, true>(simd, job, rows, last_lanes)
+            } else if const { !S::IS_SCALAR && K == 1 } && is_usual {
+                Self::usual_run::<K, false>(simd, job, rows, last_lanes)
+            } else {
+                Self::run::<K, true>(simd, job, rows, last_lanes)
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run). With `WHOLE`, the last register must be full.
+    #[inline(always)]
+    unsafe fn usual_run<const K: usize, const WHOLE: bool>(
+        simd: S,
+        job: &Job<T>,
+        rows: Range<usize>,
+        last_lanes: usize,
+    ) {
+        simd.enter(
+            #[inline(always)]
+            move || {
+                let job = Job { prefetch_end: 0, reducer: R::USUAL, ..*job };
+                let tile: Run<S, true> =
+                    if WHOLE { Run::whole::<T>() } else { Run::new::<T>(simd, last_lanes) };
+                // SAFETY: the caller's contract.
+                unsafe { Self::each_row::<K>(simd, job, tile, rows) }
             },
         );
     }
@@ -299,11 +345,13 @@ impl<T: Lanes, S: Isa, C: Combine, R: ReduceRow> Loops<T, S, C, R> {
         tile: impl Tile<T, S, K>,
         rows: Range<usize>,
     ) {
-        for row in rows {
-            // SAFETY: the caller's contract; `indptr` has one entry more than there are rows.
-            unsafe {
-                let positions = *job.indptr.add(row) as usize..*job.indptr.add(row + 1) as usize;
-                R::reduce::<T, S, C, K>(simd, &job, &tile, row, positions);
+        // SAFETY: the caller's contract; `indptr` has one entry more than there are rows.
+        unsafe {
+            let mut start = *job.indptr.add(rows.start) as usize;
+            for row in rows {
+                let end = *job.indptr.add(row + 1) as usize;
+                R::reduce::<T, S, C, K>(simd, &job, &tile, row, start..end);
+                start = end;
             }
         }
     }

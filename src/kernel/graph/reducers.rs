@@ -53,6 +53,9 @@ impl<T: Lanes> Job<T> {
 }
 
 pub trait ReduceRow {
+    /// The more common of its two reducers.
+    const USUAL: Reducer;
+
     /// Writes one tile of output row `row` from the edges at `positions`.
     ///
     /// # Safety
@@ -73,6 +76,8 @@ pub struct Total;
 pub struct Extreme<const ARG: bool>;
 
 impl ReduceRow for Total {
+    const USUAL: Reducer = Reducer::Sum;
+
     #[inline(always)]
     unsafe fn reduce<T: Lanes, S: Isa, C: Combine, const K: usize>(
         simd: S,
@@ -106,6 +111,8 @@ impl ReduceRow for Total {
 }
 
 impl<const ARG: bool> ReduceRow for Extreme<ARG> {
+    const USUAL: Reducer = Reducer::Max;
+
     #[inline(always)]
     unsafe fn reduce<T: Lanes, S: Isa, C: Combine, const K: usize>(
         simd: S,

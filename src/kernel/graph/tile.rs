@@ -19,14 +19,19 @@ pub trait Tile<T: Lanes, S: Isa, const K: usize>: Copy {
 /// partial. `SCALED` runs take one scalar from the right operand.
 #[derive(Clone, Copy)]
 pub struct Run<S: Isa, const SCALED: bool> {
-    last: S::Prefix,
+    last: Option<S::Prefix>,
     last_lanes: usize,
 }
 
 impl<S: Isa, const SCALED: bool> Run<S, SCALED> {
     #[inline(always)]
+    pub fn whole<T: Lanes>() -> Self {
+        Self { last: None, last_lanes: Vector::<T, S>::LANES }
+    }
+
+    #[inline(always)]
     pub fn new<T: Lanes>(simd: S, last_lanes: usize) -> Self {
-        Self { last: Vector::<T, S>::prefix(simd, last_lanes), last_lanes }
+        Self { last: Some(Vector::<T, S>::prefix(simd, last_lanes)), last_lanes }
     }
 
     /// # Safety
@@ -44,7 +49,7 @@ impl<S: Isa, const SCALED: bool> Run<S, SCALED> {
             if index + 1 < K {
                 Vector::load(simd, from)
             } else {
-                Vector::load_prefix(simd, self.last, from)
+                Vector::load_some(simd, self.last, from)
             }
         }
     }
@@ -69,7 +74,7 @@ impl<T: Lanes, S: Isa, const K: usize, const SCALED: bool> Tile<T, S, K> for Run
         // SAFETY: as in `register`.
         unsafe {
             let to = row.add(index * Vector::<T, S>::LANES);
-            if index + 1 < K { results.store(to) } else { results.store_prefix(self.last, to) }
+            if index + 1 < K { results.store(to) } else { results.store_some(self.last, to) }
         }
     }
 
