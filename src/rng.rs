@@ -93,7 +93,7 @@ impl Rng {
     /// The next word of the stream.
     #[inline]
     pub const fn next_word(&mut self) -> u32 {
-        let word = word_of(self.state);
+        let word = word_of(self.state as u32, (self.state >> 32) as u32);
         self.jump(Jump::ONE_WORD);
         word
     }
@@ -111,9 +111,11 @@ impl Rng {
     }
 }
 
+/// PCG's output, `((state >> 18) ^ state) >> 27` rotated by the top five bits, from the halves of
+/// the state.
 #[inline(always)]
-pub(crate) const fn word_of(state: u64) -> u32 {
-    ((((state >> 18) ^ state) >> 27) as u32).rotate_right((state >> 59) as u32)
+pub(crate) const fn word_of(low: u32, high: u32) -> u32 {
+    ((high >> 13) ^ (high << 5 | low >> 27)).rotate_right(high >> 27)
 }
 
 /// SplitMix64's first output from `state`.

@@ -62,6 +62,9 @@ pub trait Isa: pulp::Simd {
     /// The top bit of each lane, with the first lane's lowest.
     fn sign_bits(self, lane_words: usize, words: Self::u32s) -> u32;
 
+    /// The low and the high words of `words · factor + addend`, which wraps at 64 bits.
+    fn widening_mul_add(self, words: Self::u32s, factor: u32, addend: u64) -> [Self::u32s; 2];
+
     /// Hints that `address`, which need not be valid, will soon be read.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}

@@ -1,9 +1,9 @@
 //! NEON on AArch64.
 
 use core::arch::aarch64::{
-    vaddvq_u32, vandq_u32, vcltzq_s32, vcombine_u32, vdup_n_u32, vget_low_u32, vld1_u32,
-    vld1q_lane_u32, vld1q_u32, vqtbl1q_u8, vst1_u32, vst1q_lane_u32, vst1q_u32, vuzp1q_u32,
-    vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
+    vaddvq_u32, vandq_u32, vcltzq_s32, vcombine_u32, vdup_n_u32, vdupq_n_u64, vget_low_u32,
+    vld1_u32, vld1q_lane_u32, vld1q_u32, vmlal_high_n_u32, vmlal_n_u32, vqtbl1q_u8, vst1_u32,
+    vst1q_lane_u32, vst1q_u32, vuzp1q_u32, vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
 };
 
 use pulp::aarch64::Neon;
@@ -87,6 +87,16 @@ impl Isa for Neon {
             } else {
                 cast([vuzp1q_u64(cast(a), cast(b)), vuzp2q_u64(cast(a), cast(b))])
             }
+        }
+    }
+
+    #[inline(always)]
+    fn widening_mul_add(self, words: u32x4, factor: u32, addend: u64) -> [u32x4; 2] {
+        // SAFETY: `self` proves NEON.
+        unsafe {
+            let (words, addend) = (cast(words), vdupq_n_u64(addend));
+            let front = vmlal_n_u32(addend, vget_low_u32(words), factor);
+            self.unzip(1, cast(front), cast(vmlal_high_n_u32(addend, words, factor)))
         }
     }
 }

@@ -41,4 +41,10 @@ impl Isa for Scalar {
     fn unzip(self, _lane_words: usize, a: u32, b: u32) -> [u32; 2] {
         [a, b]
     }
+
+    #[inline(always)]
+    fn widening_mul_add(self, word: u32, factor: u32, addend: u64) -> [u32; 2] {
+        let wide = (u64::from(word) * u64::from(factor)).wrapping_add(addend);
+        [wide as u32, (wide >> 32) as u32]
+    }
 }

@@ -5,7 +5,7 @@ use core::arch::x86_64::{__m128, __m256, __m256i, _MM_HINT_T0};
 use pulp::x86::V3;
 #[cfg(feature = "avx512")]
 use pulp::x86::V4;
-use pulp::{cast, u32x8};
+use pulp::{Simd, cast, u32x8};
 
 use super::Isa;
 
@@ -83,6 +83,19 @@ impl Isa for V3 {
     }
 
     #[inline(always)]
+    fn widening_mul_add(self, words: u32x8, factor: u32, addend: u64) -> [u32x8; 2] {
+        let (avx, words, factor) = (self.avx2, cast(words), cast(self.splat_u32s(factor)));
+        let addend = cast(self.splat_u64s(addend));
+        let front = avx._mm256_mul_epu32(avx._mm256_unpacklo_epi32(words, words), factor);
+        let back = avx._mm256_mul_epu32(avx._mm256_unpackhi_epi32(words, words), factor);
+        self.unzip(
+            1,
+            cast(avx._mm256_add_epi64(front, addend)),
+            cast(avx._mm256_add_epi64(back, addend)),
+        )
+    }
+
+    #[inline(always)]
     fn prefetch(self, address: *const u8) {
         self.sse._mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
@@ -136,6 +149,19 @@ impl Isa for V4 {
             1 => self.avx512dq._mm512_movepi32_mask(cast(words)).into(),
             _ => self.avx512dq._mm512_movepi64_mask(cast(words)).into(),
         }
+    }
+
+    #[inline(always)]
+    fn widening_mul_add(self, words: Self::u32s, factor: u32, addend: u64) -> [Self::u32s; 2] {
+        let (avx, words, factor) = (self.avx512f, cast(words), cast(self.splat_u32s(factor)));
+        let addend = cast(self.splat_u64s(addend));
+        let front = avx._mm512_mul_epu32(avx._mm512_unpacklo_epi32(words, words), factor);
+        let back = avx._mm512_mul_epu32(avx._mm512_unpackhi_epi32(words, words), factor);
+        self.unzip(
+            1,
+            cast(avx._mm512_add_epi64(front, addend)),
+            cast(avx._mm512_add_epi64(back, addend)),
+        )
     }
 
     #[inline(always)]
