@@ -89,7 +89,8 @@ entry_points! {
     fn argmax(backend: Backend, x: &View<Self>, axis: usize, out: &mut ViewMut<u32>)
         = groups::argmax;
 
-    fn write_ranks(lane: rank::Sorted<Self>, options: RankOptions) = rank::write_ranks;
+    fn write_ranks(backend: Backend, lane: rank::Sorted<Self>, options: RankOptions)
+        = rank::write_ranks;
     fn write_counted(backend: Backend, lane: rank::Counted<Self>, options: RankOptions)
         = rank::write_counted;
 

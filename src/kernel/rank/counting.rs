@@ -2,6 +2,7 @@
 
 #![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
 
+use core::hint::black_box;
 use core::mem::MaybeUninit;
 
 use super::key_of;
@@ -75,7 +76,9 @@ unsafe fn count_tiles<S: Isa, const K: usize>(
     mut at: usize,
     len: usize,
 ) -> usize {
-    let one = simd.splat_u32s(1);
+    // A known 1 lets the compiler subtract the comparison itself. That is best for vector masks,
+    // but AVX-512 would first have to expand its bit masks.
+    let one = simd.splat_u32s(if size_of::<S::m32s>() < S::U32_LANES { black_box(1) } else { 1 });
     while at + (K - 1) * S::U32_LANES < len {
         // SAFETY: the tile's last register starts before `len`.
         unsafe {

@@ -119,7 +119,7 @@ fn sort_with<S: Isa>(simd: S, entries: &mut [u64], spare: &mut [u64]) {
             if entries.len() >= radix::LEAST_LEN && spare.len() > entries.len() {
                 let (some, all) =
                     entries.iter().fold((0, !0), |(some, all), &entry| (some | entry, all & entry));
-                if radix::sort(entries, spare, key_of(some ^ all)) {
+                if radix::sort(simd, entries, spare, key_of(some ^ all)) {
                     return;
                 }
             }

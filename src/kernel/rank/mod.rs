@@ -9,20 +9,22 @@ mod lane;
 mod quick;
 mod radix;
 mod spearman;
+mod ties;
 
 pub use direct::{Counted, Counts, write_counted};
 pub use lane::{Order, sort_lane};
 pub use radix::spare_len;
 pub use spearman::{spearman, spearman_matrix};
-
-use core::hint::select_unpredictable;
+pub use ties::write_ranks;
 
 use super::checked_by_ops;
 use super::compiled::Sorts;
 use super::dense::Line;
-use crate::element::Real;
 use crate::view::Walk;
-use crate::{Backend, Direction, NanRank, RankMethod, RankOptions, View, ViewMut};
+use crate::{Backend, Direction, NanRank, RankOptions, View, ViewMut};
+
+/// Longer lanes are unlikely to stay in the caches of one core.
+const PREFETCH_FROM_LEN: usize = 1 << 17;
 
 #[inline(always)]
 fn entry(key: u32, index: usize) -> u64 {
@@ -49,7 +51,7 @@ fn tie_len(entries: &[u64]) -> usize {
 /// A sorted lane, and where its results go. Only this module makes one, so `out` has an element
 /// for each entry and each entry's index is below their number.
 pub struct Sorted<'a, T> {
-    entries: &'a mut [u64],
+    entries: &'a [u64],
     nans: usize,
     out: Line<T>,
 }
@@ -148,43 +150,6 @@ pub fn rank<X: Sorts, T: super::Kernels>(
         });
     }
     for_each_sorted_lane(backend, x, axis, order, out, scratch, |lane| {
-        T::write_ranks(lane, options)
+        T::write_ranks(backend, lane, options)
     });
-}
-
-pub fn write_ranks<T: Real>(Sorted { entries, nans, out }: Sorted<T>, options: RankOptions) {
-    // SAFETY: `out` has an element at the index of each entry.
-    let write = |entry, rank| unsafe { *out.at(index_of(entry)) = rank };
-    let unranked = if options.nan == NanRank::Keep { nans } else { 0 };
-    let (ranked, unranked) = entries.split_at_mut(entries.len() - unranked.min(entries.len()));
-    unranked.iter().for_each(|&entry| write(entry, T::NAN));
-
-    let total = T::from_u32(label_ties(ranked, options.method));
-    // Ranks are counted doubled, so that an average is a whole number too.
-    let [per_label, per_end] = match options.method {
-        RankMethod::Average => [1, 1],
-        RankMethod::Max => [0, 2],
-        RankMethod::Min | RankMethod::First | RankMethod::Dense => [2, 0],
-    };
-    let (mut label, mut end) = (0, 0);
-    for (at, &entry) in ranked.iter().enumerate().rev() {
-        end = select_unpredictable(key_of(entry) == label, end, at + 1);
-        label = key_of(entry);
-        let rank = T::from_count(per_label * label as usize + per_end * end) * T::HALF;
-        write(entry, if options.pct { rank / total } else { rank });
-    }
-}
-
-/// Replaces each key by the least rank of its tie group, and returns what `pct` divides by. There
-/// is no branch on ties, which no predictor could learn.
-#[inline(always)]
-fn label_ties(entries: &mut [u64], method: RankMethod) -> u32 {
-    let (mut previous, mut label, mut count) = (None, 0, 0u32);
-    for slot in entries {
-        let is_new = (previous != Some(key_of(*slot))) | (method == RankMethod::First);
-        count = count.wrapping_add(u32::from(is_new | (method != RankMethod::Dense)));
-        label = select_unpredictable(is_new, count, label);
-        (previous, *slot) = (Some(key_of(*slot)), entry(label, index_of(*slot)));
-    }
-    count
 }

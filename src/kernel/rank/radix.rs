@@ -3,7 +3,7 @@
 use pulp::bytemuck::try_cast_slice_mut;
 
 use super::key_of;
-use crate::kernel::arch::HAS_SIMD;
+use crate::kernel::arch::{CACHE_LINE, HAS_SIMD, Isa};
 
 /// Shorter lanes would spend their time on the histogram.
 pub const LEAST_LEN: usize = 64;
@@ -25,7 +25,8 @@ const fn digit_bits(len: usize) -> u32 {
 
 /// Returns false, having done nothing, if `spare` is too short. `varying` has a bit set wherever
 /// two keys differ.
-pub fn sort(entries: &mut [u64], spare: &mut [u64], mut varying: u32) -> bool {
+#[inline(always)]
+pub fn sort<S: Isa>(simd: S, entries: &mut [u64], spare: &mut [u64], mut varying: u32) -> bool {
     let bits = digit_bits(entries.len());
     let Some((other, counts)) = spare.split_at_mut_checked(entries.len()) else { return false };
     let Some(Ok(counts)) = counts.get_mut(..1 << bits).map(try_cast_slice_mut::<u64, u32>) else {
@@ -36,7 +37,8 @@ pub fn sort(entries: &mut [u64], spare: &mut [u64], mut varying: u32) -> bool {
     let digit = |entry: u64, shift: u32| (key_of(entry).wrapping_shr(shift) & mask) as usize;
 
     let (mut from, mut to, mut is_in_spare) = (entries, other, false);
-    let mut is_counted = false;
+    let (mut is_counted, prefetches) =
+        (false, !S::IS_SCALAR && from.len() >= super::PREFETCH_FROM_LEN);
     while varying != 0 {
         let shift = varying.trailing_zeros();
         varying &= !(mask << shift);
@@ -62,6 +64,11 @@ pub fn sort(entries: &mut [u64], spare: &mut [u64], mut varying: u32) -> bool {
             for &entry in &*from {
                 let slot = starts.get_unchecked_mut(digit(entry, shift));
                 *to.get_unchecked_mut(*slot as usize) = entry;
+                if prefetches {
+                    simd.prefetch(
+                        to.as_ptr().add(*slot as usize).cast::<u8>().wrapping_add(CACHE_LINE),
+                    );
+                }
                 *slot += 1;
                 if is_counted {
                     *next_counts.get_unchecked_mut(digit(entry, next_shift)) += 1;
