@@ -172,7 +172,7 @@ fn check_long_lane<X: Element + Number>(x: &[X]) {
 
 fn long_lanes_of<X: Element + Number>() {
     let source = &mut Source::seeded(8);
-    for len in [257, 1000, 2047, 2048, 9000, 70_000] {
+    for len in [257, 1000, 2047, 2048, 9000, 140_000] {
         for palette in [Palette::SmallIntegers, Palette::Ordinary, Palette::Special, Palette::Bits]
         {
             check_long_lane(&Tensor::<X>::drawn(source, &[len], palette).data);

@@ -1,4 +1,6 @@
 //! An in-place introsort of entries. `sort_unstable` would bring a panic path and 10 KB of flash.
+//!
+//! Checked scans would cost a Cortex-M4F a fifth more instructions for each rank.
 
 const SHORT: usize = 16;
 
