@@ -1,4 +1,8 @@
-//! Loops over registers, written out.
+//! Loops over registers, written out or kept rolled.
+
+use super::arch::Isa;
+use super::lanes::Lanes;
+use super::vector::Vector;
 
 /// `for index in 0..K { … }`, for a constant `K` of at most 8. Firmware is optimised for size,
 /// where the compiler would keep the loop and so keep the arrays that it indexes in memory.
@@ -15,3 +19,10 @@ macro_rules! unroll {
     )*};
 }
 pub(super) use unroll;
+
+/// The lanes of a register, as the step of a loop that must stay rolled. With a step that it knows,
+/// the compiler unrolls the loop, and starting it then costs more than a few registers' work.
+#[inline(always)]
+pub(super) fn rolled_step<T: Lanes, S: Isa>() -> usize {
+    if const { S::IS_SCALAR } { 1 } else { core::hint::black_box(Vector::<T, S>::LANES) }
+}

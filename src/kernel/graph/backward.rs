@@ -5,10 +5,11 @@
 
 use super::dot::{Sum, dot_block};
 use super::edge_blocks::{Block, EdgeRows, Edges, for_each_edges};
-use super::{Operand, Rows, Target};
-use crate::kernel::arch::{Isa, dispatch};
+use super::{Operand, PREFETCH_DISTANCE, PREFETCH_FROM_BYTES, Rows, Target};
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::unroll::rolled_step;
 use crate::kernel::vector::Vector;
 use crate::view::{Axes, Layout, Walk};
 use crate::{Backend, Graph, View, ViewMut};
@@ -77,6 +78,8 @@ struct Run<T> {
     winners: EdgeRows<u32>,
     /// Null unless shares are means.
     indptr: *const u32,
+    /// `GRAD` or `OTHER`, if its rows are scattered over more than the caches hold.
+    far: Option<usize>,
 }
 
 pub fn add_gradient<T: Lanes>(
@@ -97,6 +100,14 @@ pub fn add_gradient<T: Lanes>(
         if matches!(job.share, Share::Mean) { graph.indptr().as_ptr() } else { core::ptr::null() };
     let with_destinations =
         !matches!(job.share, Share::Whole) || views.iter().any(|&(_, on)| on == Target::Dst);
+    let jumps_far = |&view: &usize| {
+        let span = views[view].0.stride.unsigned_abs().saturating_mul(graph.num_src());
+        HAS_SIMD
+            && views[view].1 == Target::Src
+            && form.steps[view] == 1
+            && span > PREFETCH_FROM_BYTES / size_of::<T>()
+    };
+    let far = [GRAD, OTHER].into_iter().find(jumps_far);
     for_each_edges(graph, with_destinations, &mut |edges| {
         for offsets in features.run_starts() {
             let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
@@ -105,7 +116,7 @@ pub fn add_gradient<T: Lanes>(
             // SAFETY: each view has a row for every node or edge, the rows now start at a run of
             // the walk, and SIMD has the steps that it needs.
             dispatch!(backend, |simd| unsafe {
-                Run { form, len, rows, winners, indptr }.add(simd, edges)
+                Run { form, len, rows, winners, indptr, far }.add(simd, edges)
             });
         }
     });
@@ -169,34 +180,64 @@ impl<T: Lanes> Run<T> {
         // SAFETY: the caller's contract.
         unsafe {
             match self.form {
-                WEIGHTED => self.add_as(simd, edges, || WEIGHTED),
-                _ if const { S::IS_SCALAR } => self.add_as(simd, edges, || self.form),
-                COPIED => self.add_as(simd, edges, || COPIED),
-                WON => self.add_as(simd, edges, || WON),
-                DOTTED => self.add_as(simd, edges, || DOTTED),
+                WEIGHTED => self.add_hot(simd, edges, || WEIGHTED),
+                _ if const { S::IS_SCALAR } => self.add_as::<S, false>(simd, edges, || self.form),
+                COPIED => self.add_hot(simd, edges, || COPIED),
+                WON => self.add_hot(simd, edges, || WON),
+                DOTTED => self.add_hot(simd, edges, || DOTTED),
                 WEIGHTS if self.indptr.is_null() => {
-                    let rows = [self.rows[UPSTREAM], self.rows[OTHER], self.rows[GRAD]];
-                    let sum = Sum { len: self.len, steps: [1, 1], adds: true, prefetches: false };
+                    let rows = [self.rows[OTHER], self.rows[UPSTREAM], self.rows[GRAD]];
+                    let sum = Sum {
+                        len: self.len,
+                        steps: [1, 1],
+                        adds: true,
+                        prefetches: self.far == Some(OTHER),
+                    };
                     dot_block(simd, &Block { len: edges.len, rows }, sum);
                 }
-                _ => self.add_as(simd, edges, || self.form),
+                _ => self.add_as::<S, false>(simd, edges, || self.form),
+            }
+        }
+    }
+
+    /// Even a prefetch that is skipped slows narrow rows, so those in cache get a loop without it.
+    ///
+    /// # Safety
+    /// As for [`add`](Self::add), and `form` must give this run's.
+    #[inline(always)]
+    unsafe fn add_hot<S: Isa>(&self, simd: S, edges: &Edges, form: impl Fn() -> Form) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            if const { !S::IS_SCALAR } && self.far.is_some() {
+                self.add_as::<S, true>(simd, edges, form)
+            } else {
+                self.add_as::<S, false>(simd, edges, form)
             }
         }
     }
 
     /// # Safety
-    /// As for [`add`](Self::add), and `form` must give this run's.
+    /// As for [`add_hot`](Self::add_hot).
     #[inline(never)]
-    unsafe fn add_as<S: Isa>(&self, simd: S, edges: &Edges, form: impl Fn() -> Form) {
+    unsafe fn add_as<S: Isa, const PREFETCHES: bool>(
+        &self,
+        simd: S,
+        edges: &Edges,
+        form: impl Fn() -> Form,
+    ) {
         simd.enter(
             #[inline(always)]
             // SAFETY: the whole registers end at `whole`, and the rest of `len` follows.
             move || unsafe {
                 let (Self { len, rows, winners, indptr, .. }, form) = (*self, form());
-                let lanes = Vector::<T, S>::LANES;
+                let (lanes, step) = (Vector::<T, S>::LANES, rolled_step::<T, S>());
+                let ahead = if self.far == Some(GRAD) { rows[GRAD] } else { rows[OTHER] };
                 let whole = len / lanes * lanes;
                 let sign = if form.derivative == Derivative::MinusOne { -T::ONE } else { T::ONE };
                 for edge in 0..edges.len {
+                    if PREFETCHES && edge + PREFETCH_DISTANCE < edges.len {
+                        ahead.prefetch(simd, edge + PREFETCH_DISTANCE, len);
+                    }
                     let at = [
                         rows[GRAD].at(edge),
                         rows[UPSTREAM].at(edge),
@@ -222,7 +263,7 @@ impl<T: Lanes> Run<T> {
                     let (mut total, mut start) = (Vector::zero(simd), 0);
                     while start < whole {
                         share.add(start, None, &mut total);
-                        start += lanes;
+                        start += step;
                     }
                     if whole < len {
                         share.add(whole, Some(len - whole), &mut total);

@@ -4,9 +4,9 @@
 use super::edge_blocks::{Block, GROUP, for_each_block};
 use super::pieces::{Piece, for_each_batch};
 use super::{Features, LHS, OUT, Operand, PREFETCH_DISTANCE, RHS, Rows, Target};
-use crate::kernel::arch::{CACHE_LINE, HAS_SIMD, Isa, dispatch};
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::lanes::Lanes;
-use crate::kernel::unroll::unroll;
+use crate::kernel::unroll::{rolled_step, unroll};
 use crate::kernel::vector::Vector;
 use crate::kernel::{Op, checked_by_ops};
 use crate::view::Axes;
@@ -160,22 +160,27 @@ pub(super) struct Sum {
 /// `[1, 0]`.
 #[inline(always)]
 pub(super) unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &Block<T>, sum: Sum) {
+    let lanes = Vector::<T, S>::LANES;
     // SAFETY: the caller's contract.
     unsafe {
-        if const { !S::IS_SCALAR } && sum.steps[RHS] == 0 {
-            dot_groups::<T, S, true, false>(simd, block, sum);
-        } else if const { !S::IS_SCALAR } && (1..=Vector::<T, S>::LANES).contains(&sum.len) {
-            dot_groups::<T, S, false, true>(simd, block, sum);
-        } else {
-            dot_groups::<T, S, false, false>(simd, block, sum);
+        match sum.len {
+            _ if const { S::IS_SCALAR } => dot_groups::<T, S, false, ANY>(simd, block, sum),
+            _ if sum.steps[RHS] == 0 => dot_groups::<T, S, true, ANY>(simd, block, sum),
+            len if (1..lanes).contains(&len) => dot_groups::<T, S, false, 0>(simd, block, sum),
+            len if len == lanes => dot_groups::<T, S, false, 1>(simd, block, sum),
+            len if len == 2 * lanes => dot_groups::<T, S, false, 2>(simd, block, sum),
+            _ => dot_groups::<T, S, false, ANY>(simd, block, sum),
         }
     }
 }
 
+const ANY: usize = usize::MAX;
+
 /// # Safety
-/// As for [`dot_block`]. `SCALED` is for the steps `[1, 0]`, and `SHORT` for one register of terms.
+/// As for [`dot_block`]. `SCALED` is for the steps `[1, 0]`. Unless `K` is [`ANY`], the terms must
+/// fill exactly `K` registers, or with 0, part of one.
 #[inline(never)]
-unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool, const SHORT: bool>(
+unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool, const K: usize>(
     simd: S,
     block: &Block<T>,
     sum: Sum,
@@ -185,13 +190,14 @@ unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool, const SHORT: bool>(
         // SAFETY: the caller's contract.
         move || unsafe {
             let lanes = Vector::<T, S>::LANES;
-            let whole = if SHORT { 0 } else { sum.len / lanes * lanes };
+            let whole = if K == ANY { sum.len / lanes * lanes } else { K * lanes };
             let dots = Dots::<T, S, SCALED> {
                 simd,
                 block: *block,
                 sum: Sum { steps: if S::IS_SCALAR { sum.steps } else { [1, 1] }, ..sum },
                 whole,
-                has_tail: SHORT || whole < sum.len,
+                step: if K == ANY { rolled_step::<T, S>() } else { lanes },
+                has_tail: K == 0 || (K == ANY && whole < sum.len),
                 tail: Vector::<T, S>::prefix(simd, sum.len - whole),
             };
             let done = if const { HAS_SIMD } { dots.write::<4>(0) } else { 0 };
@@ -206,6 +212,7 @@ struct Dots<T, S: Isa, const SCALED: bool> {
     sum: Sum,
     /// Where the whole registers end, and the rest of the terms.
     whole: usize,
+    step: usize,
     has_tail: bool,
     tail: S::Prefix,
 }
@@ -227,7 +234,13 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                     && self.sum.prefetches
                     && first + PREFETCH_DISTANCE + G <= self.block.len
                 {
-                    self.prefetch::<G>(first + PREFETCH_DISTANCE);
+                    for edge in first..first + G {
+                        self.block.rows[LHS].prefetch(
+                            self.simd,
+                            edge + PREFETCH_DISTANCE,
+                            self.sum.len,
+                        );
+                    }
                 }
                 let sums = self.lane_sums::<G>(first);
                 let dots = Vector::sum_each([sums[0], sums[1 % G], sums[2 % G], sums[3 % G]]);
@@ -243,20 +256,6 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
             first += G;
         }
         first
-    }
-
-    /// # Safety
-    /// `G` edges must start at `first`.
-    #[inline(always)]
-    unsafe fn prefetch<const G: usize>(&self, first: usize) {
-        for edge in first..first + G {
-            // SAFETY: the caller's contract.
-            let (row, mut at) = (unsafe { self.block.rows[LHS].at(edge) }, 0);
-            while at < self.sum.len {
-                self.simd.prefetch(row.wrapping_add(at).cast());
-                at += CACHE_LINE / size_of::<T>();
-            }
-        }
     }
 
     /// # Safety
@@ -294,7 +293,7 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                     let terms = Vector::load(simd, lhs[edge].offset(at as isize * steps[LHS]));
                     sums[edge] = terms.mul_add(factor, sums[edge]);
                 });
-                at += Vector::<T, S>::LANES;
+                at += self.step;
             }
         }
         sums

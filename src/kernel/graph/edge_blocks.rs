@@ -2,7 +2,7 @@
 
 use super::{Rows, Target};
 use crate::Graph;
-use crate::kernel::arch::HAS_SIMD;
+use crate::kernel::arch::{CACHE_LINE, HAS_SIMD, Isa};
 use crate::kernel::indices::Indices;
 
 const BLOCK_EDGES: usize = if HAS_SIMD { 256 } else { 16 };
@@ -54,6 +54,20 @@ impl<T: Copy> EdgeRows<T> {
     pub unsafe fn at(self, edge: usize) -> *mut T {
         // SAFETY: `indices` has an entry for each edge of the block.
         self.rows.at(unsafe { *self.indices.add(edge) } as usize)
+    }
+
+    /// Asks for the first `len` elements of an edge's row.
+    ///
+    /// # Safety
+    /// As for [`at`](Self::at).
+    #[inline(always)]
+    pub unsafe fn prefetch(self, simd: impl Isa, edge: usize, len: usize) {
+        // SAFETY: the caller's contract.
+        let (row, mut at) = (unsafe { self.at(edge) }, 0);
+        while at < len {
+            simd.prefetch(row.wrapping_add(at).cast());
+            at += CACHE_LINE / size_of::<T>();
+        }
     }
 }
 

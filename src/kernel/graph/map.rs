@@ -7,6 +7,7 @@ use super::{Cut, Features, LHS, OUT, Operand, RHS, Rows, Target, backend_for, pu
 use crate::kernel::arch::{Isa, dispatch};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::{AnyOp, Combine, Copied, Product};
+use crate::kernel::unroll::rolled_step;
 use crate::kernel::vector::Vector;
 use crate::kernel::{Op, checked_by_ops};
 use crate::view::Axes;
@@ -98,7 +99,7 @@ unsafe fn map_runs<T: Lanes, S: Isa, C: Combine, const SCALED: bool>(
         // SAFETY: the whole registers end at `last`, and `tail` covers the rest of `len`.
         move || unsafe {
             let Block { len: edges, rows } = *block;
-            let lanes = Vector::<T, S>::LANES;
+            let (lanes, step) = (Vector::<T, S>::LANES, rolled_step::<T, S>());
             let last = (len - 1) / lanes * lanes;
             let tail = Vector::<T, S>::prefix(simd, len - last);
             for edge in 0..edges {
@@ -108,7 +109,7 @@ unsafe fn map_runs<T: Lanes, S: Isa, C: Combine, const SCALED: bool>(
                 while at < last {
                     let rhs = if SCALED { scalar } else { Vector::load(simd, rhs.add(at)) };
                     C::apply(op, Vector::load(simd, lhs.add(at)), rhs).store(out.add(at));
-                    at += lanes;
+                    at += step;
                 }
                 let rhs =
                     if SCALED { scalar } else { Vector::load_prefix(simd, tail, rhs.add(last)) };
