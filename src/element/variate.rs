@@ -26,13 +26,18 @@ pub(crate) trait Variate: Real {
         exponent + s * (s * s).polynomial(Self::LOG2)
     }
 
-    /// The inverse normal CDF of the middle of the interval that `bits` stand for.
+    /// How far into a tail `bits` lie, on a logarithmic scale.
     #[inline(always)]
-    fn deviate(bits: u64) -> Self {
-        let (is_upper, tails) = Self::folded(bits);
-        let t = Self::ZERO - tails.log2();
+    fn depth(bits: u64) -> Self {
+        Self::ZERO - Self::folded(bits).1.log2()
+    }
+
+    /// The inverse normal CDF of the middle of the interval that `bits` stand for, given their
+    /// [`depth`](Self::depth).
+    #[inline(always)]
+    fn deviate(bits: u64, t: Self) -> Self {
         let z = t * t.polynomial(Self::DEVIATE[0]) / t.polynomial(Self::DEVIATE[1]);
-        if is_upper { z } else { -z }
+        if Self::folded(bits).0 { z } else { -z }
     }
 }
 

@@ -82,7 +82,10 @@ pub fn normal<T: Float>(
 ) -> Result<(), Error> {
     check_normal(mean, std_dev)?;
     let mut words = Words::of(rng);
-    tabulate(&mut out, |_| mean + std_dev * T::deviate(words.bits(T::WORDS)));
+    tabulate(&mut out, |_| {
+        let bits = words.bits(T::WORDS);
+        mean + std_dev * T::deviate(bits, T::depth(bits))
+    });
     Ok(())
 }
 

@@ -11,6 +11,18 @@ pub trait Distribution: Copy {
 
     fn value(self, bits: u64) -> Self::Value;
 
+    /// The first part of a value whose chain of operations is too long for a core to overlap with
+    /// the next value's. Blocks take all their drafts first, and then [`finish`](Self::finish) them.
+    #[inline(always)]
+    fn draft(self, bits: u64) -> Self::Value {
+        self.value(bits)
+    }
+
+    #[inline(always)]
+    fn finish(self, _bits: u64, draft: Self::Value) -> Self::Value {
+        draft
+    }
+
     /// Whether `bits` may be used, or would bias the result and must be drawn again.
     #[inline(always)]
     fn accepts(self, _bits: u64) -> bool {
@@ -64,7 +76,17 @@ impl<T: Variate> Distribution for Normal<T> {
 
     #[inline(always)]
     fn value(self, bits: u64) -> T {
-        self.mean + self.std_dev * T::deviate(bits)
+        self.finish(bits, self.draft(bits))
+    }
+
+    #[inline(always)]
+    fn draft(self, bits: u64) -> T {
+        T::depth(bits)
+    }
+
+    #[inline(always)]
+    fn finish(self, bits: u64, depth: T) -> T {
+        self.mean + self.std_dev * T::deviate(bits, depth)
     }
 }
 

@@ -188,9 +188,13 @@ unsafe fn convert<D: Distribution, S: Isa>(
             for (index, draw) in draws.clone().enumerate() {
                 accepts_all &= distribution.accepts(bits(draw));
                 // SAFETY: the caller's contract.
-                unsafe { to.add(index).write(distribution.value(bits(draw))) };
+                unsafe { to.add(index).write(distribution.draft(bits(draw))) };
             }
             if accepts_all {
+                for (index, draw) in draws.clone().enumerate() {
+                    // SAFETY: the draft has just been written.
+                    unsafe { *to.add(index) = distribution.finish(bits(draw), *to.add(index)) };
+                }
                 return draws.len();
             }
             for draw in draws {
