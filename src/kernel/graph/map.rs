@@ -56,27 +56,28 @@ unsafe fn run<T: Lanes, S: Isa>(
     views: &[(Rows<T>, Target); 3],
     features: &Features,
 ) {
-    let run_loop: unsafe fn(S, Op, &Block<T>, usize) = match (Cut::choose::<T, S>(features), op) {
-        (Cut::Scalars, Op::Mul) if const { !S::IS_SCALAR } => map_scalars::<T, S, Product>,
-        (Cut::Scalars, _) if const { !S::IS_SCALAR } => map_scalars::<T, S, AnyOp>,
-        (Cut::Scaled, Op::Copy) => map_runs::<T, S, Copied, true>,
-        (Cut::Scaled, Op::Mul) => map_runs::<T, S, Product, true>,
-        (Cut::Paired, Op::Mul) => map_runs::<T, S, Product, false>,
-        (Cut::Scaled | Cut::Scalars, _) => map_runs::<T, S, AnyOp, true>,
-        (Cut::Paired, _) => map_runs::<T, S, AnyOp, false>,
-        (Cut::Pieces, _) => {
-            return for_each_batch::<T, S>(simd, features, 1, |pieces| {
-                // SAFETY: the pieces were planned from the features of these views.
-                for_each_block(graph, views, |block| unsafe {
-                    if op == Op::Mul && const { !S::IS_SCALAR } {
-                        map_pieces::<T, S, Product>(simd, op, block, pieces);
-                    } else {
-                        map_pieces::<T, S, AnyOp>(simd, op, block, pieces);
-                    }
+    let run_loop: unsafe fn(S, Op, &Block<T>, usize) =
+        match (Cut::choose::<T, S>(features, false), op) {
+            (Cut::Scalars, Op::Mul) if const { !S::IS_SCALAR } => map_scalars::<T, S, Product>,
+            (Cut::Scalars, _) if const { !S::IS_SCALAR } => map_scalars::<T, S, AnyOp>,
+            (Cut::Scaled, Op::Copy) => map_runs::<T, S, Copied, true>,
+            (Cut::Scaled, Op::Mul) => map_runs::<T, S, Product, true>,
+            (Cut::Paired, Op::Mul) => map_runs::<T, S, Product, false>,
+            (Cut::Scaled | Cut::Scalars, _) => map_runs::<T, S, AnyOp, true>,
+            (Cut::Paired, _) => map_runs::<T, S, AnyOp, false>,
+            (Cut::Pieces, _) => {
+                return for_each_batch::<T, S>(simd, features, 1, |pieces| {
+                    // SAFETY: the pieces were planned from the features of these views.
+                    for_each_block(graph, views, |block| unsafe {
+                        if op == Op::Mul && const { !S::IS_SCALAR } {
+                            map_pieces::<T, S, Product>(simd, op, block, pieces);
+                        } else {
+                            map_pieces::<T, S, AnyOp>(simd, op, block, pieces);
+                        }
+                    });
                 });
-            });
-        }
-    };
+            }
+        };
     for_each_block(graph, views, |block| {
         for offsets in features.run_starts() {
             // SAFETY: the rows now start at a run whose strides suit the loop.

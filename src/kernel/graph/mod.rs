@@ -180,9 +180,12 @@ enum Cut {
 }
 
 impl Cut {
-    fn choose<T: Lanes, S: Isa>(features: &Features) -> Self {
-        let run = features.run();
-        let fills_tiles = features.is_single_run() || run.len >= 4 * Vector::<T, S>::LANES;
+    /// Short runs of whole registers beat pieces where results are `reduced` in those registers.
+    fn choose<T: Lanes, S: Isa>(features: &Features, reduced: bool) -> Self {
+        let (run, lanes) = (features.run(), Vector::<T, S>::LANES);
+        let fills_tiles = features.is_single_run()
+            || run.len >= 4 * lanes
+            || (const { !S::IS_SCALAR } && reduced && run.len.is_multiple_of(lanes));
         match (run.strides[LHS], run.strides[RHS]) {
             _ if run.len == 1 && const { S::IS_SCALAR } => Self::Scaled,
             _ if run.len == 1 => Self::Scalars,

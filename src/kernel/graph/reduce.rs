@@ -114,7 +114,7 @@ type PieceLoop<T, S> = unsafe fn(S, &Job<T>, Range<usize>, &[Piece<S>]);
 #[inline(always)]
 unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, num_rows: usize) {
     let sums = matches!(job.reducer, Reducer::Sum | Reducer::Mean);
-    let cut = Cut::choose::<T, S>(features);
+    let cut = Cut::choose::<T, S>(features, true);
     if const { !S::IS_SCALAR } && cut == Cut::Scalars {
         // SAFETY: the caller's contract.
         return unsafe {
