@@ -110,6 +110,14 @@ fn bad_graphs() {
         Graph::from_csr(2, &[0, 3], &[0, 1]).err(),
         Some(Error::BadIndptr { position: 1, expected: 2, actual: 3 })
     );
+    assert_eq!(
+        Graph::from_csr(2, &[0, 2, 1, 3], &[0, 1, 1]).err(),
+        Some(Error::BadIndptr { position: 2, expected: 2, actual: 1 })
+    );
+    assert_eq!(
+        Graph::from_csr(2, &[2], &[0, 1]).err(),
+        Some(Error::BadIndptr { position: 0, expected: 0, actual: 2 })
+    );
     assert_error(
         Graph::from_csr_with_ids(2, &[0, 2], &[0, 1], &[1, 1], &mut [0]),
         Error::RepeatedEdgeId { position: 1, id: 1 },
@@ -229,6 +237,23 @@ fn bad_dense_operands() {
     assert_eq!(
         spearman(View::from(&[1, 2]), 6),
         Err(Error::WrongShape { operand: "y", axis: 0, expected: 3, actual: 2 })
+    );
+    let matrix = |x: View<f64>, shape: &[usize], scratch_len| {
+        refusal::<f32>(shape, |backend, out| {
+            kernlet::spearman_matrix(backend, x, out, &mut vec![0; scratch_len])
+        })
+    };
+    assert_eq!(
+        matrix(View::from(&[1.0]), &[1, 1], 400),
+        Err(Error::WrongNdim { operand: "x", expected: 2, actual: 1 })
+    );
+    assert_eq!(
+        matrix(x, &[2, 3], 400),
+        Err(Error::WrongShape { operand: "out", axis: 1, expected: 2, actual: 3 })
+    );
+    assert_eq!(
+        matrix(x, &[2, 2], 399),
+        Err(Error::TooShort { operand: "scratch", needed: 400, actual: 399 })
     );
 }
 

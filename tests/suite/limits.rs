@@ -24,6 +24,7 @@ fn too_large<T>(operand: &'static str) -> Result<T, Error> {
 fn counts_past_the_limits_are_refused() {
     let most = isize::MAX as usize;
     assert_eq!(repeated(&[most]).len(), most);
+    assert!(View::new(&[(); isize::MAX as usize], &[most]).is_ok());
     assert_eq!(repeated(&[1]).broadcast_to(&[most + 1]).err(), Some(Error::SizeOverflow));
     assert_eq!(
         repeated(&[1; 8]).broadcast_to(&[1; 9]).err(),

@@ -186,6 +186,13 @@ fn long_lanes_of<X: Element + Number>() {
     }
 }
 
+/// Firmware sizes its static arrays by these.
+#[test]
+fn fast_scratch_holds_a_second_lane_and_the_histograms() {
+    let lens = [0, 63, 64, 2047, 2048, usize::MAX];
+    assert_eq!(lens.map(rank_fast_scratch_len), [0, 63, 384, 4350, 6144, usize::MAX]);
+}
+
 #[test]
 fn long_lanes() {
     long_lanes_of::<f32>();
