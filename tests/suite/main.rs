@@ -16,3 +16,4 @@ mod properties;
 mod random_known;
 mod rank_known;
 mod splitting;
+mod views_known;
