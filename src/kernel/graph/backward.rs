@@ -100,14 +100,15 @@ pub fn add_gradient<T: Lanes>(
         if matches!(job.share, Share::Mean) { graph.indptr().as_ptr() } else { core::ptr::null() };
     let with_destinations =
         !matches!(job.share, Share::Whole) || views.iter().any(|&(_, on)| on == Target::Dst);
-    let jumps_far = |&view: &usize| {
-        let span = views[view].0.stride.unsigned_abs().saturating_mul(graph.num_src());
-        HAS_SIMD
-            && views[view].1 == Target::Src
-            && form.steps[view] == 1
-            && span > PREFETCH_FROM_BYTES / size_of::<T>()
+    let is_far = |(rows, on): (Rows<T>, Target), step: isize| {
+        let span = rows.stride.unsigned_abs().saturating_mul(graph.num_src());
+        on == Target::Src && step == 1 && span > PREFETCH_FROM_BYTES / size_of::<T>()
     };
-    let far = [GRAD, OTHER].into_iter().find(jumps_far);
+    let far = match HAS_SIMD {
+        true if is_far(views[GRAD], form.steps[GRAD]) => Some(GRAD),
+        true if is_far(views[OTHER], form.steps[OTHER]) => Some(OTHER),
+        _ => None,
+    };
     for_each_edges(graph, with_destinations, &mut |edges| {
         for offsets in features.run_starts() {
             let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
