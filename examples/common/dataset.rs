@@ -34,8 +34,14 @@ impl Dataset {
         let nodes = |name, shape| npy::indices(&folder.join(name), shape, labels.len());
         let mut src = nodes("edges.npy", &[Some(2), None])?.data;
         let dst = src.split_off(src.len() / 2);
-        let train_nodes = nodes("train_nodes.npy", &[None])?.data;
-        let test_nodes = nodes("test_nodes.npy", &[None])?.data;
+        let list = |name| -> Result<Vec<u32>> {
+            let ids = nodes(name, &[None])?.data;
+            if ids.len() == labels.len() && ids.len() > 2 && ids.iter().all(|&id| id <= 1) {
+                return Err(format!("{}: {}", folder.join(name).display(), npy::MASK).into());
+            }
+            Ok(ids)
+        };
+        let (train_nodes, test_nodes) = (list("train_nodes.npy")?, list("test_nodes.npy")?);
         Ok(Self { src, dst, labels, train_nodes, test_nodes })
     }
 

@@ -7,6 +7,8 @@ use npyz::{Deserialize, NpyFile, Order};
 use super::Result;
 use super::array::Array;
 
+pub const MASK: &str = "is a mask, expected ids; save numpy.flatnonzero of it";
+
 /// Integers below `bound`. A `None` in `shape` stands for any length.
 pub fn indices(path: &Path, shape: &[Option<usize>], bound: usize) -> Result<Array<u32>> {
     read(path, shape, |file| {
@@ -14,6 +16,7 @@ pub fn indices(path: &Path, shape: &[Option<usize>], bound: usize) -> Result<Arr
             "i8" => file.into_vec()?,
             "i4" => widened::<i32, _>(file)?,
             "u4" => widened::<u32, _>(file)?,
+            "b1" => return Err(MASK.into()),
             other => return Err(format!("holds {other}, expected int64, int32 or uint32").into()),
         };
         let index = |value: i64| match u32::try_from(value) {
@@ -48,6 +51,9 @@ fn read<T: Copy>(
             let wanted: Vec<_> =
                 expected.iter().map(|len| len.map_or("N".into(), |len| len.to_string())).collect();
             return Err(format!("has shape {shape:?}, expected [{}]", wanted.join(", ")).into());
+        }
+        if shape.iter().fold(1usize, |count, &len| count.saturating_mul(len)) > bytes.len() {
+            return Err(format!("is too short for its shape, {shape:?}").into());
         }
         let is_column_major = file.order() == Order::Fortran;
         let stored = elements(file)?;

@@ -34,9 +34,11 @@ pub enum Features<'a> {
 }
 
 impl<'a> Context<'a> {
+    /// The last words may be unused, so saved `weights`, with a row for each, give their number.
     pub fn load(
         folder: &Path,
         data: &Dataset,
+        weights: Option<&Path>,
         Storage([plain, looped, words]): &'a mut Storage,
     ) -> Result<Self> {
         let (backend, nodes, graph) = (Backend::detect(), data.num_nodes(), data.graph(plain)?);
@@ -50,7 +52,17 @@ impl<'a> Context<'a> {
         let path = folder.join("words.npy");
         let pairs = npy::indices(&path, &[Some(2), None], MOST_WORDS.max(nodes))?.data;
         let (paper, word) = pairs.split_at(pairs.len() / 2);
-        let vocabulary = word.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut vocabulary = word.iter().max().map_or(0, |&last| last as usize + 1);
+        if let Some(weights) = weights {
+            let rows = npy::floats(weights, &[None, None])?.shape[0];
+            if rows < vocabulary {
+                let (weights, words) = (weights.display(), path.display());
+                return Err(
+                    format!("{weights} has {rows} rows, but {words} needs {vocabulary}").into()
+                );
+            }
+            vocabulary = rows;
+        }
         words.resize(Graph::storage_len(nodes, word.len()), 0);
         let words = Graph::from_coo(vocabulary, nodes, word, paper, words)
             .map_err(|_| format!("{}: names a node outside 0..{nodes}", path.display()))?;

@@ -38,7 +38,8 @@ fn run() -> Result<()> {
     let [folder] = &folders[..] else { return Err("usage: cora FOLDER [--train]".into()) };
     let (folder, mut storage) = (Path::new(folder), Storage::default());
     let data = Dataset::load(folder)?;
-    let context = Context::load(folder, &data, &mut storage)?;
+    let weights = flags.is_empty().then(|| folder.join("gcn/layer0.weight.npy"));
+    let context = Context::load(folder, &data, weights.as_deref(), &mut storage)?;
     if !flags.is_empty() {
         return train::gcn(&context, &data);
     }
