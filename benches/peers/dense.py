@@ -1,10 +1,8 @@
 """Products, ranks, random fills and grids, beside their peers."""
 
 import ctypes
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import bottleneck
@@ -16,8 +14,8 @@ import threadpoolctl
 import torch
 
 import ours
-from libraries import LIBRARIES
-from ours import address, on_each_backend, random, zeros
+from libraries import KERNLET, MKL, NATIVE, OURS
+from ours import address, in_kernlet, random, zeros
 from race import Calls, Case, Work
 
 OPENBLAS_INFO = next(
@@ -26,7 +24,6 @@ OPENBLAS_INFO = next(
     if "scipy.libs" in info["filepath"] and info["internal_api"] == "openblas"
 )
 OPENBLAS = ctypes.CDLL(OPENBLAS_INFO["filepath"])
-MKL = ctypes.CDLL(str(min(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))
 # From mkl_vsl_defines.h: MCG31, R250, MCG59, MT19937, MT2203, SFMT19937, ARS5 and PHILOX4X32X10.
 MKL_GENERATORS = [number << 20 for number in (1, 2, 4, 8, 9, 13, 15, 16)]
 VALUES = 65_536
@@ -36,38 +33,86 @@ def returning(result: Any, function: Callable[..., Any], *arguments: Any) -> Cal
     return lambda: (function(*arguments), result)[1]
 
 
-def product(m: int, k: int, n: int, dtype: str = "f4", is_transposed: bool = False) -> Case:
+def generated(letter: str, a: np.ndarray, b: np.ndarray, c: np.ndarray, count: int) -> Calls:
+    """The code that MKL generates at run time for one shape, which is not timed."""
+    (m, k), n, jitter = a.shape, b.shape[1], ctypes.c_void_p()
+    one, zero = map({"s": ctypes.c_float, "d": ctypes.c_double}[letter], (1, 0))
+    turn, lead = (111, k) if a.flags.c_contiguous else (112, m)
+    create = getattr(MKL, f"mkl_cblas_jit_create_{letter}gemm")
+    create(ctypes.byref(jitter), 101, turn, 111, m, n, k, one, lead, n, zero, n)
+    find = getattr(MKL, f"mkl_jit_get_{letter}gemm_ptr")
+    find.restype = ctypes.c_void_p
+    arguments = ours.words(jitter.value or 0, *(array.ctypes.data for array in (a, b, c)))
+    kernel = ctypes.c_void_p(find(jitter))
+    return {"MKL's JIT": returning(c, NATIVE.repeat, kernel, arguments, ctypes.c_size_t(count))}
+
+
+def product(
+    m: int, k: int, n: int, dtype: str = "f4", is_transposed: bool = False, is_jit: bool = False
+) -> Case:
     repeats, suffix = max(1, 2_000_000 // (m * k * n)), {"f4": "f32", "f8": "f64"}[dtype]
-    reads = ("read bandwidth",) if n == 1 and m >= 256 else ()
+    reads, letter = ("read bandwidth",) if n == 1 and m >= 256 else (), "sd"[dtype == "f8"]
 
     def make(is_trivial: bool) -> Calls:
-        a, b, c = (random(*shape, dtype=dtype) for shape in [(m, k), (k, n), (m, n)])
-        blas = getattr(OPENBLAS, f"scipy_cblas_{'sd'[dtype == 'f8']}gem{'mv'[n == 1]}")
-        count, pointers = 0 if is_trivial else repeats, [array.ctypes.data for array in (a, b, c)]
-        job = ours.words(
-            m, k, n, is_transposed, count, *pointers, ctypes.cast(blas, ctypes.c_void_p).value or 0
+        a = random(k, m, dtype=dtype).T if is_transposed else random(m, k, dtype=dtype)
+        b, c, count = (
+            random(k, n, dtype=dtype),
+            zeros(m, n, dtype=dtype),
+            repeats * (not is_trivial),
         )
-        job.keeps = (a, b)
+        views = [ours.views(array) for array in ((a, b, c) if n > 1 else (a, b.ravel(), c.ravel()))]
+        pointers = [*(array.ctypes.data for array in (a, b, c)), *map(ctypes.addressof, views)]
+        job = ours.words(m, k, n, is_transposed, count, *pointers)
+        job.keeps = views
+        blas = f"cblas_{letter}gem{'mv'[n == 1]}"
         contenders = [
-            *((name, library, 0) for name, library in LIBRARIES.items()),
-            ("faer", ours.NATIVE, 1),
-            ("OpenBLAS", ours.NATIVE, 2),
+            (OURS, 0, getattr(KERNLET, f"kl_{'mv' if n == 1 else 'matmul'}_{suffix}")),
+            ("MKL", 1, getattr(MKL, blas)),
+            ("OpenBLAS", 1, getattr(OPENBLAS, f"scipy_{blas}")),
+            ("faer", 2, None),
         ]
+        run = getattr(NATIVE, f"product_{suffix}")
         calls = {
-            name: returning(c, getattr(library, f"product_{suffix}"), job, number)
-            for name, library, number in contenders
+            name: returning(c, run, job, ctypes.c_size_t(interface), function)
+            for name, interface, function in contenders
         }
+        if is_jit:
+            calls |= generated(letter, a, b, c, count)
         sizes = map(ctypes.c_size_t, (a.nbytes // 4, count))
-        return calls | dict.fromkeys(reads, partial(ours.NATIVE.read_all, address(a), *sizes))
+        return calls | dict.fromkeys(reads, partial(NATIVE.read_all, address(a), *sizes))
 
     label = f"{m}×{k}×{n}" if n > 1 else f"{k}×{m} transposed" if is_transposed else f"{m}×{k}"
     return Case(f"{label} {suffix}", make, repeats, yardsticks=reads)
 
 
-def mat_vec(dtype: str, *shapes: tuple[int, int]) -> Iterator[Case]:
+def mat_vec(dtype: str, shapes: list[tuple[int, int]], is_jit: bool = False) -> Iterator[Case]:
     for rows, columns in shapes:
-        yield product(rows, columns, 1, dtype)
-        yield product(columns, rows, 1, dtype, True)
+        yield product(rows, columns, 1, dtype, False, is_jit)
+        yield product(columns, rows, 1, dtype, True, is_jit)
+
+
+def mat_mat() -> Iterator[Case]:
+    for m, k, n in [
+        (2708, 16, 7),
+        (2708, 64, 64),
+        (64, 64, 64),
+        (8, 1024, 1024),
+        (1024, 1024, 1024),
+    ]:
+        yield product(m, k, n, is_jit=True)
+
+
+def rank_in_numpy(lanes: np.ndarray) -> np.ndarray:
+    """With its vectorised sort, which SciPy passes over for a stable one."""
+    rows = np.ascontiguousarray(lanes.T)
+    order = (rows.argsort() + np.arange(0, rows.size, rows.shape[1])[:, None]).ravel()
+    ordered, is_first = rows.ravel()[order], np.ones(rows.size + 1, bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:-1])
+    is_first[:: rows.shape[1]] = True
+    starts, ranks = np.flatnonzero(is_first), np.empty(rows.size, "f4")
+    sizes = np.diff(starts)
+    ranks[order] = np.repeat(starts[:-1] % rows.shape[1] + (sizes + 1) / 2, sizes)
+    return ranks.reshape(rows.shape).T
 
 
 def rank(shape: tuple[int, int], axis: int, has_ties: bool, is_trivial: bool) -> Calls:
@@ -75,15 +120,16 @@ def rank(shape: tuple[int, int], axis: int, has_ties: bool, is_trivial: bool) ->
     length, out = x.shape[axis], zeros(*x.shape)
     if has_ties:
         x[:] = ours.rng.integers(0, min(100, max(1, length // 2)), x.shape)
-    scratch = zeros(ours.NATIVE.kl_rank_fast_scratch_len(length), dtype="u8")
+    scratch = zeros(KERNLET.kl_rank_fast_scratch_len(length), dtype="u8")
     # Each frame holds the lanes as its columns.
     lanes = x.T if axis else x
     by_pandas, by_polars = pandas.DataFrame(lanes), polars.DataFrame(lanes, orient="row")
-    return on_each_backend(
+    return in_kernlet(
         "rank_f32_f32", out.T if axis else out, x, axis, None, out, address(scratch), scratch.size
     ) | {
         "bottleneck": lambda: bottleneck.rankdata(lanes, 0),
         "SciPy": lambda: scipy.stats.rankdata(lanes, axis=0),
+        "NumPy": lambda: rank_in_numpy(lanes),
         "pandas": by_pandas.rank,
         "polars": lambda: by_polars.select(polars.all().rank()),
     }
@@ -109,7 +155,7 @@ def ranks() -> Iterator[Case]:
 
 def fill(is_normal: bool, against_mkl: bool, is_trivial: bool) -> Calls:
     out, state = zeros(1 if is_trivial else VALUES), ours.words(1, 1)
-    calls = on_each_backend("normal_f32" if is_normal else "uniform_f32", out, state, 0.0, 1.0, out)
+    calls = in_kernlet("normal_f32" if is_normal else "uniform_f32", out, state, 0.0, 1.0, out)
     if against_mkl:
         function = "vsRngGaussian" if is_normal else "vsRngUniform"
         for generator in MKL_GENERATORS:
@@ -119,7 +165,6 @@ def fill(is_normal: bool, against_mkl: bool, is_trivial: bool) -> Calls:
                     calls[f"MKL/{generator} {method}"] = ours.bind(
                         MKL, function, out, method, stream, out.size, address(out), 0.0, 1.0
                     )
-        return calls
     for bits in (np.random.PCG64, np.random.SFC64):
         numpy = np.random.Generator(bits(1))
         calls[f"NumPy/{bits}"] = partial(
@@ -128,7 +173,7 @@ def fill(is_normal: bool, against_mkl: bool, is_trivial: bool) -> Calls:
     tensor = torch.from_numpy(out)
     calls["PyTorch"] = tensor.normal_ if is_normal else tensor.uniform_
     calls["rand_distr"] = returning(
-        out, ours.NATIVE.rand_distr_fill, address(out), ctypes.c_size_t(out.size), is_normal
+        out, NATIVE.rand_distr_fill, address(out), ctypes.c_size_t(out.size), is_normal
     )
     return calls
 
@@ -149,39 +194,44 @@ def grid(rows: int, columns: int) -> Case:
     def make(is_trivial: bool) -> Calls:
         shape = (1, 1) if is_trivial else (rows, columns)
         axes, out = [*map(random, shape)], zeros(2, *shape)
-        arguments = (ours.IJ, ours.views(*axes), ours.views(*out), repeats)
+        views = [ours.views(*axes), ours.views(*out)]
+        arguments = ours.words(2, ours.IJ, *map(ctypes.addressof, views))
+        arguments.keeps = views
+        pairs = [*zip(out, np.meshgrid(*axes, indexing="ij", copy=False))]
+        tensors = [
+            *zip(torch.from_numpy(out), torch.meshgrid(*map(torch.from_numpy, axes), indexing="ij"))
+        ]
 
-        def in_numpy() -> Any:
-            for _ in range(repeats):
-                grids = np.meshgrid(*axes, indexing="ij")
-            return grids
+        def by_copies(copy: Callable[..., Any], pairs: list[Any]) -> Any:
+            for pair in pairs * repeats:
+                copy(*pair)
+            return out
 
+        count = ctypes.c_size_t(repeats)
         calls = {
-            name: ours.bind(library, "repeat_meshgrid", [*out], library.kl_meshgrid_f32, *arguments)
-            for name, library in LIBRARIES.items()
+            OURS: returning(out, NATIVE.repeat, KERNLET.kl_meshgrid_f32, arguments, count),
+            "NumPy": partial(by_copies, np.copyto, pairs),
+            "PyTorch": partial(by_copies, torch.Tensor.copy_, tensors),
         }
         sizes = map(ctypes.c_size_t, (out.nbytes, repeats))
-        plain = partial(ours.NATIVE.fill_all, address(out), *sizes)
-        return calls | {"NumPy": in_numpy, "plain fill": plain}
+        plain = partial(NATIVE.fill_all, address(out), *sizes)
+        return calls | {"plain fill": plain}
 
     return Case(f"{rows}×{columns}", make, repeats, yardsticks=("plain fill",))
 
 
 SMALL, LARGE = [(5, 100), (16, 16), (64, 64)], [(256, 256), (1024, 1024), (4096, 4096)]
 WORKS = [
-    Work("small mv", 1.3, lambda: mat_vec("f4", *SMALL)),
-    Work("small mv, f64", 1.3, lambda: mat_vec("f8", *SMALL)),
-    Work("large mv", 1, lambda: mat_vec("f4", *LARGE)),
-    Work("large mv, f64", 1, lambda: mat_vec("f8", *LARGE)),
-    Work(
-        "matmul",
-        1,
-        lambda: (product(m, k, n) for m, k, n in [(2708, 16, 7), (2708, 64, 64), (64, 64, 64)]),
-    ),
+    Work("small mv", 1.3, partial(mat_vec, "f4", SMALL)),
+    Work("small mv, f64", 1.3, partial(mat_vec, "f8", SMALL)),
+    Work("small mv, with MKL's JIT", 1, partial(mat_vec, "f4", SMALL, True)),
+    Work("large mv", 1, partial(mat_vec, "f4", LARGE)),
+    Work("large mv, f64", 1, partial(mat_vec, "f8", LARGE)),
+    Work("matmul", 1, mat_mat),
     Work("rank", 3, ranks),
     Work("uniform", 3, partial(fills, False, False)),
     Work("normal", 2, partial(fills, True, False)),
-    Work("uniform, beside MKL", 1, partial(fills, False, True)),
-    Work("normal, beside MKL", 1, partial(fills, True, True)),
+    Work("uniform, with MKL", 1, partial(fills, False, True)),
+    Work("normal, with MKL", 1, partial(fills, True, True)),
     Work("meshgrid", 1, lambda: (grid(*shape) for shape in [(100, 200), (1000, 1000)])),
 ]

@@ -1,5 +1,6 @@
-"""Message passing, beside DGL, torch.sparse and SciPy."""
+"""Message passing, beside DGL, PyG, PyTorch and the sparse matrix libraries."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -8,15 +9,17 @@ from typing import Any
 
 import dgl
 import numpy as np
-import scipy.sparse
 import torch
+import torch_geometric.utils
 
 import ours
-from ours import on_each_backend, random, zeros
-from race import Calls, Case, Work
+from ours import in_kernlet, random, zeros
+from race import OURS, Calls, Case, Work
+from sparse import Matrix
 
 CORA = Path(os.environ["KERNLET_CORA"])
 SMALLER = ["Cora", "skewed"] if CORA.is_dir() else ["skewed"]
+BOTH_ORDERS = [name + order for name in SMALLER for order in ("", " unsorted")]
 WIDTHS = [8, 16, 64, 100, 256]
 Shape = tuple[int, ...]
 # The left features, and the right ones for gspmm and for gsddmm.
@@ -33,28 +36,17 @@ BROADCASTS: list[tuple[Shape, Shape, Shape]] = [
 
 
 class Graph:
-    """Its edges are in row order, as a sparse matrix's are, for every contender."""
+    """Every contender gets the edges in the given order, and prepares its own form untimed."""
 
     def __init__(self, nodes: int, edges: np.ndarray) -> None:
-        src, dst = edges[:, np.lexsort(edges)].astype("i4")
-        self.nodes, self.edges, self.src = nodes, len(src), np.ascontiguousarray(src)
-        self.indptr = np.searchsorted(dst, np.arange(nodes + 1)).astype("i4")
-        self.raw = ours.words(*[0] * 12)
-        arrays = map(ours.address, (self.indptr, self.src))
-        ours.bind(
-            ours.NATIVE,
-            "kl_graph_from_csr",
-            None,
-            self.raw,
-            nodes,
-            nodes,
-            self.edges,
-            *arrays,
-            None,
-            None,
-            0,
-        )()
-        whole = dgl.graph((self.src.copy(), dst.copy()), num_nodes=nodes)
+        src, dst = edges.astype("i8")
+        self.nodes, self.edges, self.raw = nodes, len(src), ours.graph(nodes, nodes, src, dst)
+        self.src, self.dst = torch.from_numpy(src), torch.from_numpy(dst)
+        self.matrix, self.transpose = (
+            Matrix((nodes, nodes), dst, src),
+            Matrix((nodes, nodes), src, dst),
+        )
+        whole = dgl.graph((self.src, self.dst), num_nodes=nodes)
         self.forms = {"DGL/int32": whole.int(), "DGL/int64": whole.long()}
         for form in self.forms.values():
             form.create_formats_()
@@ -66,22 +58,38 @@ class Graph:
     def gradients_in_dgl(
         self, function: Callable[..., Any], upstream: np.ndarray, *arrays: np.ndarray
     ) -> Calls:
-        leaves, grad = (
-            [torch.from_numpy(array).requires_grad_() for array in arrays],
-            torch.from_numpy(upstream),
-        )
-        outs = {name: function(form, *leaves) for name, form in self.forms.items()}
         return {
-            name: partial(torch.autograd.grad, out, leaves, grad.view_as(out), retain_graph=True)
-            for name, out in outs.items()
+            name: gradients(partial(function, form), upstream, *arrays)
+            for name, form in self.forms.items()
         }
 
 
+def gradients(function: Callable[..., Any], upstream: np.ndarray, *arrays: np.ndarray) -> Any:
+    leaves = [torch.from_numpy(array).requires_grad_() for array in arrays]
+    out = function(*leaves)
+    grad = torch.from_numpy(upstream).view_as(out)
+    return partial(torch.autograd.grad, out, leaves, grad, retain_graph=True)
+
+
+def joined(first: Calls, second: Calls) -> Calls:
+    """Both results, from each contender that has both."""
+
+    def both(name: str) -> Callable[[], Any]:
+        return lambda: [first[name](), second[name]()]
+
+    return {name: both(name) for name in first if name in second}
+
+
+def aligned(array: np.ndarray, axes: int) -> torch.Tensor:
+    """With ones after its first axis, so that PyTorch broadcasts the features as DGL does."""
+    return torch.from_numpy(array).view(len(array), *[1] * (axes - array.ndim), *array.shape[1:])
+
+
 @cache
-def graph(name: str) -> Graph:
+def edges_of(name: str) -> tuple[int, np.ndarray]:
     rng = np.random.default_rng(2)
     if name == "Cora":
-        return Graph(2708, np.load(CORA / "edges.npy"))
+        return 2708, np.load(CORA / "edges.npy")
     nodes, edges = {"trivial": (2, 2), "skewed": (20_000, 90_000), "large": (100_000, 1_000_000)}[
         name
     ]
@@ -91,62 +99,78 @@ def graph(name: str) -> Graph:
         (nodes * rng.random((2, edges)) ** (3 if name == "skewed" else 1)).astype(int)
     ]
     ends[1, :nodes] = np.arange(nodes)
-    return Graph(nodes, ends)
+    return nodes, ends
+
+
+@cache
+def graph(name: str, is_sorted: bool) -> Graph:
+    nodes, edges = edges_of(name)
+    order = np.lexsort(edges)
+    if not is_sorted:
+        order = order[::-1] if name == "trivial" else np.random.default_rng(3).permutation(order)
+    return Graph(nodes, edges[:, order])
 
 
 def case(name: str, label: str, make: Callable[..., Calls], *arguments: Any) -> Case:
+    name, _, unsorted = name.partition(" ")
     return Case(
-        f"{name} {label}".replace(", ", ","),
-        lambda is_trivial: make(graph("trivial" if is_trivial else name), *arguments),
+        " ".join(filter(None, [name, unsorted, label])).replace(", ", ","),
+        lambda is_trivial: make(graph("trivial" if is_trivial else name, not unsorted), *arguments),
     )
 
 
 def copy(g: Graph, reduce: int, width: int) -> Calls:
     x, out = random(g.nodes, width), zeros(g.nodes, width)
-    function = dgl.ops.copy_u_sum if reduce == ours.SUM else dgl.ops.copy_u_max
-    return on_each_backend(
-        "gspmm_f32", out, g.raw, ours.COPY_LHS, reduce, x, None, out, None
-    ) | g.in_dgl(function, x)
+    calls = in_kernlet("gspmm_f32", out, g.raw, ours.COPY_LHS, reduce, x, None, out, None)
+    if reduce == ours.SUM:
+        return calls | g.in_dgl(dgl.ops.copy_u_sum, x) | g.matrix.products(None, x, out)
+    sparse = partial(torch.sparse.mm, g.matrix.tensor(g.matrix.ones()), torch.from_numpy(x), "amax")
+    return calls | g.in_dgl(dgl.ops.copy_u_max, x) | {"torch.sparse": sparse}
 
 
-def weighted(g: Graph, lhs: Shape, rhs: Shape, is_matrix: bool) -> Calls:
-    x, w, out = (
-        random(g.nodes, *lhs),
-        random(g.edges, *rhs),
-        zeros(g.nodes, *np.broadcast_shapes(lhs, rhs)),
-    )
-    calls = on_each_backend(
-        "gspmm_f32", out, g.raw, ours.MUL, ours.SUM, x, w, out, None
-    ) | g.in_dgl(dgl.ops.u_mul_e_sum, x, w)
-    if is_matrix:
-        matrix = scipy.sparse.csr_array((w.ravel(), g.src, g.indptr), (g.nodes, g.nodes))
-        indptr, src, values, dense, result = map(
-            torch.from_numpy, (g.indptr, g.src, w.ravel(), x, out)
+def weighted(g: Graph, lhs: Shape, rhs: Shape) -> Calls:
+    x, w = random(g.nodes, *lhs), random(g.edges, *rhs)
+    out = zeros(g.nodes, *np.broadcast_shapes(lhs, rhs))
+    calls = in_kernlet("gspmm_f32", out, g.raw, ours.MUL, ours.SUM, x, w, out, None)
+    calls |= g.in_dgl(dgl.ops.u_mul_e_sum, x, w)
+    if w.size == g.edges:
+        return calls | g.matrix.products(w, x, out)
+    features, weights, sums = (aligned(array, out.ndim) for array in (x, w, out))
+    return calls | {
+        "PyTorch": lambda: sums.zero_().index_add_(
+            0, g.dst, features.index_select(0, g.src) * weights
         )
-        sparse = torch.sparse_csr_tensor(indptr, src, values, matrix.shape, check_invariants=False)
-        calls["SciPy"] = lambda: matrix @ x
-        calls["torch.sparse"] = lambda: result.addmm_(sparse, dense, beta=0)
-    return calls
+    }
 
 
 def per_edge(g: Graph, op: int, lhs: Shape, rhs: Shape) -> Calls:
     u, v, shape = random(g.nodes, *lhs), random(g.nodes, *rhs), np.broadcast_shapes(lhs, rhs)
     out = zeros(g.edges, *((*shape[:-1], 1) if op == ours.DOT and shape else shape))
-    function = dgl.ops.u_dot_v if op == ours.DOT else dgl.ops.u_mul_v
-    return on_each_backend(
-        "gsddmm_f32", out, g.raw, op, ours.ON_SRC, u, ours.ON_DST, v, out
-    ) | g.in_dgl(function, u, v)
+    calls = in_kernlet("gsddmm_f32", out, g.raw, op, ours.ON_SRC, u, ours.ON_DST, v, out)
+    calls |= g.in_dgl(dgl.ops.u_dot_v if op == ours.DOT else dgl.ops.u_mul_v, u, v)
+    if out.size == g.edges:
+        return calls | {"torch.sparse": g.matrix.dots(v, u)}
+    at_src, at_dst = aligned(u, out.ndim), aligned(v, out.ndim)
+    combine = torch.linalg.vecdot if op == ours.DOT else torch.mul
+    return calls | {
+        "PyTorch": lambda: combine(at_src.index_select(0, g.src), at_dst.index_select(0, g.dst))
+    }
 
 
 def softmax(g: Graph, heads: int, is_backward: bool) -> Calls:
     x, y, upstream, grad = (random(g.edges, heads, 1) for _ in range(4))
-    forward = on_each_backend("edge_softmax_f32", y, g.raw, x, y)
+    in_pyg = {"PyG/index": partial(torch_geometric.utils.softmax, index=g.dst, num_nodes=g.nodes)}
+    if g.matrix.is_sorted:
+        ends = torch.from_numpy(g.matrix.indptr).long()
+        in_pyg["PyG/rows"] = partial(torch_geometric.utils.softmax, ptr=ends)
+    forward = in_kernlet("edge_softmax_f32", y, g.raw, x, y)
     if not is_backward:
+        forward |= {name: partial(call, torch.from_numpy(x)) for name, call in in_pyg.items()}
         return forward | g.in_dgl(dgl.ops.edge_softmax, x)
-    next(iter(forward.values()))()
-    return on_each_backend(
-        "edge_softmax_backward_f32", [grad], g.raw, y, upstream, grad
-    ) | g.gradients_in_dgl(dgl.ops.edge_softmax, upstream, x)
+    forward[OURS]()
+    calls = in_kernlet("edge_softmax_backward_f32", [grad], g.raw, y, upstream, grad)
+    calls |= {name: gradients(call, upstream, x) for name, call in in_pyg.items()}
+    return calls | g.gradients_in_dgl(dgl.ops.edge_softmax, upstream, x)
 
 
 def gspmm_gradients(g: Graph, op: int, reduce: int, width: int) -> Calls:
@@ -156,56 +180,71 @@ def gspmm_gradients(g: Graph, op: int, reduce: int, width: int) -> Calls:
         zeros(g.nodes, width, dtype="u4") if reduce == ours.MAX else None,
     )
     grads = [zeros(*operand.shape) for operand in used]
-    ours.bind(ours.NATIVE, "kl_gspmm_f32", None, g.raw, op, reduce, x, w, grads[0], arg)()
+    ours.step("gspmm_f32", g.raw, op, reduce, x, w, grads[0], arg)()
     outputs = (ours.OVERWRITE, grads[0], ours.OVERWRITE, [*grads, None][1])
-    function = (
-        dgl.ops.u_mul_e_sum
-        if op == ours.MUL
-        else dgl.ops.copy_u_sum
-        if arg is None
-        else dgl.ops.copy_u_max
-    )
-    return on_each_backend(
+    calls = in_kernlet(
         "gspmm_backward_f32", grads, g.raw, op, reduce, x, w, arg, upstream, *outputs
-    ) | g.gradients_in_dgl(function, upstream, *used)
+    )
+    if op == ours.MUL:
+        by_source, dots = g.transpose.products(w, upstream, grads[0]), g.matrix.dots(upstream, x)
+        calls |= joined(by_source, dict.fromkeys(by_source, dots))
+        return calls | g.gradients_in_dgl(dgl.ops.u_mul_e_sum, upstream, x, w)
+    if arg is not None:
+        ones = g.matrix.tensor(g.matrix.ones())
+        calls["torch.sparse"] = gradients(lambda x: torch.sparse.mm(ones, x, "amax"), upstream, x)
+        return calls | g.gradients_in_dgl(dgl.ops.copy_u_max, upstream, x)
+    for name, call in g.transpose.products(None, upstream, grads[0]).items():
+        calls[name] = partial(lambda call: [call()], call)
+    return calls | g.gradients_in_dgl(dgl.ops.copy_u_sum, upstream, x)
 
 
 def gsddmm_gradients(g: Graph, op: int, width: int) -> Calls:
     u, v, *grads = (random(g.nodes, width) for _ in range(4))
-    upstream, outputs = (
-        random(g.edges, 1 if op == ours.DOT else width),
-        (ours.OVERWRITE, grads[0], ours.OVERWRITE, grads[1]),
-    )
-    function = dgl.ops.u_dot_v if op == ours.DOT else dgl.ops.u_add_v
-    return on_each_backend(
-        "gsddmm_backward_f32", grads, g.raw, op, ours.ON_SRC, u, ours.ON_DST, v, upstream, *outputs
-    ) | g.gradients_in_dgl(function, upstream, u, v)
+    upstream = random(g.edges, 1 if op == ours.DOT else width)
+    operands = (op, ours.ON_SRC, u, ours.ON_DST, v)
+    outputs = (ours.OVERWRITE, grads[0], ours.OVERWRITE, grads[1])
+    calls = in_kernlet("gsddmm_backward_f32", grads, g.raw, *operands, upstream, *outputs)
+    if op == ours.DOT:
+        sides = [
+            g.transpose.products(upstream, v, grads[0]),
+            g.matrix.products(upstream, u, grads[1]),
+        ]
+        return calls | joined(*sides) | g.gradients_in_dgl(dgl.ops.u_dot_v, upstream, u, v)
+    # Sums of edge rows are products with a matrix of which node has which edge.
+    ends = [Matrix((g.nodes, g.edges), end.numpy(), np.arange(g.edges)) for end in (g.src, g.dst)]
+    sides = [matrix.products(None, upstream, grad) for matrix, grad in zip(ends, grads)]
+    return calls | joined(*sides) | g.gradients_in_dgl(dgl.ops.u_add_v, upstream, u, v)
 
 
 def by_width(make: Callable[[Graph, int], Calls]) -> Callable[[], Iterator[Case]]:
     return lambda: (
-        case(name, f"w{width}", make, width) for name in [*SMALLER, "large"] for width in WIDTHS
+        case(name + order, f"w{width}", make, width)
+        for name in [*SMALLER, "large"]
+        for order, widths in [("", WIDTHS), (" unsorted", [16, 64])]
+        for width in widths
     )
 
 
 def broadcasts() -> Iterator[Case]:
-    for lhs, for_gspmm, rhs in BROADCASTS:
-        yield case(SMALLER[0], f"gspmm mul {lhs}∘{for_gspmm}", weighted, lhs, for_gspmm, False)
+    for name, (lhs, for_gspmm, rhs) in itertools.product(BOTH_ORDERS[:2], BROADCASTS):
+        yield case(name, f"gspmm mul {lhs}∘{for_gspmm}", weighted, lhs, for_gspmm)
         lhs = (1, 3, 3) if lhs == (1, 3, 1) else lhs
         if lhs or not rhs:
-            yield case(SMALLER[0], f"gsddmm mul {lhs}∘{rhs}", per_edge, ours.MUL, lhs, rhs)
+            yield case(name, f"gsddmm mul {lhs}∘{rhs}", per_edge, ours.MUL, lhs, rhs)
         if lhs[-1:] == rhs[-1:]:
-            yield case(SMALLER[0], f"gsddmm dot {lhs}∘{rhs}", per_edge, ours.DOT, lhs, rhs)
+            yield case(name, f"gsddmm dot {lhs}∘{rhs}", per_edge, ours.DOT, lhs, rhs)
 
 
 def softmaxes() -> Iterator[Case]:
     return (
-        case(name, f"{heads} heads", softmax, heads, False) for name in SMALLER for heads in (1, 8)
+        case(name, f"{heads} heads", softmax, heads, False)
+        for name in BOTH_ORDERS
+        for heads in (1, 8)
     )
 
 
 def backward() -> Iterator[Case]:
-    for name in SMALLER:
+    for name in BOTH_ORDERS:
         for width in (16, 64):
             yield case(name, f"copy sum w{width}", gspmm_gradients, ours.COPY_LHS, ours.SUM, width)
             yield case(name, f"copy max w{width}", gspmm_gradients, ours.COPY_LHS, ours.MAX, width)
@@ -218,7 +257,7 @@ def backward() -> Iterator[Case]:
 WORKS = [
     Work("gspmm copy sum", 1.5, by_width(lambda g, width: copy(g, ours.SUM, width))),
     Work("gspmm copy max", 1.5, by_width(lambda g, width: copy(g, ours.MAX, width))),
-    Work("gspmm weighted sum", 2, by_width(lambda g, width: weighted(g, (width,), (1,), True))),
+    Work("gspmm weighted sum", 2, by_width(lambda g, width: weighted(g, (width,), (1,)))),
     Work("gsddmm dot", 5, by_width(lambda g, width: per_edge(g, ours.DOT, (width,), (width,)))),
     Work("broadcasts", 5, broadcasts),
     Work("edge_softmax", 3, softmaxes),

@@ -1,13 +1,13 @@
-"""Loads kernlet's builds. They also turn on MKL's tuned code, so import this before NumPy."""
+"""Loads the native libraries. One turns on MKL's tuned code, so import this before NumPy."""
 
 import ctypes
 import os
+import sys
+from pathlib import Path
 
-OURS = "kernlet "
+OURS = "kernlet"
 
-# One build for each backend, the best first.
-LIBRARIES: dict[str, ctypes.CDLL] = {}
-for path in os.environ["KERNLET_LIBRARIES"].split(os.pathsep):
-    library = ctypes.CDLL(path, ctypes.RTLD_GLOBAL)
-    library.kl_backend_name.restype = ctypes.c_char_p
-    LIBRARIES[OURS + library.kl_backend_name().decode()] = library
+NATIVE = ctypes.CDLL(os.environ["KERNLET_PEERS"], ctypes.RTLD_GLOBAL)
+KERNLET = ctypes.CDLL(os.environ["KERNLET_LIBRARY"])
+KERNLET.kl_backend_name.restype = ctypes.c_char_p
+MKL = ctypes.CDLL(str(min(Path(sys.prefix, "lib").glob("libmkl_rt.so*"))))

@@ -1,11 +1,12 @@
 """Runs the races and prints their tables. scripts/compare sets it up and starts it."""
 
-from libraries import LIBRARIES  # isort: skip
+from libraries import KERNLET, MKL  # isort: skip
 
 import platform
 import re
 import sys
 import warnings
+from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
 
@@ -20,8 +21,7 @@ from race import Result, Work, geometric_mean, race
 
 # No single case may be slower than this.
 FLOOR = 0.9
-HEADING = """| Case | kernlet | Fastest peer | Its time | Its call overhead | Speed-up |
-|---|--:|---|--:|--:|--:|"""
+HEADING = "| Case | Speed-up | kernlet | Peers, without their call overhead |\n|---|--:|--:|---|"
 Tables = list[tuple[Work, list[Result]]]
 
 
@@ -32,32 +32,33 @@ def duration(seconds: float) -> str:
 
 def row(result: Result) -> str:
     shares = "".join(f" ({share:.0%} of {name})" for name, share in result.shares.items())
-    times = " / ".join(map(duration, result.ours.values()))
-    cells = [
-        result.label,
-        times,
-        result.peer,
-        duration(result.peer_seconds),
-        duration(result.overhead),
-    ]
-    return f"| {' | '.join(cells)} | {result.speed_up():.2f}{shares} |"
+    peers = ", ".join(f"{name} {duration(seconds)}" for name, seconds in result.peers.items())
+    return (
+        f"| {result.label} | {result.speed_up():.2f}{shares} | {duration(result.ours)} | {peers} |"
+    )
 
 
 def summary(tables: Tables) -> str:
-    lines = ["| Work | Speed-up | Target | Worst case | Holds |", "|---|--:|--:|--:|---|"]
+    lines = ["| Work | Fastest peers | Speed-up | Target | Worst case | Holds |"]
+    lines.append("|---|---|--:|--:|--:|---|")
     for work, results in tables:
         mean, worst = geometric_mean(results), min(map(Result.speed_up, results))
         holds = "yes" if mean >= work.target and worst >= FLOOR else "**no**"
-        lines.append(f"| {work.name} | {mean:.2f} | {work.target:g} | {worst:.2f} | {holds} |")
+        peers = ", ".join(
+            name for name, _ in Counter(map(Result.fastest_peer, results)).most_common()
+        )
+        lines.append(
+            f"| {work.name} | {peers} | {mean:.2f} | {work.target:g} | {worst:.2f} | {holds} |"
+        )
     return "\n".join(lines)
 
 
 def setting() -> str:
     cpu = dict(re.findall(r"(?m)^([\w ]+?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     mkl = ours.words(*[0] * 8)
-    dense.MKL.MKL_Get_Version(mkl)
+    MKL.MKL_Get_Version(mkl)
     # Its version names no instruction set on AMD CPUs, but the kernels that it loads do.
-    dense.MKL.vslNewStream(ours.words(0), dense.MKL_GENERATORS[0], 1)
+    MKL.vslNewStream(ours.words(0), dense.MKL_GENERATORS[0], 1)
     loaded = set(re.findall(r"libmkl_vml_(\w+)", Path("/proc/self/maps").read_text()))
     mkl_code = f"{', '.join(loaded)} kernels"
     numpy_code = np.show_config("dicts")["SIMD Extensions"]["found"]
@@ -68,9 +69,9 @@ def setting() -> str:
 
 | Contender | Instruction set |
 |---|---|
-| kernlet | {" / ".join(name.split()[1] for name in LIBRARIES)} |
+| kernlet | {KERNLET.kl_backend_name().decode()} |
 | DGL {version("dgl")} | libxsmm chooses at run time ({widest}); its plain loops are baseline code |
-| PyTorch {torch.__version__} | {widest} |
+| PyTorch {torch.__version__}, PyG {version("torch_geometric")} | {widest} |
 | MKL {mkl[0] & 0xFFFFFFFF} | {mkl_code} |
 | OpenBLAS {dense.OPENBLAS_INFO["version"]} | {dense.OPENBLAS_INFO["architecture"]} kernels |
 | faer | chosen at run time ({widest}) |
@@ -84,7 +85,7 @@ def chart(tables: Tables, path: str) -> None:
     import matplotlib.pyplot as plot
 
     plot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "kernlet"})
-    figure, axes = plot.subplots(figsize=(7.5, 6), layout="constrained")
+    figure, axes = plot.subplots(figsize=(7.5, 6.5), layout="constrained")
     names = [work.name for work, _ in tables]
     means = [geometric_mean(results) for _, results in tables]
     axes.barh(names, [mean - 1 for mean in means], left=1, color="#9ecae1", label="geometric mean")
@@ -99,7 +100,7 @@ def chart(tables: Tables, path: str) -> None:
         label="target",
     )
     axes.set(xscale="log", xlabel="times as fast as the fastest peer")
-    axes.set_xticks([0.5, 1, 2, 5, 10, 20], ["0.5", "1", "2", "5", "10", "20"])
+    axes.set_xticks([0.2, 0.5, 1, 2, 5, 10, 20], ["0.2", "0.5", "1", "2", "5", "10", "20"])
     axes.invert_yaxis()
     axes.legend(loc="lower right")
     figure.savefig(path, metadata={"Date": None, "Creator": None})

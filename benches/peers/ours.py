@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from libraries import LIBRARIES
+from libraries import KERNLET, OURS
 from race import Calls
 
 ADD, MUL, COPY_LHS, DOT = 0x100, 0x102, 0x104, 0x106
-SUM, MAX = 0x200, 0x203
+SUM, MEAN, MAX = 0x200, 0x201, 0x203
 ON_SRC, ON_DST = 0x300, 0x302
 IJ, OVERWRITE = 0x400, 0x800
-
-NATIVE = next(iter(LIBRARIES.values()))
+RELU, LEAKY_RELU, ELU = 0x900, 0x901, 0x902
 
 rng = np.random.default_rng(1)
 
@@ -41,14 +40,15 @@ def address(array: np.ndarray) -> ctypes.c_void_p:
 
 
 def views(*arrays: np.ndarray) -> Any:
-    """An array of kl_view, over row-major arrays."""
-    shapes = [words(*array.shape) for array in arrays]
-    fields = [
-        (a.ctypes.data, a.size, 0, a.ndim, ctypes.addressof(shape), 0)
-        for a, shape in zip(arrays, shapes)
-    ]
-    raw = words(*(field for view in fields for field in view))
-    raw.keeps = (arrays, shapes)
+    """An array of kl_view, over row-major arrays or their transposes."""
+    fields, kept = [], []
+    for array in arrays:
+        shape, strides = words(*array.shape), words(*(s // array.itemsize for s in array.strides))
+        steps = 0 if array.flags.c_contiguous else ctypes.addressof(strides)
+        fields += [array.ctypes.data, array.size, 0, array.ndim, ctypes.addressof(shape), steps]
+        kept += [array, shape, strides]
+    raw = words(*fields)
+    raw.keeps = kept
     return raw
 
 
@@ -72,8 +72,18 @@ def bind(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> Calla
     return call
 
 
-def on_each_backend(name: str, result: Any, *arguments: Any) -> Calls:
-    return {
-        label: bind(library, f"kl_{name}", result, *arguments)
-        for label, library in LIBRARIES.items()
-    }
+def step(name: str, *arguments: Any) -> Callable[[], Any]:
+    return bind(KERNLET, f"kl_{name}", None, *arguments)
+
+
+def in_kernlet(name: str, result: Any, *arguments: Any) -> Calls:
+    return {OURS: bind(KERNLET, f"kl_{name}", result, *arguments)}
+
+
+def graph(num_src: int, num_dst: int, src: np.ndarray, dst: np.ndarray) -> Any:
+    """A kl_graph."""
+    raw, ends = words(*[0] * 12), [np.ascontiguousarray(end, "u4") for end in (src, dst)]
+    raw.storage = zeros(num_dst + 1 + 2 * len(src), dtype="u4")
+    arrays = map(address, (*ends, raw.storage))
+    step("graph_from_coo", raw, num_src, num_dst, len(src), *arrays, raw.storage.size)()
+    return raw

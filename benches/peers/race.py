@@ -4,7 +4,7 @@ import math
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -40,8 +40,6 @@ class Case:
     check: Callable[[Any, Any], None] = assert_close
     # Timed alongside, but no peer.
     yardsticks: tuple[str, ...] = ()
-    # For a program that times itself.
-    self_timed: dict[str, Callable[[], float]] = field(default_factory=dict)
 
 
 @dataclass
@@ -54,34 +52,28 @@ class Work:
 @dataclass
 class Result:
     label: str
-    ours: dict[str, float]
-    # The fastest peer, its seconds without call overhead, and that overhead.
-    peer: str
-    peer_seconds: float
-    overhead: float
+    ours: float
+    # Each peer's seconds at its best setting and without call overhead, the fastest first.
+    peers: dict[str, float]
     shares: dict[str, float]
 
+    def fastest_peer(self) -> str:
+        return next(iter(self.peers))
+
     def speed_up(self) -> float:
-        return self.peer_seconds / min(self.ours.values())
+        return self.peers[self.fastest_peer()] / self.ours
 
 
-def best_times(calls: Calls, self_timed: dict[str, Callable[[], float]]) -> dict[str, float]:
+def best_times(calls: Calls) -> dict[str, float]:
     """Contenders take turns, so that a noisy moment hits them all alike."""
-    best, spent = (
-        dict.fromkeys([*calls, *self_timed], math.inf),
-        dict.fromkeys([*calls, *self_timed], 0.0),
-    )
+    best, spent = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, 0.0)
     for _ in range(ROUNDS):
         for name in (name for name in best if spent[name] < TIME_LIMIT):
             count, start = max(1, int(BATCH_SECONDS / best[name])), time.perf_counter()
-            if name in self_timed:
-                seconds = self_timed[name]()
-            else:
-                for _ in range(count):
-                    calls[name]()
-                seconds = (time.perf_counter() - start) / count
-            best[name] = min(best[name], seconds)
-            spent[name] += time.perf_counter() - start
+            for _ in range(count):
+                calls[name]()
+            seconds = time.perf_counter() - start
+            best[name], spent[name] = min(best[name], seconds / count), spent[name] + seconds
     return best
 
 
@@ -95,6 +87,11 @@ def race(case: Case) -> Result:
         else np.array(expected)
     )
     for name in checked:
+        # Contenders may share an output, so none may pass on what the one before it wrote.
+        result = calls[name]()
+        for part in result if isinstance(result, (tuple, list)) else [result]:
+            if isinstance(part, np.ndarray) and part.flags.writeable:
+                part.fill(np.nan)
         try:
             case.check(calls[name](), expected)
         except AssertionError as error:
@@ -103,26 +100,17 @@ def race(case: Case) -> Result:
             ) from None
     # Only the peers are let off their overhead. It is timed in the same turns as the work, or a
     # noisy moment's overhead would be taken off a quiet moment's time.
-    peers, trivial = [name for name in checked if not name.startswith(OURS)], case.make(True)
+    peers, trivial = [name for name in checked if name != OURS], case.make(True)
     overhead_calls = {f"overhead of {name}": trivial[name] for name in peers}
-    times = best_times(calls | overhead_calls, case.self_timed)
-    overheads = {name: times[f"overhead of {name}"] for name in peers}
-    net = {name: max(times[name] - overheads[name], times[name] / 20) for name in peers}
-    peer = min(net, key=net.__getitem__)
-    ours = {
-        name[len(OURS) :]: seconds / case.repeats
-        for name, seconds in times.items()
-        if name.startswith(OURS)
+    times = best_times(calls | overhead_calls)
+    net = {
+        name: max(times[name] - times[f"overhead of {name}"], times[name] / 20) for name in peers
     }
-    shares = {name: times[name] / case.repeats / min(ours.values()) for name in case.yardsticks}
-    return Result(
-        case.label,
-        ours,
-        peer.split("/")[0],
-        net[peer] / case.repeats,
-        overheads[peer] / case.repeats,
-        shares,
-    )
+    best: dict[str, float] = {}
+    for name in sorted(net, key=net.__getitem__):
+        best.setdefault(name.split("/")[0], net[name] / case.repeats)
+    shares = {name: times[name] / times[OURS] for name in case.yardsticks}
+    return Result(case.label, times[OURS] / case.repeats, best, shares)
 
 
 def geometric_mean(results: list[Result]) -> float:

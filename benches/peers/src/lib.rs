@@ -1,15 +1,16 @@
-//! Calls that are too short to time from Python, and the peers that are written in Rust. The
-//! library also exports kernlet's C functions.
+//! Repeats calls that are too short to time from Python, and holds the peers that are written in Rust.
 
 use std::hint::black_box;
+use std::mem::transmute;
 use std::slice;
 
 use faer::traits::ComplexField;
 use faer::{Accum, MatMut, MatRef, Par};
-use kernlet::{Backend, Float, View, ViewMut};
 use rand::rngs::SmallRng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
+
+type Pointer = *const ();
 
 /// `c = a · b` over row-major arrays, `calls` times. With `n` = 1 it is a matrix-vector product.
 #[repr(C)]
@@ -23,100 +24,110 @@ pub struct Product<T> {
     a: *const T,
     b: *const T,
     c: *mut T,
-    /// The CBLAS function for this type and `n`.
-    blas: *const (),
+    /// kernlet's views of the three.
+    views: [Pointer; 3],
 }
 
+/// How a contender's function is called.
+#[repr(usize)]
+#[derive(Clone, Copy)]
+pub enum Interface {
+    Kernlet,
+    Cblas,
+    Faer,
+}
+
+type Mv = extern "C" fn(Pointer, Pointer, Pointer) -> i32;
+type Matmul<T> = extern "C" fn(T, Pointer, Pointer, T, Pointer) -> i32;
 type Gemv<T> = extern "C" fn(i32, i32, i32, i32, T, *const T, i32, *const T, i32, T, *mut T, i32);
 type Gemm<T> =
     extern "C" fn(i32, i32, i32, i32, i32, i32, T, *const T, i32, *const T, i32, T, *mut T, i32);
 const ROW_MAJOR: i32 = 101;
 const NO_TRANSPOSE: i32 = 111;
 
-impl<T: Float + ComplexField + From<f32>> Product<T> {
-    /// Each contender makes its views once, and checks them on each call as it usually does.
-    unsafe fn run(&self, contender: usize) {
-        let Self { m, k, n, is_transposed, calls, .. } = *self;
-        // SAFETY: the caller passes arrays of these sizes.
-        let (a, b, c) = unsafe {
-            (
-                slice::from_raw_parts(self.a, m * k),
-                slice::from_raw_parts(self.b, k * n),
-                slice::from_raw_parts_mut(self.c, m * n),
-            )
-        };
+impl<T: Copy + ComplexField + From<f32>> Product<T> {
+    unsafe fn run(&self, interface: Interface, function: Pointer) {
+        let Self { m, k, n, is_transposed, calls, a, b, c, views: [a_view, b_view, c_view] } =
+            *self;
         let (stored, one, zero) =
             (if is_transposed == 1 { [k, m] } else { [m, k] }, T::from(1.0), T::from(0.0));
-        if contender == 0 {
-            let (on, a) = (Backend::detect(), View::new(a, &stored).unwrap());
-            let a = if is_transposed == 1 { a.transpose() } else { a };
-            if n == 1 {
-                let (x, mut y) = (View::from(b), ViewMut::from(c));
-                (0..calls).for_each(|_| {
-                    kernlet::mv(on, *black_box(&a), *black_box(&x), black_box(&mut y).reborrow())
-                        .unwrap()
-                });
-            } else {
-                let (b, mut c) =
-                    (View::new(b, &[k, n]).unwrap(), ViewMut::new(c, &[m, n]).unwrap());
-                (0..calls).for_each(|_| {
-                    kernlet::matmul(on, one, *black_box(&a), b, zero, c.reborrow()).unwrap()
-                });
-            }
-        } else if contender == 1 {
-            let a = MatRef::from_row_major_slice(a, stored[0], stored[1]);
-            let (a, b) = (
-                if is_transposed == 1 { a.transpose() } else { a },
-                MatRef::from_row_major_slice(b, k, n),
-            );
-            let mut c = MatMut::from_row_major_slice_mut(c, m, n);
-            (0..calls).for_each(|_| {
-                faer::linalg::matmul::matmul(
-                    black_box(&mut c).as_mut(),
-                    Accum::Replace,
-                    *black_box(&a),
-                    *black_box(&b),
-                    one,
-                    Par::Seq,
-                )
-            });
-        } else {
-            let [m, k, n, rows, columns, turn] =
-                [m, k, n, stored[0], stored[1], is_transposed].map(|len| len as i32);
-            // SAFETY: the caller passes the function that `n` calls for.
-            let (gemv, gemm) = unsafe {
-                (
-                    std::mem::transmute::<*const (), Gemv<T>>(self.blas),
-                    std::mem::transmute::<*const (), Gemm<T>>(self.blas),
-                )
-            };
-            let (a, b, c, turn) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr(), NO_TRANSPOSE + turn);
-            (0..calls).for_each(|_| match n {
-                1 => gemv(ROW_MAJOR, turn, rows, columns, one, a, columns, b, 1, zero, c, 1),
-                _ => {
-                    gemm(ROW_MAJOR, turn, NO_TRANSPOSE, m, n, k, one, a, columns, b, n, zero, c, n)
+        let [rows, columns] = stored.map(|len| len as i32);
+        let turn = NO_TRANSPOSE + is_transposed as i32;
+        // SAFETY: the caller passes arrays of these sizes, and the function that `n` calls for.
+        unsafe {
+            match (interface, n) {
+                (Interface::Kernlet, 1) => {
+                    let mv = transmute::<Pointer, Mv>(function);
+                    (0..calls).for_each(|_| assert_eq!(mv(a_view, b_view, c_view), 0));
                 }
-            });
+                (Interface::Kernlet, _) => {
+                    let matmul = transmute::<Pointer, Matmul<T>>(function);
+                    (0..calls)
+                        .for_each(|_| assert_eq!(matmul(one, a_view, b_view, zero, c_view), 0));
+                }
+                (Interface::Cblas, 1) => {
+                    let gemv = transmute::<Pointer, Gemv<T>>(function);
+                    (0..calls).for_each(|_| {
+                        gemv(ROW_MAJOR, turn, rows, columns, one, a, columns, b, 1, zero, c, 1)
+                    });
+                }
+                (Interface::Cblas, _) => {
+                    let (gemm, [m, k, n]) =
+                        (transmute::<Pointer, Gemm<T>>(function), [m, k, n].map(|len| len as i32));
+                    (0..calls).for_each(|_| {
+                        gemm(
+                            ROW_MAJOR,
+                            turn,
+                            NO_TRANSPOSE,
+                            m,
+                            n,
+                            k,
+                            one,
+                            a,
+                            columns,
+                            b,
+                            n,
+                            zero,
+                            c,
+                            n,
+                        )
+                    });
+                }
+                (Interface::Faer, _) => {
+                    let a = MatRef::from_row_major_slice(
+                        slice::from_raw_parts(a, m * k),
+                        stored[0],
+                        stored[1],
+                    );
+                    let a = if is_transposed == 1 { a.transpose() } else { a };
+                    let b = MatRef::from_row_major_slice(slice::from_raw_parts(b, k * n), k, n);
+                    let mut c =
+                        MatMut::from_row_major_slice_mut(slice::from_raw_parts_mut(c, m * n), m, n);
+                    (0..calls).for_each(|_| {
+                        let (a, b, c) =
+                            (*black_box(&a), *black_box(&b), black_box(&mut c).as_mut());
+                        faer::linalg::matmul::matmul(c, Accum::Replace, a, b, one, Par::Seq)
+                    });
+                }
+            }
         }
     }
 }
 
-/// The contenders are kernlet (0), faer (1) and the BLAS (2).
-///
 /// # Safety
-/// The job's pointers must be what its fields say.
+/// The job's pointers must be what its fields say, and `function` suit them and `interface`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn product_f32(job: &Product<f32>, contender: usize) {
+pub unsafe extern "C" fn product_f32(job: &Product<f32>, interface: Interface, function: Pointer) {
     // SAFETY: the caller's contract.
-    unsafe { job.run(contender) }
+    unsafe { job.run(interface, function) }
 }
 
 /// # Safety
 /// As for [`product_f32`].
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn product_f64(job: &Product<f64>, contender: usize) {
+pub unsafe extern "C" fn product_f64(job: &Product<f64>, interface: Interface, function: Pointer) {
     // SAFETY: the caller's contract.
-    unsafe { job.run(contender) }
+    unsafe { job.run(interface, function) }
 }
 
 /// With rand's fastest generator.
@@ -157,23 +168,18 @@ pub unsafe extern "C" fn read_all(words: *const u32, len: usize, calls: usize) {
     }
 }
 
-/// A function with the arguments of `kl_meshgrid_f32`.
-type Meshgrid = unsafe extern "C" fn(usize, u32, *const (), *const ()) -> u32;
-
-/// Returns the last status.
+/// Calls a function of four words, such as `kl_meshgrid_f32` or a kernel that MKL has generated.
 ///
 /// # Safety
-/// As for `meshgrid`, with two inputs and two outputs.
+/// As for that function.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn repeat_meshgrid(
-    meshgrid: Meshgrid,
-    indexing: u32,
-    inputs: *const (),
-    outputs: *const (),
+pub unsafe extern "C" fn repeat(
+    function: unsafe extern "C" fn(usize, usize, usize, usize),
+    &[a, b, c, d]: &[usize; 4],
     calls: usize,
-) -> u32 {
+) {
     // SAFETY: the caller's contract.
-    (0..calls).fold(0, |_, _| unsafe { meshgrid(2, indexing, inputs, outputs) })
+    (0..calls).for_each(|_| unsafe { function(a, b, c, d) });
 }
 
 /// The C library's `memset`, as a measure of how fast memory can be written.
