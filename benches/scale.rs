@@ -1,7 +1,10 @@
 //! `cargo bench --bench scale`: each awkward input at one size and at ten times that size. The
-//! ratio should be near 10, and a little more for a sort or where the data outgrows a cache.
+//! ratio should be near 10, and a little more for a sort or where the data outgrows a cache. Then
+//! awkward inputs beside plain ones of the same size, where it should be near 1.
 
 mod common;
+
+use std::cell::RefCell;
 
 use common::inputs::{Array, Edges};
 use common::{Race, is_selected};
@@ -9,19 +12,27 @@ use kernlet::*;
 
 const SIZES: [usize; 2] = [20_000, 200_000];
 
-/// `prepare` gives the work for one size.
-fn row<Work: Fn(&mut Array<f32>)>(name: String, prepare: impl Fn(usize) -> Work) {
-    if is_selected(&name) {
-        let [small, large] = SIZES.map(prepare);
+/// Prints both times and their ratio. `prepare` gives the work for each of `inputs`.
+fn pair<Input, Work: Fn(&mut Array<f32>)>(
+    name: &str,
+    inputs: [Input; 2],
+    prepare: impl Fn(Input) -> Work,
+) {
+    if is_selected(name) {
+        let [first, second] = inputs.map(prepare);
         let race = Race::new("", Array::zeros(&[SIZES[1] * 16]));
-        let times = race.with("small", small).with("large", large).times();
+        let times = race.with("first", first).with("second", second).times();
         println!(
-            "{name:<44} {:>9.1} µs {:>9.1} µs {:>5.1}x",
+            "{name:<52} {:>9.1} µs {:>9.1} µs {:>5.1}x",
             times[0] * 1e6,
             times[1] * 1e6,
             times[1] / times[0]
         );
     }
+}
+
+fn row<Work: Fn(&mut Array<f32>)>(name: String, prepare: impl Fn(usize) -> Work) {
+    pair(&name, SIZES, prepare);
 }
 
 fn shaped<'a>(out: &'a mut [f32], shape: &[usize]) -> ViewMut<'a, f32> {
@@ -67,7 +78,7 @@ fn lanes(kind: &str, value: fn(usize, usize) -> usize) {
     {
         row(format!("{kind} lane: rank, {name} scratch"), |len| {
             let x: Vec<_> = (0..len).map(|at| value(at, len) as f32).collect();
-            let scratch = std::cell::RefCell::new(vec![0; scratch_len(len)]);
+            let scratch = RefCell::new(vec![0; scratch_len(len)]);
             move |out| {
                 let (out, scratch) = (shaped(out, &[len]), &mut *scratch.borrow_mut());
                 rank(Backend::detect(), x[..].into(), 0, RankOptions::new(), out, scratch).unwrap()
@@ -76,8 +87,55 @@ fn lanes(kind: &str, value: fn(usize, usize) -> usize) {
     }
 }
 
+/// One source with ten million edges.
+fn reversal(kind: &str, dst: fn(u32) -> u32) {
+    const NODES: usize = 1_000_000;
+    pair(&format!("reversed beside from_coo, {kind}"), [false, true], |reverses| {
+        let edges =
+            Edges::new(NODES, vec![0; 10 * NODES], (0..10 * NODES as u32).map(dst).collect());
+        let storage = RefCell::new(vec![0; Graph::storage_len(NODES, 10 * NODES)]);
+        move |_| {
+            let storage = &mut storage.borrow_mut();
+            if reverses {
+                edges.graph.reversed(storage).unwrap();
+            } else {
+                Graph::from_coo(NODES, NODES, &edges.src, &edges.dst, storage).unwrap();
+            }
+        }
+    });
+}
+
+fn gaps(kind: &str, is_missing: fn(usize) -> bool) {
+    pair(&format!("spearman_matrix (1000, 100), {kind}"), [false, true], |has_gaps| {
+        let mut x = Array::<f32>::random(&[1000, 100]);
+        (0..x.len()).filter(|&at| has_gaps && is_missing(at)).for_each(|at| x[at] = f32::NAN);
+        let len = spearman_matrix_scratch_len(1000, 100) + rank_fast_scratch_len(1000);
+        let scratch = RefCell::new(vec![0; len]);
+        move |out| {
+            let (out, scratch) = (shaped(out, &[100, 100]), &mut scratch.borrow_mut());
+            spearman_matrix(Backend::detect(), x.view(), out, scratch).unwrap()
+        }
+    });
+}
+
+fn idle_adam(decay: f32) {
+    pair(&format!("adam_step, no gradient for 2,000 steps, decay {decay}"), [1.0, 0.0], |grad| {
+        let state = RefCell::new([(); 3].map(|()| Array::<f32>::random(&[4096])));
+        state.borrow_mut()[2].fill(1.0);
+        let (options, grad) = (Adam::new(0.01).weight_decay(decay), [grad; 4096]);
+        let step = move |_: &mut Array<f32>| {
+            let state = &mut *state.borrow_mut();
+            let [weights, mean, square] = state.each_mut().map(Array::view_mut);
+            adam_step(Backend::detect(), options, 2000, (&grad).into(), weights, mean, square)
+                .unwrap()
+        };
+        (0..2000).for_each(|_| step(&mut Array::zeros(&[])));
+        step
+    });
+}
+
 fn main() {
-    println!("{:<44} {:>12} {:>12}", "", SIZES[0], SIZES[1]);
+    println!("{:<52} {:>12} {:>12}", "", SIZES[0], SIZES[1]);
     graphs("one hub", |nodes| Edges::new(nodes, (0..nodes as u32).collect(), vec![7; nodes]));
     // The one edge makes gsddmm walk past every empty row.
     graphs("empty rows", |nodes| Edges::new(nodes, vec![0], vec![nodes as u32 - 1]));
@@ -85,4 +143,12 @@ fn main() {
     lanes("sorted", |at, _| at);
     lanes("reversed", |at, len| len - at);
     lanes("organ-pipe", |at, len| at.min(len - at));
+
+    println!("\n{:<52} {:>12} {:>12}", "", "plain", "awkward");
+    reversal("sorted edges", |id| id / 10);
+    reversal("unsorted edges", |id| id.wrapping_mul(2_654_435_761) % 1_000_000);
+    gaps("a row of NaN", |at| at / 100 == 500);
+    gaps("1% NaN", |at| at % 101 == 0);
+    idle_adam(0.0);
+    idle_adam(5e-4);
 }

@@ -334,7 +334,8 @@ kl_status kl_mv_f64(const kl_view_f64 *a, const kl_view_f64 *x, const kl_view_mu
 kl_status kl_mv_shape_f32(const kl_view_f32 *a, const kl_view_f32 *x, kl_shape *shape);
 kl_status kl_mv_shape_f64(const kl_view_f64 *a, const kl_view_f64 *x, kl_shape *shape);
 
-/* y = alpha a x + beta y, with the shapes of kl_mv. If beta is 0, y is not read. */
+/* y = alpha a x + beta y, with the shapes of kl_mv. If beta is 0, y is not read, and if alpha
+ * is 0, neither are a and x. */
 kl_status kl_gemv_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *x, float beta,
                       const kl_view_mut_f32 *y);
 kl_status kl_gemv_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *x, double beta,
@@ -349,7 +350,8 @@ kl_status kl_mv_backward_f64(const kl_view_f64 *a, const kl_view_f64 *x,
                              const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_a,
                              const kl_view_mut_f64 *grad_x);
 
-/* c = alpha a b + beta c. If beta is 0, c is not read. a: (m, k). b: (k, n). c: (m, n). */
+/* c = alpha a b + beta c. If beta is 0, c is not read, and if alpha is 0, neither are a and b.
+ * a: (m, k). b: (k, n). c: (m, n). */
 kl_status kl_matmul_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *b, float beta,
                         const kl_view_mut_f32 *c);
 kl_status kl_matmul_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *b, double beta,
@@ -393,7 +395,7 @@ kl_status kl_binary_in_place_f64(int32_t op, const kl_view_mut_f64 *lhs, const k
 kl_status kl_broadcast_shape_f32(const kl_view_f32 *lhs, const kl_view_f32 *rhs, kl_shape *shape);
 kl_status kl_broadcast_shape_f64(const kl_view_f64 *lhs, const kl_view_f64 *rhs, kl_shape *shape);
 
-/* y += alpha x. x must broadcast to the shape of y. */
+/* y += alpha x. x must broadcast to the shape of y. If alpha is 0, it is not read. */
 kl_status kl_axpy_f32(float alpha, const kl_view_f32 *x, const kl_view_mut_f32 *y);
 kl_status kl_axpy_f64(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 *y);
 
@@ -502,7 +504,8 @@ kl_status kl_linspace_f32(float start, float stop, const kl_view_mut_f32 *out);
 kl_status kl_linspace_f64(double start, double stop, const kl_view_mut_f64 *out);
 
 /* kl_arange_<type>, for every type: out[i] = start + i * step, which must fit the type. out: (n).
- * kl_arange_len_<type> gives the n that stays before stop. */
+ * kl_arange_len_<type> gives NumPy's n, ceil((stop - start) / step). In floats, rounding can make
+ * the last of those n values reach stop. */
 #define KL_DECLARE_ARANGE(type, element)                                                           \
     kl_status kl_arange_##type(element start, element step, const kl_view_mut_##type *out);        \
     kl_status kl_arange_len_##type(element start, element stop, element step, size_t *len);

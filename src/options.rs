@@ -116,6 +116,21 @@ pub struct Adam<T> {
 }
 
 impl<T> Adam<T> {
+    /// Below the first, the running mean of a gradient becomes 0, and below the second its running
+    /// square. Left to decay, they would settle among the subnormals, which many CPUs compute slowly.
+    /// The first leaves room for the factors that it meets. Without an epsilon, no value is too small
+    /// to matter.
+    pub(crate) fn floors(&self) -> [T; 2]
+    where
+        T: Real,
+    {
+        if self.epsilon == T::ZERO {
+            [T::ZERO; 2]
+        } else {
+            [T::LEAST_NORMAL / T::EPSILON, T::LEAST_NORMAL]
+        }
+    }
+
     /// The learning rate and epsilon that stand for both bias corrections at `step`.
     pub(crate) fn corrected(&self, step: u32) -> (T, T)
     where

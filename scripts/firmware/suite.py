@@ -13,7 +13,13 @@ INTEGERS = {
 ELEMENTS = FLOATS | INTEGERS
 
 # Each source file, and the element types to compile it for.
-PROGRAMS = {"boundary": ["f32"], "floats": [*FLOATS], "network": [*FLOATS], "numbers": [*ELEMENTS]}
+PROGRAMS = {
+    "boundary": ["f32"],
+    "floats": [*FLOATS],
+    "network": [*FLOATS],
+    "long_sums": [*FLOATS],
+    "numbers": [*ELEMENTS],
+}
 
 
 @dataclass

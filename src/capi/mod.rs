@@ -4,6 +4,8 @@
 //! or valid for the length that comes with it; no other thread writes what the call uses; and a
 //! graph's arrays are unchanged. All else is checked before a Rust reference to any data exists.
 
+#[cfg(all(feature = "capi-panic-handler", target_arch = "arm", target_os = "none"))]
+mod aeabi;
 mod argument;
 mod arrays;
 mod claims;

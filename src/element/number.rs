@@ -15,7 +15,7 @@ pub(crate) trait Numeric: Copy + PartialOrd + 'static {
     fn stepped(self, step: Self, index: u32) -> Self;
     /// Whether this type holds every value up to `stepped(step, index)`.
     fn can_step(self, step: Self, index: u32) -> bool;
-    /// How many steps stay before `stop`. `None` for a step of 0, or a value that is not finite.
+    /// How many steps lead to `stop`. `None` for a step of 0, or a value that is not finite.
     fn steps_before(self, stop: Self, step: Self) -> Option<u64>;
 }
 

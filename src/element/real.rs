@@ -20,6 +20,8 @@ pub(crate) trait Real:
     const ONE: Self;
     const INFINITY: Self;
     const NAN: Self;
+    const EPSILON: Self;
+    const LEAST_NORMAL: Self;
     const LN_2: Self;
     /// ln 2 as a short part, whose multiples are exact, and the rest.
     const LN_2_PARTS: [Self; 2];
@@ -83,6 +85,8 @@ macro_rules! impl_real {
             const ONE: Self = 1.0;
             const INFINITY: Self = $float::INFINITY;
             const NAN: Self = $float::NAN;
+            const EPSILON: Self = $float::EPSILON;
+            const LEAST_NORMAL: Self = $float::MIN_POSITIVE;
             const LN_2: Self = core::$float::consts::LN_2;
             const LN_2_PARTS: [Self; 2] = [355.0 / 512.0, -2.121_944_400_546_905_8e-4_f64 as Self];
             const LEAST_EXPONENT: Self = $least;

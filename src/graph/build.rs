@@ -34,10 +34,12 @@ impl<'a> Graph<'a> {
         check_indices("src", src, num_src)?;
         check_indices("dst", dst, num_dst)?;
 
-        group_by_row(dst, arrays.indptr, arrays.edge_id)?;
-        for (position, (slot, &id)) in arrays.src.iter_mut().zip(&*arrays.edge_id).enumerate() {
-            *slot =
-                *src.get(id as usize).ok_or(out_of_range("edge_id", position, id, src.len()))?;
+        let mut slots = Slots::new(dst, arrays.indptr)?;
+        for (id, &row) in dst.iter().enumerate() {
+            *at(arrays.edge_id, slots.take(row)?)? = id as u32;
+        }
+        for (slot, &id) in arrays.src.iter_mut().zip(&*arrays.edge_id) {
+            *slot = *src.get(id as usize).ok_or(LOST)?;
         }
         let graph = arrays.into_graph(num_src);
         // Where ids are just positions, the kernels need not look them up.
@@ -133,23 +135,53 @@ impl<'a> Graph<'a> {
     pub fn reversed<'b>(&self, storage: &'b mut [u32]) -> Result<Graph<'b>, Error> {
         self.check_whole()?;
         let arrays = Arrays::carve(self.num_src, self.num_edges(), storage)?;
-        let lost = |id: u32| out_of_range("edge_id", 0, id, self.num_edges());
-
-        // The new source array first serves as the list of new destinations by edge id.
-        for edge in self.edges() {
-            *arrays.src.get_mut(edge.id as usize).ok_or(lost(edge.id))? = edge.src;
+        let mut slots = Slots::new(self.src, arrays.indptr)?;
+        let Some(ids) = self.edge_id else {
+            for edge in self.edges() {
+                let slot = slots.take(edge.src)?;
+                (*at(arrays.src, slot)?, *at(arrays.edge_id, slot)?) = (edge.dst, edge.id);
+            }
+            return Ok(arrays.into_graph(self.num_dst()));
+        };
+        // The two new arrays are all the room there is. `edge_id` first holds each id's old position,
+        // and `src` then that of each new one, which tells both the id and the old destination.
+        for (position, &id) in ids.iter().enumerate() {
+            *at(arrays.edge_id, id as usize)? = position as u32;
         }
-        group_by_row(arrays.src, arrays.indptr, arrays.edge_id)?;
-        // No room is left for a map from id to position, but each row's ids are sorted.
-        for edge in self.edges() {
-            let Some(&[start, end, ..]) = arrays.indptr.get(edge.src as usize..) else {
-                return Err(lost(edge.id));
-            };
-            let row = arrays.edge_id.get(start as usize..end as usize).ok_or(lost(edge.id))?;
-            let position = start as usize + row.partition_point(|&id| id < edge.id);
-            *arrays.src.get_mut(position).ok_or(lost(edge.id))? = edge.dst;
+        for &position in &*arrays.edge_id {
+            let row = *self.src.get(position as usize).ok_or(LOST)?;
+            *at(arrays.src, slots.take(row)?)? = position;
         }
+        // A table of every 32nd position's row keeps the searches short. It borrows the end of
+        // `edge_id`, whose own few edges must search all rows.
+        let table_len = ids.len().div_ceil(32);
+        let (front, table) =
+            arrays.edge_id.split_at_mut_checked(ids.len() - table_len).ok_or(LOST)?;
+        for (row, positions) in self.row_ranges().enumerate() {
+            let entries = positions.start.div_ceil(32)..positions.end.div_ceil(32);
+            table.get_mut(entries).ok_or(LOST)?.fill(row as u32);
+        }
+        let (src_front, src_back) = arrays.src.split_at_mut_checked(front.len()).ok_or(LOST)?;
+        self.resolve(src_front, front, table)?;
+        self.resolve(src_back, table, &[])?;
         Ok(arrays.into_graph(self.num_dst()))
+    }
+
+    /// Turns each of `positions` into its row, and writes its id. `table` has the row of every 32nd
+    /// position, or of none.
+    #[inline(never)]
+    fn resolve(&self, positions: &mut [u32], ids: &mut [u32], table: &[u32]) -> Result<(), Error> {
+        for (id, &position) in ids.iter_mut().zip(&*positions) {
+            *id = *self.edge_id.and_then(|ids| ids.get(position as usize)).ok_or(LOST)?;
+        }
+        for position in positions {
+            let entry = |index| table.get(index).map(|&row| row as usize);
+            let first = entry(*position as usize / 32).unwrap_or(0);
+            let last = entry(*position as usize / 32 + 1).unwrap_or(self.num_dst());
+            let later_starts = self.indptr.get(first + 1..last + 1).ok_or(LOST)?;
+            *position = (first + later_starts.partition_point(|start| start <= position)) as u32;
+        }
+        Ok(())
     }
 
     /// Builds the graph with one more edge from each node to itself, in `storage`. As in DGL's
@@ -192,9 +224,6 @@ impl<'a> Graph<'a> {
 }
 
 /// The three arrays of a graph that is being built in the caller's storage.
-///
-/// Lookups into them return errors where others would index, so that no panic path exists. The
-/// checks that come first keep those errors from ever happening.
 struct Arrays<'a> {
     indptr: &'a mut [u32],
     src: &'a mut [u32],
@@ -215,34 +244,43 @@ impl<'a> Arrays<'a> {
     }
 }
 
-/// A stable counting sort of the edge ids by `dst`.
-fn group_by_row(dst: &[u32], indptr: &mut [u32], edge_id: &mut [u32]) -> Result<(), Error> {
-    indptr.fill(0);
-    count("dst", dst.iter().copied(), indptr)?;
-    let mut total = 0;
-    for end in indptr.iter_mut() {
-        total += *end;
-        *end = total;
+/// Lookups return this where others would index, so that no panic path exists. The checks that come
+/// first keep it from ever happening.
+const LOST: Error = Error::SizeOverflow;
+
+#[inline(always)]
+fn at(array: &mut [u32], index: usize) -> Result<&mut u32, Error> {
+    array.get_mut(index).ok_or(LOST)
+}
+
+/// The next free position in each row, for a stable counting sort. Once all are taken, these are the
+/// ends of the rows.
+struct Slots<'a>(&'a mut [u32]);
+
+impl<'a> Slots<'a> {
+    /// For an edge in each of `rows`.
+    fn new(rows: &[u32], indptr: &'a mut [u32]) -> Result<Self, Error> {
+        indptr.fill(0);
+        let (next, mut total) = (indptr.get_mut(1..).ok_or(LOST)?, 0);
+        count(rows.iter().copied(), next)?;
+        for start in &mut *next {
+            (*start, total) = (total, total + *start);
+        }
+        Ok(Self(next))
     }
-    // Filling each row from its end, last edge first, leaves `indptr` at the row starts.
-    for (id, &row) in dst.iter().enumerate().rev() {
-        let error = out_of_range("dst", id, row, indptr.len());
-        let cursor = indptr.get_mut(row as usize).ok_or(error)?;
-        *cursor -= 1;
-        *edge_id.get_mut(*cursor as usize).ok_or(error)? = id as u32;
+
+    #[inline(always)]
+    fn take(&mut self, row: u32) -> Result<usize, Error> {
+        let next = at(self.0, row as usize)?;
+        *next += 1;
+        Ok(*next as usize - 1)
     }
-    Ok(())
 }
 
 /// Adds one to `counts[node]` for each of `nodes`.
-pub(super) fn count(
-    operand: &'static str,
-    nodes: impl Iterator<Item = u32>,
-    counts: &mut [u32],
-) -> Result<(), Error> {
-    let bound = counts.len();
-    for (position, node) in nodes.enumerate() {
-        *counts.get_mut(node as usize).ok_or(out_of_range(operand, position, node, bound))? += 1;
+pub(super) fn count(nodes: impl Iterator<Item = u32>, counts: &mut [u32]) -> Result<(), Error> {
+    for node in nodes {
+        *at(counts, node as usize)? += 1;
     }
     Ok(())
 }
@@ -270,6 +308,12 @@ fn check_indptr(indptr: &[u32], total: usize) -> Result<(), Error> {
 }
 
 fn check_indices(operand: &'static str, indices: &[u32], bound: usize) -> Result<(), Error> {
+    // A loop that cannot stop early is one that the compiler vectorises.
+    if usize::BITS == 64
+        && (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < bound
+    {
+        return Ok(());
+    }
     match indices.iter().enumerate().find(|&(_, &index)| index as usize >= bound) {
         Some((position, &index)) => Err(out_of_range(operand, position, index, bound)),
         None => Ok(()),

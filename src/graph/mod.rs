@@ -126,7 +126,7 @@ impl<'a> Graph<'a> {
     pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
         check_len("out", self.num_src, out.len())?;
         out.fill(0);
-        build::count("src", self.edges().map(|edge| edge.src), out)
+        build::count(self.edges().map(|edge| edge.src), out)
     }
 
     /// A whole graph of arrays that have been checked.
@@ -160,6 +160,31 @@ impl<'a> Graph<'a> {
     /// Whether the whole graph has at least `degree` edges per destination. Its parts all agree.
     pub(crate) fn has_mean_degree(&self, degree: usize) -> bool {
         self.num_edges / degree >= self.whole_num_dst
+    }
+
+    /// The first of `rows` with more than `most` edges, or else their end.
+    #[inline(never)]
+    pub(crate) fn first_hub(&self, rows: Range<usize>, most: usize) -> usize {
+        let mut row = rows.start;
+        while row < rows.end {
+            // Most rows are so short that a few of them together are no hub.
+            let leap = rows.end.min(row + 16);
+            row = match () {
+                () if self.positions(row..leap).len() <= most => leap,
+                () if self.positions(row..row + 1).len() <= most => row + 1,
+                () => break,
+            };
+        }
+        row
+    }
+
+    /// The stored positions of the edges of `rows`. There are none past the last row.
+    #[inline(always)]
+    pub(crate) fn positions(&self, rows: Range<usize>) -> Range<usize> {
+        match (self.indptr.get(rows.start), self.indptr.get(rows.end)) {
+            (Some(&start), Some(&end)) => start as usize..end as usize,
+            _ => 0..0,
+        }
     }
 
     /// The stored positions of each row's edges.

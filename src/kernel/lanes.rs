@@ -21,6 +21,7 @@ pub(crate) trait Lanes: Real + Pod {
         factors: [Reg<Self, S>; 2],
         addend: Reg<Self, S>,
     ) -> Reg<Self, S>;
+    fn abs_lanes<S: Simd>(simd: S, a: Reg<Self, S>) -> Reg<Self, S>;
     fn sqrt_lanes<S: Simd>(simd: S, a: Reg<Self, S>) -> Reg<Self, S>;
     fn lt_lanes<S: Simd>(simd: S, a: Reg<Self, S>, b: Reg<Self, S>) -> Self::Mask<S>;
     fn le_lanes<S: Simd>(simd: S, a: Reg<Self, S>, b: Reg<Self, S>) -> Self::Mask<S>;
@@ -47,7 +48,11 @@ macro_rules! forward {
 
 /// The methods that `forward!` does not fit.
 macro_rules! forward_others {
-    ($splat:ident, $mul_add:ident, $and:ident, $not:ident, $select:ident) => {
+    ($splat:ident, $abs:ident, $mul_add:ident, $and:ident, $not:ident, $select:ident) => {
+        #[inline(always)]
+        fn abs_lanes<S: Simd>(simd: S, a: Reg<Self, S>) -> Reg<Self, S> {
+            simd.$abs(a)
+        }
         #[inline(always)]
         fn splat<S: Simd>(simd: S, value: Self) -> Reg<Self, S> {
             simd.$splat(value)
@@ -83,7 +88,7 @@ impl Lanes for f32 {
     forward!(S::f32s: div_lanes = div_f32s, xor_lanes = xor_f32s);
     forward!(S::m32s: lt_lanes = less_than_f32s, le_lanes = less_than_or_equal_f32s);
     forward!(S::m32s: eq_lanes = equal_f32s);
-    forward_others!(splat_f32s, mul_add_e_f32s, and_m32s, not_m32s, select_f32s);
+    forward_others!(splat_f32s, abs_f32s, mul_add_e_f32s, and_m32s, not_m32s, select_f32s);
 
     #[inline(always)]
     fn sqrt_lanes<S: Simd>(simd: S, a: S::f32s) -> S::f32s {
@@ -113,7 +118,7 @@ impl Lanes for f64 {
     forward!(S::f64s: div_lanes = div_f64s, xor_lanes = xor_f64s);
     forward!(S::m64s: lt_lanes = less_than_f64s, le_lanes = less_than_or_equal_f64s);
     forward!(S::m64s: eq_lanes = equal_f64s);
-    forward_others!(splat_f64s, mul_add_e_f64s, and_m64s, not_m64s, select_f64s);
+    forward_others!(splat_f64s, abs_f64s, mul_add_e_f64s, and_m64s, not_m64s, select_f64s);
 
     #[inline(always)]
     fn sqrt_lanes<S: Simd>(simd: S, a: S::f64s) -> S::f64s {

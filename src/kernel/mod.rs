@@ -11,6 +11,7 @@ mod graph;
 mod groups;
 mod indices;
 mod lanes;
+mod long_sum;
 mod op;
 pub(crate) mod random;
 pub(crate) mod rank;

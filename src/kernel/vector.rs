@@ -263,6 +263,11 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
     }
 
     #[inline(always)]
+    pub fn abs(self) -> Self {
+        self.with(T::abs_lanes(self.simd, self.register))
+    }
+
+    #[inline(always)]
     pub fn sqrt(self) -> Self {
         self.with(T::sqrt_lanes(self.simd, self.register))
     }

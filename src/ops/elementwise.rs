@@ -123,7 +123,8 @@ pub fn binary_in_place<T: Float>(
     run_binary(backend, op.op(), None, &rhs, &mut lhs)
 }
 
-/// `y += alpha · x`, unfused, so every backend and board gives the same bits.
+/// `y += alpha · x`, unfused, so every backend and board gives the same bits. If `alpha` is 0, `x` is
+/// not read.
 ///
 /// # Errors
 /// If `x` does not broadcast to the shape of `y`.
@@ -206,6 +207,8 @@ pub(crate) fn run_axpy<T: Float>(
     y: &mut ViewMut<T>,
 ) -> Result<(), Error> {
     x.layout().check_broadcasts_to("x", y.shape())?;
-    T::axpy(backend, alpha, x, y);
+    if alpha != T::ZERO {
+        T::axpy(backend, alpha, x, y);
+    }
     Ok(())
 }

@@ -30,7 +30,8 @@ pub fn mv<T: Float>(
     run(backend, [T::ONE, T::ZERO], &a, &x, &mut y)
 }
 
-/// `y = alpha · a · x + beta · y`, with the shapes of [`mv`]. If `beta` is 0, `y` is not read.
+/// `y = alpha · a · x + beta · y`, with the shapes of [`mv`]. If `beta` is 0, `y` is not read,
+/// and if `alpha` is 0, neither are `a` and `x`.
 ///
 /// # Errors
 /// As for [`mv`].

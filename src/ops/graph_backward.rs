@@ -65,6 +65,9 @@ impl Reduced<'_> {
 /// They are summed over the axes along which an operand was broadcast. Copies, sums and
 /// differences use only the shapes of their operands, not the values.
 ///
+/// A source's gradient is scattered: each out-edge adds to it and rounds, so its error grows with the
+/// out-degree. For more than a few hundred, take that gradient as a `gspmm` on [`Graph::reversed`].
+///
 /// # Errors
 /// As for `gspmm`; if a gradient or the winners do not have the shape of what they belong to; if
 /// the gradient of the operand that a copy lacks is not [`Grad::Skip`]; or if `graph` is a part

@@ -4,7 +4,8 @@ use crate::view::Layout;
 use crate::{Backend, Error, Float, Shape, View, ViewMut};
 
 /// `c = alpha · a · b + beta · c`, for `a` of shape (m, k), `b` of (k, n) and `c` of (m, n). If
-/// `beta` is 0, `c` is not read. For a transpose, pass [`View::transpose`].
+/// `beta` is 0, `c` is not read, and if `alpha` is 0, neither are `a` and `b`. For a transpose, pass
+/// [`View::transpose`].
 ///
 /// # Errors
 /// If any of the three has another shape.

@@ -53,7 +53,8 @@ pub fn arange<N: Number>(
     run_arange(backend, start, step, &mut out)
 }
 
-/// The length of NumPy's `arange(start, stop, step)`, computed in the type of its arguments.
+/// The length of NumPy's `arange(start, stop, step)`, computed in the type of its arguments. In
+/// floats, rounding can make the last value reach `stop`, as it does in NumPy.
 ///
 /// # Errors
 /// If `step` is 0, a value is not finite, or the length is 2³² − 1 or more.

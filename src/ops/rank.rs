@@ -113,7 +113,7 @@ pub fn spearman<X: Number, T: Float>(
 /// The [`spearman`] of each pair of columns of `x`, which is (samples, channels), into `out`, which
 /// is (channels, channels): pandas' `corr("spearman")`.
 ///
-/// A channel without NaN is ranked once. One with NaN is ranked again with each other channel.
+/// Each channel is sorted once. A pair whose NaNs lie in different samples takes a few more passes.
 ///
 /// # Errors
 /// For any other shapes, 2³² − 1 samples or more, or less than [`spearman_matrix_scratch_len`].

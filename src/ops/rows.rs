@@ -29,6 +29,9 @@ pub fn gather<T: Float>(
 /// `out[index[k]] += x[k]`, for whole rows and in the order of `k`: PyTorch's `index_add_` on
 /// axis 0.
 ///
+/// Each addition rounds, so the error grows with the rows that share an index. For more than a few
+/// hundred, use a [`gspmm`](crate::gspmm) of [`Message::CopyRhs`](crate::Message::CopyRhs) instead.
+///
 /// # Errors
 /// If an index is not a row of `out`, or `x` is not `out` with a row for each index.
 ///

@@ -7,8 +7,8 @@ use crate::{Backend, Error, Float, Graph, View, ViewMut};
 /// `exp(x)` divided by its sum along `axis`, without overflow.
 ///
 /// A lane that is all −∞ gives zeros, and one with NaN or +∞ gives NaN. In a lane of `n` values
-/// whose greatest is `max`, a result's relative error is within `(n + 8 + max − x) · epsilon`; below
-/// twice the least normal number it may be 0.
+/// whose greatest is `max`, a result's relative error is within `(min(n, 150) + 8 + max − x) · epsilon`;
+/// below twice the least normal number it may be 0.
 ///
 /// # Errors
 /// If there is no such axis, or `out` does not have the shape of `x`.

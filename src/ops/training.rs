@@ -133,6 +133,9 @@ impl<T: Float> Adam<T> {
 /// Takes step number `step`, from 1, of PyTorch's `Adam`. The running `mean` and `square` of the
 /// gradient start as zeros. Every backend and board gives the same bits.
 ///
+/// Unless epsilon is 0, a mean below 1e-31 (in `f64`, 1e-292) and a subnormal square become
+/// 0, so that a weight which gets no gradient does not slow the step.
+///
 /// # Errors
 /// If the four shapes differ, `step` is 0, a beta is outside [0, 1), or another option is negative
 /// or not finite.

@@ -1,7 +1,7 @@
 //! Matrix products, element-wise arithmetic and reductions along an axis.
 
 use super::graph::{reduced, winner};
-use super::{get, sum, update};
+use super::{get, scaled, sum, update};
 use crate::ops::{matmul as products, reduce as reductions};
 use crate::{
     Arithmetic, Error, Extremum, Float, Integer, MAX_AXES, Reduce, View, ViewMut, broadcast_shape,
@@ -17,9 +17,8 @@ pub fn matmul<T: Float>(
 ) -> Result<(), Error> {
     c.layout().check_shape("c", &products::product_lens(a.layout(), b.layout())?)?;
     update(&mut c, |index, old| {
-        let product = alpha
-            * sum((0..a.shape()[1]).map(|at| get(&a, &[index[0], at]) * get(&b, &[at, index[1]])));
-        if beta == T::ZERO { product } else { product + beta * old }
+        let terms = (0..a.shape()[1]).map(|at| get(&a, &[index[0], at]) * get(&b, &[at, index[1]]));
+        scaled([alpha, beta], || sum(terms), old)
     });
     Ok(())
 }
@@ -96,7 +95,7 @@ pub fn binary_in_place<T: Float>(
 
 /// The definition of [`axpy`](crate::axpy).
 pub fn axpy<T: Float>(alpha: T, x: View<T>, y: ViewMut<T>) -> Result<(), Error> {
-    combine("x", x, y, |x, y| y + alpha * x)
+    combine("x", x, y, |x, y| scaled([alpha, T::ONE], || x, y))
 }
 
 /// The elements along `axis` that the result at `index` reduces, with their indices.

@@ -1,6 +1,6 @@
 //! Matrix-vector products, grids and their axes.
 
-use super::{for_each_index, get, sum, tabulate};
+use super::{Sum, for_each_index, get, scaled, sum, tabulate};
 use crate::ops::{gemv as products, meshgrid as grids, ranges};
 use crate::{Error, Float, Indexing, Number, Stack, View, ViewMut, meshgrid_stacked_shape};
 
@@ -19,8 +19,8 @@ pub fn gemv<T: Float>(
 ) -> Result<(), Error> {
     y.layout().check_vector("y", products::count_rows(a.layout(), x.layout())?)?;
     super::update(&mut y, |index, old| {
-        let product = alpha * sum((0..x.len()).map(|at| get(&a, &[index[0], at]) * get(&x, &[at])));
-        if beta == T::ZERO { product } else { product + beta * old }
+        let terms = (0..x.len()).map(|at| get(&a, &[index[0], at]) * get(&x, &[at]));
+        scaled([alpha, beta], || sum(terms), old)
     });
     Ok(())
 }
@@ -85,9 +85,9 @@ pub fn meshgrid_backward<T: Float>(
         let plane = grad_grid
             .select(axis, index.first().map_or(0, |&at| at))
             .expect("the shapes were checked");
-        let mut total = T::ZERO;
-        for_each_index(plane.shape(), |within| total = total + get(&plane, within));
-        total
+        let mut total = Sum::ZERO;
+        for_each_index(plane.shape(), |within| total = total.plus(get(&plane, within)));
+        total.total
     });
     Ok(())
 }

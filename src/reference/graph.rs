@@ -1,6 +1,6 @@
 //! gspmm and gsddmm.
 
-use super::{at, distance, for_each_index, set, tabulate};
+use super::{at, distance, for_each_index, set, sum, tabulate};
 use crate::{
     Edge, EdgeOp, Error, Extremum, Float, Graph, MAX_AXES, Message, NO_EDGE, On, Reduce, View,
     ViewMut,
@@ -83,12 +83,12 @@ fn messages<T: Float>(
 }
 
 pub(super) fn reduced<T: Float>(messages: impl Iterator<Item = (T, u32)>, reduce: Reduce) -> T {
-    let total = |(sum, count), (value, _)| (sum + value, count + 1);
     match reduce {
-        Reduce::Sum => messages.fold((T::ZERO, 0), total).0,
+        Reduce::Sum => sum(messages.map(|(value, _)| value)),
         Reduce::Mean => {
-            let (sum, count) = messages.fold((T::ZERO, 0), total);
-            if count == 0 { T::ZERO } else { sum / T::from_count(count) }
+            let mut count = 0;
+            let total = sum(messages.map(|(value, _)| value).inspect(|_| count += 1));
+            total / T::from_count(count.max(1))
         }
         Reduce::Min => winner(messages, Extremum::Min).0,
         Reduce::Max => winner(messages, Extremum::Max).0,
@@ -113,12 +113,12 @@ fn dot<T: Float>(lhs: &On<T>, rhs: &On<T>, edge: Edge, feature: &[usize]) -> T {
     let len = locate(lhs, edge).0.shape()[1..].last().map_or(1, |&len| len);
     let term = &mut [0; MAX_AXES][..feature.len()];
     term.copy_from_slice(feature);
-    (0..len).fold(T::ZERO, |sum, at| {
+    sum((0..len).map(|at| {
         if let Some(last) = term.last_mut() {
             *last = at;
         }
-        sum + read_on(lhs, edge, term) * read_on(rhs, edge, term)
-    })
+        read_on(lhs, edge, term) * read_on(rhs, edge, term)
+    }))
 }
 
 /// An operand's view, and its row for `edge`.

@@ -1,10 +1,10 @@
-//! The gradients of gspmm and gsddmm, one term at a time.
+//! The gradients of gspmm and gsddmm, one element at a time.
 
 use super::graph::read;
-use super::{distance, for_each_index, tabulate};
+use super::{Sum, distance, for_each_index, tabulate};
 use crate::kernel::Target;
 use crate::ops::graph_backward::{Both, Pass, Wanted, message_grads};
-use crate::{Edge, EdgeOp, Error, Float, Grad, Graph, Message, On, Reduced, View};
+use crate::{Edge, EdgeOp, Error, Float, Grad, Graph, Message, On, Reduced, Shape, View};
 
 /// The definition of [`gspmm_backward`](crate::gspmm_backward).
 pub fn gspmm_backward<'a, T: Float>(
@@ -27,7 +27,7 @@ pub fn gspmm_backward<'a, T: Float>(
         Message::CopyRhs(rhs) => EdgeOp::Copy(On::Edge(rhs)),
     };
     add_terms(graph, &op, &features, grads, |edge, feature| {
-        let degree = || graph.in_edges(edge.dst as usize).expect("it is a node").count();
+        let degree = || graph.positions(edge.dst as usize..edge.dst as usize + 1).len();
         share(&reduced, &grad_out, [edge.dst, edge.id], degree, feature)
     });
     Ok(())
@@ -80,26 +80,51 @@ fn add_terms<T: Float>(
             tabulate(grad, |_| T::ZERO);
         }
         let layout = *grad.layout();
-        for edge in graph.edges() {
-            let rows = operands.map(|operand| match operand.on {
-                Target::Src => edge.src,
-                Target::Edge => edge.id,
-                Target::Dst => edge.dst,
-            });
-            for_each_index(features, |feature| {
-                let Some(upstream) = upstream(edge, feature) else { return };
-                let [lhs, rhs] = [0, 1].map(|side| read(operands[side].view, rows[side], feature));
-                let terms = match op {
-                    EdgeOp::Add(..) | EdgeOp::Copy(_) => [upstream, upstream],
-                    EdgeOp::Sub(..) => [upstream, -upstream],
-                    EdgeOp::Mul(..) | EdgeOp::Dot(..) => [upstream * rhs, upstream * lhs],
-                    EdgeOp::Div(..) => [upstream / rhs, -(upstream * (lhs / rhs / rhs))],
-                };
-                let within = rows[side] as isize * layout.strides()[0]
-                    + distance(feature, &layout.strides()[1..]);
-                let slot = &mut grad.buffer()[layout.offset().wrapping_add_signed(within)];
-                *slot = *slot + terms[side];
-            });
+        let row_of = |edge: Edge, side: usize| match operands[side].on {
+            Target::Src => edge.src,
+            Target::Edge => edge.id,
+            Target::Dst => edge.dst,
+        };
+        let term = |edge, feature: &[usize]| {
+            let upstream = upstream(edge, feature)?;
+            let [lhs, rhs] =
+                [0, 1].map(|side| read(operands[side].view, row_of(edge, side), feature));
+            let terms = match op {
+                EdgeOp::Add(..) | EdgeOp::Copy(_) => [upstream, upstream],
+                EdgeOp::Sub(..) => [upstream, -upstream],
+                EdgeOp::Mul(..) | EdgeOp::Dot(..) => [upstream * rhs, upstream * lhs],
+                EdgeOp::Div(..) => [upstream / rhs, -(upstream * (lhs / rhs / rhs))],
+            };
+            Some(terms[side])
+        };
+        // The features that the operand has, and those that it was broadcast along.
+        let (mut own, mut summed) = (Shape::ones(features.len()), Shape::ones(features.len()));
+        for (axis, &len) in features.iter().enumerate() {
+            let own_len = layout.features().iter().rev().nth(features.len() - 1 - axis);
+            if own_len == Some(&len) { own.set(axis, len) } else { summed.set(axis, len) }
+        }
+        // The edges of a destination make one sum. Any other edge adds its own.
+        let together = if operands[side].on == Target::Dst { usize::MAX } else { 1 };
+        for (dst, positions) in graph.row_ranges().enumerate() {
+            for start in positions.clone().step_by(together) {
+                let edges = || graph.edges_at(dst, start..positions.end).take(together);
+                let row = row_of(edges().next().expect("an edge starts there"), side);
+                for_each_index(&own, |kept| {
+                    let mut total = Sum::ZERO;
+                    for edge in edges() {
+                        for_each_index(&summed, |other| {
+                            let mut feature = own;
+                            (0..own.len())
+                                .for_each(|axis| feature.set(axis, kept[axis] + other[axis]));
+                            total = term(edge, &feature).map_or(total, |term| total.plus(term));
+                        });
+                    }
+                    let within =
+                        row as isize * layout.strides()[0] + distance(kept, &layout.strides()[1..]);
+                    let slot = &mut grad.buffer()[layout.offset().wrapping_add_signed(within)];
+                    *slot = *slot + total.total;
+                });
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! An in-place operator is defined by its twin here.
 
-use super::{for_each_index, get, moved, set, sum, tabulate};
+use super::{Sum, for_each_index, get, moved, set, sum, tabulate};
 use crate::kernel::Over;
 use crate::ops::{activation as activations, check_grads, softmax as groups, training};
 use crate::{Activation, Adam, Error, Float, Graph, NO_LABEL, View, ViewMut};
@@ -148,14 +148,14 @@ pub fn cross_entropy<T: Float>(
 ) -> Result<T, Error> {
     training::check_loss(logits.layout(), labels, grad.as_ref().map(ViewMut::layout))?;
     let count = T::from_count(labels.iter().filter(|&&label| label != NO_LABEL).count().max(1));
-    let (classes, mut loss) = (0..logits.shape()[1], T::ZERO);
+    let (classes, mut loss) = (0..logits.shape()[1], Sum::ZERO);
     if let Some(grad) = &mut grad {
         tabulate(grad, |_| T::ZERO);
     }
     for (row, &label) in labels.iter().enumerate().filter(|&(_, &label)| label != NO_LABEL) {
         let logit = |class| get(&logits, &[row, class]);
         let (shift, total) = shift_and_total(classes.clone().map(logit));
-        loss = loss + (total.through_f64(libm::log) + (shift - logit(label as usize)));
+        loss = loss.plus(total.through_f64(libm::log) + (shift - logit(label as usize)));
         let Some(grad) = &mut grad else { continue };
         for class in classes.clone() {
             let wanted = if class == label as usize { T::ONE } else { T::ZERO };
@@ -166,7 +166,7 @@ pub fn cross_entropy<T: Float>(
             );
         }
     }
-    Ok(loss / count)
+    Ok(loss.total / count)
 }
 
 /// The definition of [`adam_step`](crate::adam_step).
@@ -184,12 +184,14 @@ pub fn adam_step<T: Float>(
         [grad.layout(), weights.layout(), mean.layout(), square.layout()],
     )?;
     let ((rate, epsilon), [beta1, beta2]) = (options.corrected(step), options.betas);
+    let [floor, square_floor] = options.floors();
     super::update(&mut weights, |index, weight| {
-        let g = get(&grad, index) + options.weight_decay * weight;
+        let g = super::scaled([options.weight_decay, T::ONE], || weight, get(&grad, index));
         let m = beta1 * get(&mean.as_view(), index) + (T::ONE - beta1) * g;
         let v = beta2 * get(&square.as_view(), index) + (T::ONE - beta2) * (g * g);
+        let m = if -floor < m && m < floor { T::ZERO } else { m };
         set(&mut mean, index, m);
-        set(&mut square, index, v);
+        set(&mut square, index, if v < square_floor { T::ZERO } else { v });
         weight - rate * m / (v.sqrt() + epsilon)
     });
     Ok(())

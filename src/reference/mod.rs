@@ -55,8 +55,36 @@ fn update<T: Copy>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize], T) -> T
     });
 }
 
+/// Kahan's summation, whose error does not grow with the number of terms.
+#[derive(Clone, Copy)]
+struct Sum<T> {
+    total: T,
+    lost: T,
+}
+
+impl<T: Float> Sum<T> {
+    const ZERO: Self = Self { total: T::ZERO, lost: T::ZERO };
+
+    fn plus(self, term: T) -> Self {
+        let term = term + self.lost;
+        let total = self.total + term;
+        let lost = term - (total - self.total);
+        Self { total, lost: if lost.is_finite() { lost } else { T::ZERO } }
+    }
+}
+
 fn sum<T: Float>(terms: impl Iterator<Item = T>) -> T {
-    terms.fold(T::ZERO, |sum, term| sum + term)
+    terms.fold(Sum::ZERO, Sum::plus).total
+}
+
+/// `alpha · product + beta · old`, where a factor of 0 leaves out what it scales.
+fn scaled<T: Float>([alpha, beta]: [T; 2], product: impl FnOnce() -> T, old: T) -> T {
+    match (alpha == T::ZERO, beta == T::ZERO) {
+        (true, true) => T::ZERO,
+        (true, false) => beta * old,
+        (false, true) => alpha * product(),
+        (false, false) => alpha * product() + beta * old,
+    }
 }
 
 /// `index` with `axis` set to `to`.

@@ -157,6 +157,25 @@ impl<const N: usize> Walk<N> {
         Cursor::new(self.axes.split_first().map_or(&[], |(_, outer)| outer))
     }
 
+    /// Each operand's offset at the start of run number `index`, counting only along the loops in
+    /// which the first operand `moves`, or only along the others. Past the last, there is none.
+    #[inline(never)]
+    pub fn nth_run(&self, moves: bool, mut index: usize) -> Option<[isize; N]> {
+        let mut offsets = [0; N];
+        for axis in self.axes.iter().skip(1).filter(|axis| (axis.strides[0] != 0) == moves) {
+            offsets = axis.advance(offsets, index.checked_rem(axis.len)? as isize);
+            index /= axis.len;
+        }
+        (index == 0).then_some(offsets)
+    }
+
+    /// How many runs meet each element of the first operand.
+    #[inline]
+    pub fn repeats(&self) -> usize {
+        let still = self.axes.iter().skip(1).filter(|axis| axis.strides[0] == 0);
+        still.fold(1, |count, axis| count.saturating_mul(axis.len))
+    }
+
     /// Each operand's offset at every element.
     #[inline]
     pub fn elements(&self) -> Cursor<'_, N> {

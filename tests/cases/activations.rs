@@ -87,7 +87,7 @@ impl<T: Real> Function<'_, T> {
             let roundings = match self {
                 Self::Activation(Activation::Relu | Activation::LeakyRelu(_)) => return exact(),
                 Self::Activation(_) => 4,
-                _ => len.unwrap() + 8,
+                _ => len.unwrap().min(150) + 8,
             };
             let mut y = Tensor::blank(&x.shape);
             self.forward(None, false, x.view(), y.view_mut()).unwrap();

@@ -121,7 +121,7 @@ pub fn assert_within<T: Element>(
 ///
 /// Epsilon is twice the rounding unit, so the bound has room for the reference's own error.
 pub fn sum_bound<T: Real>(terms: usize, magnitude: f64) -> f64 {
-    (terms + 2) as f64 * (T::EPS * magnitude + T::LEAST_SUBNORMAL)
+    (terms + 2).min(150) as f64 * T::EPS * magnitude + (terms + 2) as f64 * T::LEAST_SUBNORMAL
 }
 
 /// [`sum_bound`] of each magnitude, or 0 where small integers add up exactly.

@@ -85,8 +85,9 @@ fn check_in<T: Real>(source: &mut Source) -> Outcome {
         let grads = [&case.a, &case.x].map(|operand| Tensor::output_around(source, &operand.shape));
         return case.check_backward(&grads, [!source.one_in(4), !source.one_in(4)]);
     }
-    // Scales of at least 1, so that the bound's floor of subnormals still holds.
-    let scales = [source.pick(&[1.0, 1.0, -2.0, 3.0]), source.pick(&[0.0, 0.0, 1.0, -3.0])];
+    // Scales of 0 or at least 1, so that the bound's floor of subnormals still holds.
+    let scales =
+        [source.pick(&[1.0, 1.0, 1.0, -2.0, 3.0, 0.0]), source.pick(&[0.0, 0.0, 1.0, -3.0])];
     if scales[1] == 0.0 {
         let nans = vec![T::of(f64::NAN); case.y.len()];
         case.y = case.y.holding(&nans);

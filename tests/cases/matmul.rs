@@ -75,8 +75,9 @@ fn check_in<T: Real>(source: &mut Source) -> Outcome {
         .map(|most| shapes::length(source, most));
     let [a, b, c] = [[m, k], [k, n], [m, n]].map(|shape| shapes::around(source, &shape));
     let (a, b) = (Tensor::<T>::input(source, &a, palette), Tensor::input(source, &b, palette));
-    // Scales of at least 1, so that the bound's floor of subnormals still holds.
-    let scales = [source.pick(&[1.0, 1.0, -2.0, 3.0]), source.pick(&[0.0, 0.0, 1.0, -3.0])];
+    // Scales of 0 or at least 1, so that the bound's floor of subnormals still holds.
+    let scales =
+        [source.pick(&[1.0, 1.0, 1.0, -2.0, 3.0, 0.0]), source.pick(&[0.0, 0.0, 1.0, -3.0])];
     let c = Tensor::output(source, &c)
         .filled(source, if scales[1] == 0.0 { Palette::Special } else { palette });
     let case = Case { palette, a, b, c };

@@ -9,6 +9,7 @@
 mod allocator;
 #[path = "../cases/mod.rs"]
 mod cases;
+mod long_sweeps;
 mod network_sweeps;
 mod sweeps;
 

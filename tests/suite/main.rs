@@ -10,6 +10,7 @@ mod gradient;
 mod graph_acceptance;
 mod graph_known;
 mod limits;
+mod long_sums;
 mod network_gradients;
 mod network_known;
 mod properties;

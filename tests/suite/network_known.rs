@@ -183,3 +183,72 @@ fn refusals_name_their_operand() {
         "axis 0 of grad has length 3, expected 2",
     );
 }
+
+#[test]
+fn a_zero_factor_reads_nothing() {
+    let (nans, old) = (View::new(&[f32::NAN; 4], &[2, 2]).unwrap(), [-0.0, 1.5, INF, 3.0]);
+    for backend in implementations() {
+        let mut c = old;
+        let mut matrix = ViewMut::new(&mut c, &[2, 2]).unwrap();
+        call!(backend, matmul(0.0, nans, nans, 1.0, matrix.reborrow())).unwrap();
+        call!(backend, axpy(0.0, nans, matrix.reborrow())).unwrap();
+        let (x, y) = (nans.select(0, 0).unwrap(), matrix.select(0, 0).unwrap());
+        call!(backend, gemv(0.0, nans, x, 1.0, y)).unwrap();
+        assert_same_values(&c, &old, backend);
+        call!(backend, matmul(0.0, nans, nans, 0.0, ViewMut::new(&mut c, &[2, 2]).unwrap()))
+            .unwrap();
+        assert_same_values(&c, &[0.0; 4], backend);
+
+        let mut state = [[INF], [0.0], [0.0]];
+        let [weights, mean, square] = state.each_mut().map(ViewMut::from);
+        call!(backend, adam_step(Adam::new(0.1), 1, (&[0.0]).into(), weights, mean, square))
+            .unwrap();
+        assert_eq!(state, [[INF], [0.0], [0.0]], "without weight decay, on {backend:?}");
+    }
+}
+
+#[test]
+fn strides_change_no_activation() {
+    let mut x = Tensor::<f32>::drawn(&mut Source::seeded(1), &[30, 7], Palette::Ordinary);
+    x.data[0] = -0.132_104_86;
+    let spread = |steps: [isize; 2]| Tensor::laid_out(&x.shape, &[1, 0], |axis| (steps[axis], 1));
+    for backend in Backend::available() {
+        for activation in crate::cases::activations::activations(0.3) {
+            let mut dense = Tensor::blank(&x.shape);
+            activate(backend, activation, x.view(), dense.view_mut()).unwrap();
+            for (from, to) in [([1, 2], [1, 1]), ([1, 1], [1, -1]), ([-1, 3], [2, 2])] {
+                let (from, mut out) = (spread(from).holding(&x.data), spread(to));
+                activate(backend, activation, from.view(), out.view_mut()).unwrap();
+                assert_same_values(&out.values(), &dense.data, (backend, activation));
+            }
+        }
+    }
+}
+
+#[test]
+fn activations_keep_the_sign_of_zero() {
+    for backend in implementations() {
+        for activation in [Activation::Tanh, Activation::Elu(1.0), Activation::LeakyRelu(0.1)] {
+            let (zeros, mut out) = ([-0.0f32, 0.0], [7.0; 2]);
+            call!(backend, activate(activation, (&zeros).into(), (&mut out).into())).unwrap();
+            assert_same_values(&out, &zeros, (backend, activation));
+        }
+    }
+}
+
+#[test]
+fn adam_leaves_no_subnormal_state() {
+    for (backend, decay, beta) in
+        implementations().flat_map(|on| [(on, 0.0, 0.95), (on, 5e-4, 0.999)])
+    {
+        let (options, mut state) = (Adam::new(0.01f32).betas(0.9, beta), [[1.0], [0.0], [0.0]]);
+        for step in 1..=4000 {
+            let [weights, mean, square] = state.each_mut().map(ViewMut::from);
+            let (options, grad) = (options.weight_decay(decay), [f32::from(step == 1) * 1e-3]);
+            call!(backend, adam_step(options, step, (&grad).into(), weights, mean, square))
+                .unwrap();
+            assert!(!state.as_flattened().iter().any(|value| value.is_subnormal()), "{state:?}");
+        }
+        assert_eq!(state[1], [0.0], "{backend:?}, with a decay of {decay}");
+    }
+}

@@ -86,3 +86,19 @@ fn large_mat_vec_by_rows() {
         check(source, &[801], |on, rows, y| mv(on, a.view().slice(0, rows)?, x.view(), y));
     }
 }
+
+#[test]
+fn long_sums_by_rows() {
+    for seed in 0..12 {
+        let source = &mut Source::seeded(seed);
+        let ([m, k, n], width) = ([source.between(4, 50), 8200, 3], source.pick(&[1, 3, 16]));
+        let (a, x, b) = (input(source, &[m, k]), input(source, &[k]), input(source, &[k, n]));
+        let (a, x, b) = (a.view(), x.view(), b.view());
+        check(source, &[m], |on, rows, y| gemv(on, 0.7, a.slice(0, rows)?, x, 0.3, y));
+        check(source, &[m, n], |on, rows, c| matmul(on, 0.7, a.slice(0, rows)?, b, 0.3, c));
+        let (edges, x) = (Edges::uniform(source, m, m, 256 * m), input(source, &[m, width]));
+        check(source, &[m, width], |on, rows, out| {
+            gspmm(on, &edges.graph().rows(rows)?, Message::CopyLhs(x.view()), Reduce::Mean, out)
+        });
+    }
+}

@@ -122,6 +122,15 @@ macro_rules! dispatch {
 pub(super) use dispatch;
 
 impl Backend {
+    /// How many elements fill a register.
+    #[inline(always)]
+    pub(super) fn lanes<T>(self) -> usize {
+        fn words<S: Isa>(_: S) -> usize {
+            S::U32_LANES
+        }
+        (dispatch!(self, |simd| words(simd)) * 4).div_ceil(size_of::<T>())
+    }
+
     /// The backend for rows of `width` elements. A half-empty 512-bit access straddles cache
     /// lines for nothing, so AVX-512 hands narrow rows to AVX2.
     #[inline]

@@ -8,6 +8,10 @@ use crate::kernel::vector::Vector;
 use crate::{Activation, Backend, View, ViewMut};
 
 impl<T: Lanes> Map<T, 2> for Activation<T> {
+    fn fuses(self) -> bool {
+        !matches!(self, Self::Relu | Self::LeakyRelu(_))
+    }
+
     #[inline(always)]
     fn apply<S: Isa>(self, simd: S, [out, x]: &mut [Vector<T, S>; 2]) {
         let (x, zero, one) = (*x, x.all(T::ZERO), x.all(T::ONE));
@@ -25,7 +29,7 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
             }
             Self::Tanh => {
                 let less = exp_minus_one(simd, below_zero + below_zero);
-                is_negative.select(less, zero - less) / (less + (one + one))
+                x.eq(zero).select(x, is_negative.select(less, zero - less) / (less + (one + one)))
             }
         };
     }

@@ -8,7 +8,11 @@ use crate::{Adam, Backend, View, ViewMut};
 
 /// The options, with both bias corrections folded into the learning rate and epsilon.
 #[derive(Clone, Copy)]
-struct Step<T>(Adam<T>);
+struct Step<T> {
+    options: Adam<T>,
+    /// See [`Adam::floors`].
+    floors: [T; 2],
+}
 
 impl<T: Lanes> Map<T, 4> for Step<T> {
     const OUTPUTS: usize = 3;
@@ -16,11 +20,15 @@ impl<T: Lanes> Map<T, 4> for Step<T> {
 
     #[inline(always)]
     fn apply<S: Isa>(self, _: S, [weight, mean, square, grad]: &mut [Vector<T, S>; 4]) {
-        let Adam { learning_rate, betas: [beta1, beta2], epsilon, weight_decay } = self.0;
-        let g = *grad + grad.all(weight_decay) * *weight;
-        *mean = g.all(beta1) * *mean + g.all(T::ONE - beta1) * g;
-        *square = g.all(beta2) * *square + g.all(T::ONE - beta2) * (g * g);
-        *weight = *weight - g.all(learning_rate) * *mean / (square.sqrt() + g.all(epsilon));
+        let Adam { learning_rate, betas: [beta1, beta2], epsilon, weight_decay } = self.options;
+        let [floor, square_floor] = self.floors;
+        let g =
+            if weight_decay == T::ZERO { *grad } else { *grad + grad.all(weight_decay) * *weight };
+        let m = g.all(beta1) * *mean + g.all(T::ONE - beta1) * g;
+        let v = g.all(beta2) * *square + g.all(T::ONE - beta2) * (g * g);
+        *mean = m.abs().lt(m.all(floor)).select(m.all(T::ZERO), m);
+        *weight = *weight - g.all(learning_rate) * *mean / (v.sqrt() + g.all(epsilon));
+        *square = v.lt(v.all(square_floor)).select(v.all(T::ZERO), v);
     }
 }
 
@@ -34,6 +42,8 @@ pub fn adam_step<T: Lanes>(
     let (learning_rate, epsilon) = options.corrected(step);
     let places =
         [Place::output(weights), Place::output(mean), Place::output(square), Place::input(grad)];
+    let step =
+        Step { options: Adam { learning_rate, epsilon, ..*options }, floors: options.floors() };
     // SAFETY: the three outputs are mutable views.
-    unsafe { map_places(backend, Step(Adam { learning_rate, epsilon, ..*options }), places) }
+    unsafe { map_places(backend, step, places) }
 }

@@ -6,10 +6,12 @@
 
 use core::ops::Range;
 
-use super::Line;
+use super::long_product::{by_regions, without_zero_factor};
+use super::{Line, Matrix};
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::{CHAIN, TALLY_LEN, Tally, parts_of};
 use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
 use crate::{Backend, View, ViewMut};
@@ -29,7 +31,7 @@ const SCALAR_BURST: usize = 8;
 /// With `transposed`, `A` is the transpose of `a`.
 pub fn gemv<T: Lanes>(
     backend: Backend,
-    [alpha, beta]: [T; 2],
+    scales: [T; 2],
     a: &View<T>,
     transposed: bool,
     x: &View<T>,
@@ -62,6 +64,7 @@ pub fn gemv<T: Lanes>(
     if y.is_empty() || !checked_by_ops(fits) {
         return;
     }
+    let (columns, [alpha, beta]) = without_zero_factor(columns, scales);
     let (a, x, y) = (
         Line::new(a.origin(), row_step),
         Line::new(x.origin(), x_step),
@@ -90,9 +93,72 @@ impl<T: Lanes> Gemv<T> {
     /// writable. The same goes for every method here.
     #[inline(always)]
     pub unsafe fn run(&self, backend: Backend) {
+        // SAFETY: the caller's contract.
+        unsafe {
+            if self.columns > CHAIN && self.columns > self.most_columns(backend) {
+                self.by_regions(&mut |rows, tally| self.add_to(backend, rows, tally));
+            } else {
+                self.run_short(backend);
+            }
+        }
+    }
+
+    /// Writes `y` from the sums that `add` leaves in a tally, for some rows at a time.
+    #[inline(always)]
+    pub unsafe fn by_regions(&self, add: &mut impl FnMut(&Range<usize>, &mut Tally<T>)) {
+        let (y, scales) =
+            (Matrix { first: self.y.first, steps: [self.y.step, 0] }, [self.alpha, self.beta]);
+        // Memory serves a row best if its parts follow soon after each other.
+        let most_rows = if HAS_SIMD && self.takes_rows() { 8 } else { TALLY_LEN };
+        // SAFETY: the caller's contract.
+        unsafe {
+            by_regions(y, [self.rows, 1], [most_rows, 1], scales, &mut |[rows, _], tally| {
+                add(rows, tally)
+            })
+        }
+    }
+
+    /// Adds the products of `rows`, of which the tally must have as many, and carries them.
+    #[inline(always)]
+    pub unsafe fn add_to(&self, backend: Backend, rows: &Range<usize>, tally: &mut Tally<T>) {
+        for columns in parts_of(0..self.columns, self.most_columns(backend)) {
+            let first = Line::new(self.a.at(rows.start), self.column_step).at(columns.start);
+            let part = Self {
+                rows: rows.len(),
+                columns: columns.len(),
+                a: Line::new(first, self.a.step),
+                x: self.x.skip(columns.start),
+                y: Line::new(tally.parts().as_mut_ptr(), 1),
+                alpha: T::ONE,
+                beta: T::ONE,
+                ..*self
+            };
+            // SAFETY: the caller's contract, and these are some of the columns.
+            unsafe { part.run_short(backend) };
+            tally.carry();
+        }
+    }
+
+    #[inline(always)]
+    fn takes_rows(&self) -> bool {
+        self.column_step == 1 && (self.x.step == 1 || (HAS_SIMD && self.x.step == 0))
+    }
+
+    /// How many columns make a chain in each accumulator of a row.
+    #[inline(always)]
+    fn most_columns(&self, backend: Backend) -> usize {
+        match backend.lanes::<T>() {
+            lanes if self.takes_rows() => CHAIN * lanes,
+            2.. if self.a.step == 1 => CHAIN * 2,
+            _ => CHAIN,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn run_short(&self, backend: Backend) {
         // SAFETY: the caller's contract, and each loop gets the strides that it names.
         unsafe {
-            if self.column_step == 1 && (self.x.step == 1 || (HAS_SIMD && self.x.step == 0)) {
+            if self.takes_rows() {
                 dispatch!(backend.for_width::<T>(self.columns), |simd| self.by_rows(simd));
             } else if self.a.step == 1 {
                 dispatch!(backend.for_width::<T>(self.rows), |simd| self.by_columns(simd));

@@ -2,7 +2,7 @@
 
 #![allow(clippy::needless_range_loop, reason = "the index names an operand in several arrays")]
 
-use crate::kernel::arch::{Isa, dispatch};
+use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::op::{AnyOp, Combine};
 use crate::kernel::vector::Vector;
@@ -15,6 +15,11 @@ pub trait Map<T: Lanes, const N: usize>: Copy {
     const OUTPUTS: usize = 1;
     /// Whether the outputs arrive holding their old values, rather than zeros.
     const UPDATES: bool = false;
+
+    /// Whether it has a multiply-add, whose result tells SIMD from scalar code.
+    fn fuses(self) -> bool {
+        false
+    }
 
     fn apply<S: Isa>(self, simd: S, operands: &mut [Vector<T, S>; N]);
 }
@@ -66,9 +71,49 @@ pub unsafe fn map_places<T: Lanes, M: Map<T, N>, const N: usize>(
     let suits_lanes =
         |(operand, &step): (usize, &isize)| step == 1 || (step == 0 && operand >= M::OUTPUTS);
     let is_dense = run.strides.iter().enumerate().all(suits_lanes);
+    if HAS_SIMD && !is_dense && backend != Backend::SCALAR && map.fuses() {
+        // SAFETY: the walk was planned from these places.
+        return unsafe { map_staged(backend, map, origins, &walk) };
+    }
     let backend = if is_dense { backend.for_width::<T>(run.len) } else { Backend::SCALAR };
     // SAFETY: the walk was planned from these places, and SIMD has the strides that it needs.
     dispatch!(backend, |simd| unsafe { map_walk(simd, map, origins, &walk) });
+}
+
+/// Takes elements at any strides through contiguous buffers, so that they meet the same instructions.
+///
+/// # Safety
+/// The walk must stay within the views at `origins`.
+#[inline(never)]
+unsafe fn map_staged<T: Lanes, M: Map<T, N>, const N: usize>(
+    backend: Backend,
+    map: M,
+    origins: [*mut T; N],
+    walk: &Walk<N>,
+) {
+    const STAGE: usize = 64;
+    let (mut staged, mut places, mut whole) = ([[T::ZERO; STAGE]; N], [[0; N]; STAGE], Walk::new());
+    whole.plan(&[STAGE], &[Axes { lens: &[STAGE], strides: &[1] }; N]);
+    let mut elements = walk.elements();
+    while elements.peek().is_some() {
+        let len =
+            places.iter_mut().zip(&mut elements).map(|(place, offsets)| *place = offsets).count();
+        // SAFETY: the first `len` places are elements of the walk, and `whole` covers the buffers.
+        unsafe {
+            for operand in if M::UPDATES { 0 } else { M::OUTPUTS }..N {
+                for (value, place) in staged[operand].iter_mut().zip(&places).take(len) {
+                    *value = *origins[operand].offset(place[operand]);
+                }
+            }
+            let buffers = staged.each_mut().map(|buffer| buffer.as_mut_ptr());
+            dispatch!(backend, |simd| map_walk(simd, map, buffers, &whole));
+            for operand in 0..M::OUTPUTS {
+                for (&value, place) in staged[operand].iter().zip(&places).take(len) {
+                    *origins[operand].offset(place[operand]) = value;
+                }
+            }
+        }
+    }
 }
 
 /// # Safety

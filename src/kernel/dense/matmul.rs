@@ -3,46 +3,23 @@
 
 use core::mem::MaybeUninit;
 
-use super::Line;
 use super::gemv::Gemv;
+use super::long_product::{by_regions, without_zero_factor};
+use super::{Line, Matrix};
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::{CHAIN, CHAINS, parts_of};
 use crate::kernel::unroll::unroll;
 use crate::kernel::vector::Vector;
-use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
 
 /// The registers of `B` that one pass over `A` uses. They stay in the first-level cache.
 const PANEL_REGISTERS: usize = 256;
 /// The rows of `A` that meet every panel before the next rows start. Each tile height divides it.
 const BLOCK_ROWS: usize = 240;
-
-#[derive(Clone, Copy)]
-struct Matrix<T> {
-    first: *mut T,
-    /// To the next row, and to the next column.
-    steps: [isize; 2],
-}
-
-impl<T> Matrix<T> {
-    fn of(origin: *const T, layout: &Layout, transposed: bool) -> Option<(Self, [usize; 2])> {
-        let (rows, columns) =
-            (layout.axis(transposed.into()).ok()?, layout.axis((!transposed).into()).ok()?);
-        Some((Self { first: origin.cast_mut(), steps: [rows.1, columns.1] }, [rows.0, columns.0]))
-    }
-
-    #[inline(always)]
-    fn from(self, row: usize, column: usize) -> Self {
-        let first =
-            Line::new(Line::new(self.first, self.steps[0]).at(row), self.steps[1]).at(column);
-        Self { first, ..self }
-    }
-
-    fn transposed(self) -> Self {
-        Self { steps: [self.steps[1], self.steps[0]], ..self }
-    }
-}
+/// The rows and columns of a long product that are summed together. They are whole tiles.
+const REGION: [usize; 2] = if HAS_SIMD { [24, 64] } else { [4, 4] };
 
 /// `a` is (rows, depth), `b` (depth, columns) and `c` (rows, columns).
 #[derive(Clone, Copy)]
@@ -79,6 +56,7 @@ pub fn matmul<T: Lanes>(
     if !checked_by_ops(depth == b_depth && c_lens == [rows, columns] && (has_terms || depth == 0)) {
         return;
     }
+    let (depth, scales) = without_zero_factor(depth, scales);
     let mut product = Product { rows, depth, columns, a, b, c, scales };
     if const { HAS_SIMD } && (rows == 1 || (columns > 1 && c.steps[0] == 1)) {
         let (a, b, c) = (b.transposed(), a.transposed(), c.transposed());
@@ -103,7 +81,45 @@ impl<T: Lanes> Product<T> {
             return unsafe { job.run(backend) };
         }
         let backend = if c.steps[1] == 1 { backend } else { Backend::SCALAR };
+        // With SIMD, each panel is a chain of its own.
+        let most_depth = if backend == Backend::SCALAR { CHAIN } else { CHAIN * CHAINS };
         // SAFETY: the caller's contract, and SIMD has contiguous rows of `c`.
+        unsafe {
+            if depth > most_depth {
+                self.run_long(backend, most_depth)
+            } else {
+                self.run_short(backend)
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn run_long(&self, backend: Backend, most_depth: usize) {
+        let lens = [self.rows, self.columns];
+        // SAFETY: each part is some rows, columns and depth of this product, into a tally of its size.
+        unsafe {
+            by_regions(self.c, lens, REGION, self.scales, &mut |[rows, columns], tally| {
+                for terms in parts_of(0..self.depth, most_depth) {
+                    let steps = [columns.len() as isize, 1];
+                    let part = Self {
+                        rows: rows.len(),
+                        depth: terms.len(),
+                        columns: columns.len(),
+                        a: self.a.from(rows.start, terms.start),
+                        b: self.b.from(terms.start, columns.start),
+                        c: Matrix { first: tally.parts().as_mut_ptr(), steps },
+                        scales: [T::ONE; 2],
+                    };
+                    part.run_short(backend);
+                    tally.carry();
+                }
+            });
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn run_short(&self, backend: Backend) {
+        // SAFETY: the caller's contract.
         dispatch!(backend, |simd| unsafe { self.by_blocks(simd) });
     }
 

@@ -2,6 +2,7 @@
 
 use super::Line;
 use super::gemv::Gemv;
+use crate::kernel::arch::HAS_SIMD;
 use crate::kernel::checked_by_ops;
 use crate::kernel::lanes::Lanes;
 use crate::view::{Axes, Walk};
@@ -21,23 +22,20 @@ pub fn sum_except<T: Lanes>(backend: Backend, x: &View<T>, kept: usize, out: &mu
     }
     let (run, y) = (others.run(), Line::new(out.origin(), out_step));
     let columns = if x.is_empty() { 0 } else { run.len };
-    let mut beta = T::ZERO;
-    for [start] in others.run_starts() {
-        let a = Line::new(x.origin(), row_step).shifted(start);
-        let job = Gemv {
-            rows,
-            columns,
-            a,
-            column_step: run.strides[0],
-            x: Line::new(&one, 0),
-            y,
-            alpha: one,
-            beta,
-        };
-        // SAFETY: the kept axis and a run of the others make a matrix within `x`, and `out` has an
-        // element for each of its rows.
-        unsafe { job.run(backend) };
-        beta = one;
+    let (a, x) = (Line::new(x.origin(), row_step), Line::new(&one, 0));
+    let job =
+        Gemv { rows, columns, a, column_step: run.strides[0], x, y, alpha: one, beta: T::ZERO };
+    // SAFETY: the kept axis and a run of the others make a matrix within `x`, and `out` has an
+    // element for each of its rows.
+    unsafe {
+        if HAS_SIMD && others.is_single_run() {
+            return job.run(backend);
+        }
+        job.by_regions(&mut |rows, tally| {
+            for [start] in others.run_starts() {
+                Gemv { a: a.shifted(start), ..job }.add_to(backend, rows, tally);
+            }
+        });
     }
 }
 

@@ -3,12 +3,16 @@
 //! Along an axis that the operand was broadcast over, the gradient's stride is 0, so the shares
 //! land on one element and nothing is ever expanded.
 
+use core::ops::Range;
+
 use super::dot::{Sum, dot_block};
 use super::edge_blocks::{Block, EdgeRows, Edges, for_each_edges};
 use super::{Operand, PREFETCH_DISTANCE, PREFETCH_FROM_BYTES, Rows, Target};
 use crate::kernel::arch::{Cache, HAS_SIMD, Isa, dispatch};
 use crate::kernel::checked_by_ops;
+use crate::kernel::dense::Line;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::{CHAIN, CHAINS, TALLY_LEN, Tally, parts_of};
 use crate::kernel::unroll::rolled_step;
 use crate::kernel::vector::Vector;
 use crate::view::{Axes, Layout, Walk};
@@ -109,18 +113,118 @@ pub fn add_gradient<T: Lanes>(
         true if is_far(views[OTHER], form.steps[OTHER]) => Some(OTHER),
         _ => None,
     };
-    for_each_edges(graph, with_destinations, &mut |edges| {
-        for offsets in features.run_starts() {
-            let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
-            let rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
-            let winners = edges.rows((winners, Target::Dst)).shifted(offsets[WINNERS]);
-            // SAFETY: each view has a row for every node or edge, the rows now start at a run of
-            // the walk, and SIMD has the steps that it needs.
-            dispatch!(backend, |simd| unsafe {
-                Run { form, len, rows, winners, indptr, far }.add(simd, edges)
-            });
+    let scatter =
+        Scatter { backend, graph, features: &features, views, winners, form, indptr, far };
+
+    // An element gets an addition from each of its edges and repeated runs.
+    let summed = if form.steps[GRAD] == 0 { len } else { 1 };
+    let most = if summed > CHAINS { CHAINS } else { CHAIN };
+    let is_long = summed > CHAIN * backend.lanes::<T>();
+    let most_edges = if is_long { 0 } else { most / features.repeats().max(1) };
+    let rows = graph.num_dst();
+    let mut row = 0;
+    while row < rows {
+        let hub = match job.on {
+            Target::Src | Target::Edge if most_edges > 0 => rows,
+            _ => graph.first_hub(row..rows, most_edges),
+        };
+        let first_row = with_destinations.then_some(row);
+        for_each_edges(graph, graph.positions(row..hub), first_row, &mut |edges| {
+            for offsets in features.run_starts() {
+                // SAFETY: the offsets start a run of the walk.
+                unsafe { scatter.add(edges, &offsets, len, None) };
+            }
+        });
+        let together = if job.on == Target::Dst { usize::MAX } else { 1 };
+        for positions in parts_of(graph.positions(hub..hub + 1), together) {
+            scatter.add_long(hub, positions, most);
         }
-    });
+        row = hub + 1;
+    }
+}
+
+/// One gradient, as addresses. Each view has a row for every node or edge of the graph.
+struct Scatter<'a, T> {
+    backend: Backend,
+    graph: &'a Graph<'a>,
+    features: &'a Walk<5>,
+    views: Views<T>,
+    winners: Rows<u32>,
+    form: Form,
+    indptr: *const u32,
+    far: Option<usize>,
+}
+
+impl<T: Lanes> Scatter<'_, T> {
+    /// Adds the shares of `len` elements from `offsets` on to the gradient, or else to `tally`.
+    ///
+    /// # Safety
+    /// The elements must lie within a run of the walk, and a tally have a sum for each result.
+    #[inline(never)]
+    unsafe fn add(
+        &self,
+        edges: &Edges,
+        offsets: &[isize; 5],
+        len: usize,
+        tally: Option<&mut Tally<T>>,
+    ) {
+        let Self { views, mut form, indptr, far, .. } = *self;
+        let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
+        let mut rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
+        if let Some(tally) = tally {
+            let parts = Rows { first: tally.parts().as_mut_ptr(), stride: 0 };
+            (rows[GRAD], form.steps[GRAD]) =
+                (edges.rows((parts, Target::Edge)), (form.steps[GRAD] != 0).into());
+        }
+        let winners = edges.rows((self.winners, Target::Dst)).shifted(offsets[WINNERS]);
+        // SAFETY: the caller's contract, and SIMD has the steps that it needs.
+        dispatch!(self.backend, |simd| unsafe {
+            Run { form, len, rows, winners, indptr, far }.add(simd, edges)
+        });
+    }
+
+    /// Takes edges of `row` that all add to one row of the gradient, `most` between carries.
+    #[inline(never)]
+    fn add_long(&self, row: usize, positions: Range<usize>, most: usize) {
+        let Self { graph, features, views: [(grad, on), ..], .. } = *self;
+        let (run, tally) = (features.run(), &mut Tally::<T>::new());
+        let is_summed = run.strides[GRAD] == 0;
+        let most_elements = if is_summed { CHAIN * self.backend.lanes::<T>() } else { TALLY_LEN };
+        let own_row = match (on, graph.edges_at(row, positions.clone()).next()) {
+            (Target::Src, Some(edge)) => edge.src as usize,
+            (Target::Edge, Some(edge)) => edge.id as usize,
+            _ => row,
+        };
+        for kept in (0..).map_while(|index| features.nth_run(true, index)) {
+            for elements in parts_of(0..run.len, most_elements) {
+                let first = run.advance(kept, elements.start as isize);
+                if !is_summed || elements.start == 0 {
+                    tally.restart(if is_summed { 1 } else { elements.len() });
+                }
+                for part in parts_of(positions.clone(), most) {
+                    for_each_edges(graph, part, Some(row), &mut |edges| {
+                        for mut offsets in (0..).map_while(|index| features.nth_run(false, index)) {
+                            offsets
+                                .iter_mut()
+                                .zip(first)
+                                .for_each(|(offset, more)| *offset += more);
+                            // SAFETY: the two kinds of loop together start a run of the walk.
+                            unsafe { self.add(edges, &offsets, elements.len(), Some(tally)) };
+                            tally.carry();
+                        }
+                    });
+                }
+                if is_summed && elements.end < run.len {
+                    continue;
+                }
+                let results = Line::new(grad.shifted(first[GRAD]).at(own_row), run.strides[GRAD]);
+                for (at, &total) in tally.totals().iter().enumerate() {
+                    // SAFETY: these are the elements of the gradient that the tally stood for.
+                    unsafe { *results.at(at) = *results.at(at) + total };
+                }
+            }
+        }
+    }
 }
 
 type Views<T> = [(Rows<T>, Target); 4];

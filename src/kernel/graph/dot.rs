@@ -5,7 +5,9 @@ use super::edge_blocks::{BLOCK_EDGES, Block, for_each_block};
 use super::edge_pieces::write_pieces;
 use super::{Features, LHS, OUT, Operand, PREFETCH_DISTANCE, RHS, Rows, Target};
 use crate::kernel::arch::{Cache, HAS_SIMD, Isa, dispatch};
+use crate::kernel::dense::Line;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::{CHAIN, LongSum};
 use crate::kernel::op::Product;
 use crate::kernel::unroll::{rolled_step, unroll};
 use crate::kernel::vector::Vector;
@@ -182,6 +184,7 @@ pub(super) unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &Block<T>, sum:
     // SAFETY: the caller's contract.
     unsafe {
         match sum.len {
+            len if len > CHAIN * lanes => long_dots(simd, block, sum),
             _ if const { S::IS_SCALAR } => dot_groups::<T, S, false, ANY>(simd, block, sum),
             _ if sum.steps[RHS] == 0 => dot_groups::<T, S, true, ANY>(simd, block, sum),
             len if (1..lanes).contains(&len) => dot_groups::<T, S, false, 0>(simd, block, sum),
@@ -190,6 +193,36 @@ pub(super) unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &Block<T>, sum:
             _ => dot_groups::<T, S, false, ANY>(simd, block, sum),
         }
     }
+}
+
+/// # Safety
+/// As for [`dot_block`].
+#[inline(never)]
+unsafe fn long_dots<T: Lanes, S: Isa>(simd: S, block: &Block<T>, sum: Sum) {
+    simd.enter(
+        #[inline(always)]
+        // SAFETY: the whole registers end at `whole`, and the other terms are read one by one.
+        move || unsafe {
+            let lanes = Vector::<T, S>::LANES;
+            let whole = sum.len / lanes * lanes;
+            for edge in 0..block.len {
+                let [lhs, rhs, out] = block.edge(edge);
+                let (lhs, rhs) = (Line::new(lhs, sum.steps[LHS]), Line::new(rhs, sum.steps[RHS]));
+                let mut sums = LongSum::new(simd);
+                for at in (0..whole / lanes).map(|register| register * lanes) {
+                    let factor = match rhs.step {
+                        0 => Vector::splat(simd, *rhs.first),
+                        _ => Vector::load(simd, rhs.at(at)),
+                    };
+                    sums.add(Vector::load(simd, lhs.at(at)) * factor);
+                }
+                let rest =
+                    (whole..sum.len).fold(T::ZERO, |rest, at| rest + *lhs.at(at) * *rhs.at(at));
+                let dot = sums.value().sum() + rest;
+                *out = if sum.adds { *out + dot } else { dot };
+            }
+        },
+    );
 }
 
 const ANY: usize = usize::MAX;

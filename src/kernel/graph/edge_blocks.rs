@@ -1,9 +1,12 @@
 //! Hands out a graph's edges in flat blocks, so that per-edge loops never branch on row ends.
 
+use core::ops::Range;
+
 use super::{Rows, Target};
 use crate::Graph;
 use crate::kernel::arch::{CACHE_LINE, Cache, HAS_SIMD, Isa};
 use crate::kernel::indices::Indices;
+use crate::kernel::long_sum::parts_of;
 
 pub const BLOCK_EDGES: usize = if HAS_SIMD { 256 } else { 16 };
 
@@ -162,29 +165,36 @@ impl Edges {
     }
 }
 
-/// Calls `visit` with blocks that cover each edge of a whole graph once.
+/// Calls `visit` with blocks that cover the edges at `positions` once. With `first_row`, which no
+/// row of theirs may precede, the blocks have destinations.
 #[inline(never)]
-pub fn for_each_edges(graph: &Graph, with_destinations: bool, visit: &mut dyn FnMut(&Edges)) {
-    let mut destinations = Destinations { row: 0, buffer: [0; BLOCK_EDGES + BURST - 1] };
-    let (sources, ids, mut start) = (graph.sources().as_ptr(), Indices::edge_ids(graph), 0);
-    while start < graph.num_edges() {
-        let len = BLOCK_EDGES.min(graph.num_edges() - start);
-        if with_destinations {
+pub fn for_each_edges(
+    graph: &Graph,
+    positions: Range<usize>,
+    first_row: Option<usize>,
+    visit: &mut dyn FnMut(&Edges),
+) {
+    let mut destinations =
+        Destinations { row: first_row.unwrap_or(0), buffer: [0; BLOCK_EDGES + BURST - 1] };
+    let (sources, ids) = (graph.sources().as_ptr(), Indices::edge_ids(graph));
+    for Range { start, end } in parts_of(positions, BLOCK_EDGES) {
+        let len = end - start;
+        if first_row.is_some() {
             destinations.expand(graph.indptr(), start, len);
         }
         visit(&Edges { len, start, sources, destinations: destinations.buffer.as_ptr(), ids });
-        start += len;
     }
 }
 
-/// As [`for_each_edges`], with their rows in three views.
+/// As [`for_each_edges`] over a whole graph, with their rows in three views.
 #[inline(always)]
 pub fn for_each_block<T: Copy>(
     graph: &Graph,
     views: &[(Rows<T>, Target); 3],
     mut visit: impl FnMut(&Block<T>),
 ) {
-    for_each_edges(graph, views.iter().any(|&(_, on)| on == Target::Dst), &mut |edges| {
+    let first_row = views.iter().any(|&(_, on)| on == Target::Dst).then_some(0);
+    for_each_edges(graph, 0..graph.num_edges(), first_row, &mut |edges| {
         visit(&Block { len: edges.len, rows: views.map(|view| edges.rows(view)) });
     });
 }

@@ -68,6 +68,12 @@ pub enum Reducer {
     Max,
 }
 
+impl Reducer {
+    fn sums(self) -> bool {
+        matches!(self, Self::Sum | Self::Mean)
+    }
+}
+
 /// The operands of a feature walk.
 const LHS: usize = 0;
 const RHS: usize = 1;

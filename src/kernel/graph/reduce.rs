@@ -14,6 +14,7 @@ use super::{
 use crate::kernel::arch::{HAS_SIMD, Isa, dispatch};
 use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::{CHAIN, Tally, parts_of};
 use crate::kernel::op::{AnyOp, Combine, Copied, Product};
 use crate::kernel::vector::Vector;
 use crate::kernel::{Op, checked_by_ops};
@@ -40,14 +41,14 @@ pub fn reduce_rows<T: Lanes>(
         let backend = backend_for::<T>(backend, &features, suits_scalars(&job, graph));
         // SAFETY: `plan` took the job and its features from this graph and from views that stay
         // borrowed, and found a row in them for every node and edge.
-        dispatch!(backend, |simd| unsafe { run(simd, &job, &features, graph.num_dst()) });
+        dispatch!(backend, |simd| unsafe { run(simd, &job, &features, graph) });
     }
 }
 
 /// Whether [`reduce_scalars`] applies, and pays. Gathering costs as much as a scalar loop that
 /// only adds, and short rows leave most lanes idle.
 fn suits_scalars<T>(job: &Job<T>, graph: &Graph) -> bool {
-    let only_adds = job.op == Op::Copy && matches!(job.reducer, Reducer::Sum | Reducer::Mean);
+    let only_adds = job.op == Op::Copy && job.reducer.sums();
     let is_gathered = !job.operands[LHS].1.0.is_null();
     job.operands.iter().all(|(rows, _)| rows.stride == 1)
         && graph.has_mean_degree(8)
@@ -115,11 +116,11 @@ type PieceLoop<T, S> = unsafe fn(S, &Job<T>, Range<usize>, &[Piece<S>]);
 /// combinations share a few, and without SIMD fewer still.
 ///
 /// # Safety
-/// `job` and `features` must come from one [`plan`], whose graph has `num_rows` rows. With SIMD,
+/// `job` and `features` must come from one [`plan`] for `graph`. With SIMD,
 /// operand rows of one element must adjoin.
 #[inline(always)]
-unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, num_rows: usize) {
-    let sums = matches!(job.reducer, Reducer::Sum | Reducer::Mean);
+unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, graph: &Graph) {
+    let (sums, num_rows) = (job.reducer.sums(), graph.num_dst());
     let cut = Cut::choose::<T, S>(features, true);
     if const { !S::IS_SCALAR } && cut == Cut::Scalars {
         // SAFETY: the caller's contract.
@@ -155,8 +156,8 @@ unsafe fn run<T: Lanes, S: Isa>(simd: S, job: &Job<T>, features: &Features, num_
     // SAFETY: the caller's contract, and the loops match the cut.
     unsafe {
         match runs {
-            Some(loops) => over_runs(simd, job, features, num_rows, loops),
-            None => over_pieces(simd, job, features, num_rows, pieces()),
+            Some(loops) => over_runs(simd, job, features, graph, loops),
+            None => over_pieces(simd, job, features, graph, pieces()),
         }
     }
 }
@@ -168,7 +169,7 @@ unsafe fn over_runs<T: Lanes, S: Isa>(
     simd: S,
     job: &Job<T>,
     features: &Features,
-    num_rows: usize,
+    graph: &Graph,
     loops: Choices<RunLoop<T, S>>,
 ) {
     let (run, lanes) = (features.run(), Vector::<T, S>::LANES);
@@ -176,12 +177,12 @@ unsafe fn over_runs<T: Lanes, S: Isa>(
         features.is_single_run() && loops.iter().any(|&(size, _)| size == run.len.div_ceil(lanes));
     let mut tile_job = *job;
     let block_rows = match is_one_tile {
-        true => num_rows,
+        true => graph.num_dst(),
         // Memory serves neighbouring lines best when they are asked for together.
         false if HAS_SIMD && job.is_in_memory => 1,
         false => BLOCK_ROWS,
     };
-    for rows in blocks(num_rows, block_rows) {
+    for (rows, is_hub) in blocks(graph, job.reducer, block_rows) {
         for mut offsets in features.run_starts() {
             let mut left = run.len;
             while let Some(&(size, tile_loop)) =
@@ -193,7 +194,15 @@ unsafe fn over_runs<T: Lanes, S: Isa>(
                 (tile_job.out, tile_job.arg) =
                     (job.out.shifted(offsets[OUT]), job.arg.shifted(offsets[ARG]));
                 // SAFETY: the rows now start at the tile, whose `len` elements lie within the run.
-                unsafe { tile_loop(simd, &tile_job, rows.clone(), len - (size - 1) * lanes) };
+                unsafe {
+                    let last_lanes = len - (size - 1) * lanes;
+                    if is_hub {
+                        let sum_part = |part: &Job<T>| tile_loop(simd, part, 0..1, last_lanes);
+                        sum_hub(&tile_job, rows.start, 0, len, &sum_part);
+                    } else {
+                        tile_loop(simd, &tile_job, rows.clone(), last_lanes);
+                    }
+                }
                 offsets = run.advance(offsets, len as isize);
                 left -= len;
             }
@@ -208,31 +217,88 @@ unsafe fn over_pieces<T: Lanes, S: Isa>(
     simd: S,
     job: &Job<T>,
     features: &Features,
-    num_rows: usize,
+    graph: &Graph,
     loops: Choices<PieceLoop<T, S>>,
 ) {
     for_each_batch::<T, S>(simd, features, 1, |batch| {
-        for rows in blocks(num_rows, BLOCK_ROWS) {
+        for (rows, is_hub) in blocks(graph, job.reducer, BLOCK_ROWS) {
             let mut left = batch;
             while let Some((tile_loop, (tile, rest))) = loops
                 .iter()
+                .filter(|&&(size, _)| !is_hub || size == 1)
                 .find_map(|&(size, tile_loop)| Some((tile_loop, left.split_at_checked(size)?)))
             {
                 // SAFETY: the pieces were planned from the job's own features.
-                unsafe { tile_loop(simd, job, rows.clone(), tile) };
+                unsafe {
+                    match tile {
+                        [piece] if is_hub => {
+                            let sum_part = |part: &Job<T>| tile_loop(simd, part, 0..1, tile);
+                            sum_hub(
+                                job,
+                                rows.start,
+                                piece.offsets[OUT],
+                                piece.lanes.into(),
+                                &sum_part,
+                            );
+                        }
+                        _ => tile_loop(simd, job, rows.clone(), tile),
+                    }
+                }
                 left = rest;
             }
         }
     });
 }
 
-fn blocks(len: usize, block_len: usize) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
+/// Up to `most` rows at a time. A hub, whose sum is longer than a chain, comes alone and says so.
+fn blocks(
+    graph: &Graph,
+    reducer: Reducer,
+    most: usize,
+) -> impl Iterator<Item = (Range<usize>, bool)> {
+    let (mut end, mut hub) = (0, 0);
     core::iter::from_fn(move || {
-        let start = end;
-        end += block_len.min(len - start);
-        (start < end).then_some(start..end)
+        let (start, rows) = (end, graph.num_dst());
+        if hub <= start {
+            hub = if reducer.sums() { graph.first_hub(start..rows, CHAIN) } else { rows };
+        }
+        end += most.min(hub - start).max(1);
+        (start < rows).then_some((start..end, hub == start))
     })
+}
+
+/// Writes `len` results of a hub from `offset` on. `sum_part` gets each chain of its edges as a
+/// graph of one row, and leaves their sums in the place of those results.
+///
+/// # Safety
+/// `row` must be a row of the job's graph, and the results neighbours within its row of the output.
+#[inline(never)]
+unsafe fn sum_hub<T: Lanes>(
+    job: &Job<T>,
+    row: usize,
+    offset: isize,
+    len: usize,
+    sum_part: &dyn Fn(&Job<T>),
+) {
+    let (out, tally) = (Rows { first: job.out.at(row), stride: 0 }, &mut Tally::<T>::new());
+    tally.restart(len);
+    // SAFETY: the caller's contract; `indptr` has one entry more than there are rows.
+    unsafe {
+        let results = out.first.offset(offset);
+        let positions = *job.indptr.add(row) as usize..*job.indptr.add(row + 1) as usize;
+        for part in parts_of(positions.clone(), CHAIN) {
+            let indptr = [part.start as u32, part.end as u32];
+            sum_part(&Job { reducer: Reducer::Sum, indptr: indptr.as_ptr(), out, ..*job });
+            for (at, part) in tally.parts().iter_mut().enumerate() {
+                *part = *part + *results.add(at);
+            }
+            tally.carry();
+        }
+        let divisor = T::from_count(if job.reducer == Reducer::Mean { positions.len() } else { 1 });
+        for (at, &total) in tally.totals().iter().enumerate() {
+            *results.add(at) = total / divisor;
+        }
+    }
 }
 
 /// The loops for one operation and reducer.

@@ -10,6 +10,7 @@ use crate::kernel::Op;
 use crate::kernel::arch::{Isa, MAX_WORDS};
 use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::LongSum;
 use crate::kernel::op::Combine;
 use crate::kernel::vector::Vector;
 
@@ -196,14 +197,15 @@ unsafe fn total<T: Lanes, S: Isa, C: Combine>(
     positions: Range<usize>,
 ) -> T {
     let Range { mut start, end } = positions;
-    let mut sum = Vector::zero(simd);
+    let mut sum = LongSum::new(simd);
     // SAFETY: the caller's contract.
     unsafe {
         while end - start > Vector::<T, S>::LANES {
-            sum = sum + messages.at::<S, C>(simd, job, start);
+            sum.add(messages.at::<S, C>(simd, job, start));
             start += Vector::<T, S>::LANES;
         }
-        (sum + messages.at::<S, C>(simd, job, start).first_lanes_or(end - start, T::ZERO)).sum()
+        (sum.value() + messages.at::<S, C>(simd, job, start).first_lanes_or(end - start, T::ZERO))
+            .sum()
     }
 }
 

@@ -13,6 +13,7 @@ pub use softmax::{cross_entropy, softmax, softmax_backward};
 use super::arch::{Isa, dispatch};
 use super::indices::Indices;
 use super::lanes::Lanes;
+use super::long_sum::LongSum;
 use super::vector::Vector;
 use crate::view::Walk;
 use crate::{Backend, Graph};
@@ -147,7 +148,8 @@ impl<T: Lanes, S: Isa, const N: usize, const ALONG: bool> Group<T, S, N, ALONG> 
 
     /// From sums per lane, the sum of each lane's group.
     #[inline(always)]
-    fn total(&self, sums: Vector<T, S>) -> Vector<T, S> {
+    fn total(&self, sums: LongSum<T, S>) -> Vector<T, S> {
+        let sums = sums.value();
         if ALONG { sums.all(sums.sum()) } else { sums }
     }
 

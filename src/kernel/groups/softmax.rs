@@ -13,6 +13,7 @@ use crate::kernel::dense::map::{Map, Place, map_places};
 use crate::kernel::exp::exp;
 use crate::kernel::indices::Indices;
 use crate::kernel::lanes::Lanes;
+use crate::kernel::long_sum::LongSum;
 use crate::kernel::vector::Vector;
 use crate::view::{Axes, Walk};
 use crate::{Backend, View, ViewMut};
@@ -81,9 +82,9 @@ impl<T: Lanes> Pass<T, 2> for Forward<T> {
         // SAFETY: the caller's contract.
         unsafe {
             if self.normalises {
-                let mut sums = zero;
+                let mut sums = LongSum::new(group.simd);
                 for register in group.registers() {
-                    sums = sums + group.load(origins, 0, register);
+                    sums.add(group.load(origins, 0, register));
                 }
                 let scale = zero.all(T::ONE) / at_least_one(group.total(sums));
                 for register in group.registers() {
@@ -104,6 +105,10 @@ struct Exp;
 
 impl<T: Lanes> Map<T, 1> for Exp {
     const UPDATES: bool = true;
+
+    fn fuses(self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn apply<S: Isa>(self, simd: S, [x]: &mut [Vector<T, S>; 1]) {
@@ -140,11 +145,11 @@ struct Backward<T>([*mut T; 3]);
 impl<T: Lanes> Pass<T, 3> for Backward<T> {
     #[inline(always)]
     unsafe fn apply<S: Isa, const ALONG: bool>(self, group: &Group<T, S, 3, ALONG>) {
-        let mut sums = Vector::zero(group.simd);
+        let mut sums = LongSum::new(group.simd);
         // SAFETY: the caller's contract.
         unsafe {
             for register in group.registers() {
-                sums = sums + group.load(self.0, 1, register) * group.load(self.0, 2, register);
+                sums.add(group.load(self.0, 1, register) * group.load(self.0, 2, register));
             }
             let mean = group.total(sums);
             for register in group.registers() {
@@ -226,7 +231,8 @@ impl<T: Lanes + Variate> Loss<T> {
             #[inline(always)]
             // SAFETY: the caller's contract, and a label is used only if it is a member's index.
             move || unsafe {
-                let (origins, zero, mut total) = (self.origins, Vector::zero(simd), T::ZERO);
+                let (origins, zero, mut total) =
+                    (self.origins, Vector::zero(simd), LongSum::new(pulp::Scalar));
                 for (row, &label) in labels.iter().enumerate() {
                     let starts = rows.run().advance([0; 2], row as isize);
                     let group =
@@ -242,17 +248,17 @@ impl<T: Lanes + Variate> Loss<T> {
                             .offset(starts[operand] + label as isize * members.steps[operand])
                     };
                     let (shift, logit, mut sums) =
-                        (shift(group.max(origins, 1, zero)), *at_label(1), zero);
+                        (shift(group.max(origins, 1, zero)), *at_label(1), LongSum::new(simd));
                     for register in group.registers() {
                         let power = exp(simd, group.load(origins, 1, register) - shift);
-                        sums = sums + group.padded(register, power, T::ZERO);
+                        sums.add(group.padded(register, power, T::ZERO));
                         if self.writes {
                             group.store(origins, register, power);
                         }
                     }
                     let sum = at_least_one(group.total(sums)).first();
                     let log = if sum.is_nan() { sum } else { sum.log2() * T::LN_2 };
-                    total = total + (log + (shift.first() - logit));
+                    total.add(Vector::splat(pulp::Scalar, log + (shift.first() - logit)));
                     if self.writes {
                         *at_label(0) = *at_label(0) - sum;
                         let scale = zero.all(T::ONE / (sum * self.count));
@@ -265,7 +271,7 @@ impl<T: Lanes + Variate> Loss<T> {
                         }
                     }
                 }
-                total / self.count
+                total.value().first() / self.count
             },
         )
     }

@@ -10,7 +10,7 @@ use crate::kernel::compiled::Sorts;
 use crate::kernel::dense::Line;
 use crate::{Backend, Direction, NanRank, View, ViewMut};
 
-/// Two series of `len` samples, or in a matrix two of its channels.
+/// Two series of `len` samples.
 #[derive(Clone, Copy)]
 struct Pair<X> {
     series: [Line<X>; 2],
@@ -141,8 +141,8 @@ pub fn spearman<X: Sorts, T: Real>(
     unsafe { Pair { series, len }.correlate(backend, scratch) }
 }
 
-/// What stands in the first sample's place for a channel with a NaN. No deviation is so large.
-const INCOMPLETE: u64 = 1 << 63;
+/// Stands among a channel's deviations for a NaN. Its low half is that of a deviation of 0.
+const MISSING: u64 = 1 << 63;
 
 /// `x` is (samples, channels). `None` only for what `ops` refuses.
 pub fn spearman_matrix<X: Sorts, T: Real>(
@@ -168,33 +168,21 @@ pub fn spearman_matrix<X: Sorts, T: Real>(
 
     for number in 0..channels {
         let (entries, spare) = scratch.split_at_mut_checked(len)?;
-        let deviations = table.get_mut(number * len..)?;
+        let deviations = table.get_mut(number * len..(number + 1) * len)?;
+        deviations.fill(MISSING);
         // SAFETY: a channel has `len` samples.
         let sorted = unsafe { sorted_complete(backend, [channel(number); 2], entries, spare) };
-        if sorted.len() == len {
-            store_deviations(sorted, deviations);
-        } else {
-            *deviations.first_mut()? = INCOMPLETE;
-        }
+        store_deviations(sorted, deviations);
     }
-    let ranked = |number: usize| {
-        table
-            .get(number * len..(number + 1) * len)
-            .filter(|ranks| ranks.first() != Some(&INCOMPLETE))
-    };
+    let ranked = |number: usize| table.get(number * len..(number + 1) * len);
     for row in 0..channels {
-        let row_squares = ranked(row).map(|ranks| (ranks, sums(backend, ranks, ranks)[0]));
+        let a = ranked(row)?;
+        let [a_squares, _] = sums(backend, a, a)?;
         for column in 0..=row {
-            let value = match (row_squares, ranked(column)) {
-                (Some((a, a_squares)), Some(b)) => {
-                    let [products, b_squares] = sums(backend, a, b);
-                    correlation(products, [a_squares, b_squares])
-                }
-                // SAFETY: a channel has `len` samples.
-                _ => unsafe {
-                    Pair { series: [channel(row), channel(column)], len }
-                        .correlate(backend, scratch)?
-                },
+            let b = ranked(column)?;
+            let value = match sums(backend, a, b) {
+                Some([products, b_squares]) => correlation(products, [a_squares, b_squares]),
+                None => correlate_shared([a, b], scratch)?,
             };
             // SAFETY: `out` has a row and a column for each channel.
             unsafe { (*cell(row, column), *cell(column, row)) = (value, value) };
@@ -203,20 +191,61 @@ pub fn spearman_matrix<X: Sorts, T: Real>(
     Some(())
 }
 
-/// The sums of `a·b` and of `b·b`.
+/// Correlates the samples that two channels share, without sorting them again: to drop a sample
+/// moves the deviation of each greater one down by 1, and of each lesser one up.
 #[inline(never)]
-fn sums(backend: Backend, a: &[u64], b: &[u64]) -> [i128; 2] {
-    let pairs = a.iter().zip(b).map(|(&a, &b)| (a as i64, b as i64));
+fn correlate_shared<T: Real>([a, b]: [&[u64]; 2], scratch: &mut [u64]) -> Option<T> {
+    let len = a.len();
+    let (a_moves, b_moves) = scratch.get_mut(..2 * len)?.split_at_mut_checked(len)?;
+    // Each tie group has a place of its own, in the order of the groups.
+    let place = |deviation: u64| ((deviation as i64 + len as i64 - 1) >> 1) as usize;
+    for (own, other, moves) in [(a, b, &mut *a_moves), (b, a, &mut *b_moves)] {
+        moves.fill(0);
+        let mut balance = 0;
+        for (&own, _) in
+            own.iter().zip(other).filter(|&(&own, &other)| other == MISSING && own != MISSING)
+        {
+            *moves.get_mut(place(own))? += 1;
+            balance += 1;
+        }
+        for slot in moves {
+            let dropped = *slot as i64;
+            (*slot, balance) = ((balance - dropped) as u64, balance - 2 * dropped);
+        }
+    }
+    let (mut products, mut squares) = (0, [0; 2]);
+    for (&a, &b) in a.iter().zip(b).filter(|&(&a, &b)| a != MISSING && b != MISSING) {
+        let a = a.wrapping_add(*a_moves.get(place(a))?) as i64;
+        let b = b.wrapping_add(*b_moves.get(place(b))?) as i64;
+        products += product(a, b);
+        squares = [squares[0] + product(a, a), squares[1] + product(b, b)];
+    }
+    Some(correlation(products, squares))
+}
+
+/// The sums of `a·b` and of `b·b`, if both miss the same samples.
+#[inline(never)]
+fn sums(backend: Backend, a: &[u64], b: &[u64]) -> Option<[i128; 2]> {
+    let pairs = a.iter().zip(b).map(|(&a, &b)| (a, b));
+    // Only in `MISSING` do the two top bits differ.
+    let differs = |a: u64, b: u64| (a ^ b) ^ ((a ^ b) << 1);
     // Below 2²¹ samples the sums fit 64 bits, and the loop vectorises.
-    if HAS_SIMD && a.len() < 1 << 21 {
-        let add = |sum: i64, a: i64, b: i64| {
+    let (sums, gaps) = if HAS_SIMD && a.len() < 1 << 21 {
+        let add = |sum: i64, a: u64, b: u64| {
             sum.wrapping_add(i64::from(a as i32).wrapping_mul(i64::from(b as i32)))
         };
-        let sums = dispatch!(backend, |simd| simd.enter(
+        let (sums, gaps) = dispatch!(backend, |simd| simd.enter(
             #[inline(always)]
-            || pairs.fold([0, 0], |[ab, bb], (a, b)| [add(ab, a, b), add(bb, b, b)])
+            || pairs.fold(([0, 0], 0), |([ab, bb], gaps), (a, b)| {
+                ([add(ab, a, b), add(bb, b, b)], gaps | differs(a, b))
+            })
         ));
-        return sums.map(i128::from);
-    }
-    pairs.fold([0, 0], |[ab, bb], (a, b)| [ab + product(a, b), bb + product(b, b)])
+        (sums.map(i128::from), gaps)
+    } else {
+        let add = |sum: i128, a: u64, b: u64| sum + product(a as i64, b as i64);
+        pairs.fold(([0, 0], 0), |([ab, bb], gaps), (a, b)| {
+            ([add(ab, a, b), add(bb, b, b)], gaps | differs(a, b))
+        })
+    };
+    (gaps & MISSING == 0).then_some(sums)
 }
