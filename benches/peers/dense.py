@@ -208,7 +208,7 @@ def grid(rows: int, columns: int) -> Case:
             return out
 
         count = ctypes.c_size_t(repeats)
-        calls = {
+        calls: Calls = {
             OURS: returning(out, NATIVE.repeat, KERNLET.kl_meshgrid_f32, arguments, count),
             "NumPy": partial(by_copies, np.copyto, pairs),
             "PyTorch": partial(by_copies, torch.Tensor.copy_, tensors),
