@@ -10,7 +10,11 @@ set(KERNLET_RUST_TARGET "" CACHE STRING
 include(cmake/RustTarget.cmake)
 kernlet_choose_rust_target(rust_target)
 
+set(KERNLET_CARGO_DIR "" CACHE PATH "Where Cargo builds, if several projects are to share that.")
 set(cargo_dir "${PROJECT_BINARY_DIR}/cargo")
+if(KERNLET_CARGO_DIR)
+    set(cargo_dir "${KERNLET_CARGO_DIR}")
+endif()
 if(rust_target)
     set(built "${cargo_dir}/c/${rust_target}")
     set(libraries "${built}/libkernlet.a")

@@ -1,4 +1,5 @@
-/* kernlet: tensor and graph kernels that need no heap and no OS. C99 or C++17.
+/** @file
+ * kernlet: tensor and graph kernels that need no heap and no OS. C99 or C++17.
  *
  * Every call checks all its arguments first and then cannot fail. It returns KL_OK, or an error
  * after which nothing but scratch has been written. Calls are reentrant and keep no state.
@@ -11,7 +12,10 @@
  * Descriptors, shapes and options are read before any write and may lie anywhere. Any array
  * pointer may be NULL when its length is 0.
  *
- * Shapes are written as (rows, columns); "..." stands for any further axes.
+ * Shapes are written as (rows, columns); "..." stands for any further axes. They broadcast as in
+ * NumPy.
+ *
+ * scripts/make-header writes kernlet.h from scripts/kernlet.h.in and src/capi.
  */
 #ifndef KERNLET_H
 #define KERNLET_H
@@ -28,50 +32,76 @@ extern "C" {
 #define KL_VERSION_PATCH 0
 #define KL_VERSION "0.1.0"
 
-/* The KL_VERSION that the library was built with. */
-const char *kl_version(void);
-/* "scalar", "avx2", "avx512" or "neon": the fastest that this CPU runs, which every call uses. */
-const char *kl_backend_name(void);
+/* ---- Status --------------------------------------------------------------------------------- */
 
-/* ---- Status -------------------------------------------------------------------------------- */
-
-/* With several causes, the code is any one of them. */
+/** With several causes, the code is any one of them. */
 typedef int32_t kl_status;
 enum {
     KL_OK = 0,
-    KL_ERR_NULL = 1,                  /* a required pointer is NULL */
-    KL_ERR_MISALIGNED = 2,            /* a pointer is not aligned for its type */
-    KL_ERR_BAD_ENUM = 3,              /* an enum or flag that this call does not take */
-    KL_ERR_OVERLAP = 4,               /* written memory meets another argument */
-    KL_ERR_BAD_GRAPH = 5,             /* not filled by a successful call, or altered */
-    KL_ERR_UNEXPECTED_ARG = 6,        /* winning edges go only with min and max */
-    KL_ERR_TOO_MANY_AXES = 7,         /* more than 8 axes */
-    KL_ERR_SIZE_OVERFLOW = 8,         /* a size overflows the address space */
-    KL_ERR_BEFORE_BUFFER = 9,         /* negative strides reach before the start of the buffer */
-    KL_ERR_OVERLAPPING_ELEMENTS = 10, /* elements of a mutable view could coincide */
-    KL_ERR_TOO_SHORT = 11,            /* a buffer, the storage or the scratch is too short */
-    KL_ERR_WRONG_LENGTH = 12,         /* an array has the wrong length */
-    KL_ERR_WRONG_NDIM = 13,           /* a view has the wrong number of axes */
-    KL_ERR_WRONG_SHAPE = 14,          /* an axis has the wrong length */
-    KL_ERR_BROADCAST = 15,            /* the shapes do not broadcast */
-    KL_ERR_AXIS_OUT_OF_RANGE = 16,    /* there is no such axis */
-    KL_ERR_BAD_RANGE = 17,            /* a range runs backwards or past the end */
-    KL_ERR_INDEX_OUT_OF_RANGE = 18,   /* an index is out of range */
-    KL_ERR_BAD_INDPTR = 19,           /* indptr must rise from 0 to the count that it divides */
-    KL_ERR_REPEATED_EDGE_ID = 20,     /* an edge id is repeated */
-    KL_ERR_TOO_LARGE = 21,            /* a count is too large for 32-bit indices */
-    KL_ERR_PARTIAL_GRAPH = 22,        /* needs a whole graph, not a range of its rows */
-    KL_ERR_BAD_INTERVAL = 23,         /* low must be below high, by a finite difference */
-    KL_ERR_OUT_OF_DOMAIN = 24,        /* a number is outside the range that the call allows */
-    KL_ERR_UNSEEDED = 25              /* the generator was never seeded */
+    KL_ERR_NULL = 1,                  /**< a required pointer is NULL */
+    KL_ERR_MISALIGNED = 2,            /**< a pointer is not aligned for its type */
+    KL_ERR_BAD_ENUM = 3,              /**< an enum or flag has a value that this call does not take */
+    KL_ERR_OVERLAP = 4,               /**< memory that the call writes overlaps another argument */
+    KL_ERR_BAD_GRAPH = 5,             /**< the kl_graph was not filled by a successful call, or has been altered */
+    KL_ERR_UNEXPECTED_ARG = 6,        /**< winning edges go only with min and max */
+    KL_ERR_TOO_MANY_AXES = 7,         /**< more than 8 axes */
+    KL_ERR_SIZE_OVERFLOW = 8,         /**< a size overflows the address space */
+    KL_ERR_BEFORE_BUFFER = 9,         /**< negative strides reach before the start of the buffer */
+    KL_ERR_OVERLAPPING_ELEMENTS = 10, /**< elements of a mutable view could coincide */
+    KL_ERR_TOO_SHORT = 11,            /**< a buffer, the storage or the scratch is too short */
+    KL_ERR_WRONG_LENGTH = 12,         /**< an array has the wrong length */
+    KL_ERR_WRONG_NDIM = 13,           /**< a view has the wrong number of axes */
+    KL_ERR_WRONG_SHAPE = 14,          /**< an axis has the wrong length */
+    KL_ERR_BROADCAST = 15,            /**< the shapes do not broadcast */
+    KL_ERR_AXIS_OUT_OF_RANGE = 16,    /**< there is no such axis */
+    KL_ERR_BAD_RANGE = 17,            /**< a range runs backwards or past the end */
+    KL_ERR_INDEX_OUT_OF_RANGE = 18,   /**< an index is out of range */
+    KL_ERR_BAD_INDPTR = 19,           /**< indptr must rise from 0 to the count that it divides */
+    KL_ERR_REPEATED_EDGE_ID = 20,     /**< an edge id is repeated */
+    KL_ERR_TOO_LARGE = 21,            /**< a count is too large for 32-bit indices */
+    KL_ERR_PARTIAL_GRAPH = 22,        /**< needs a whole graph, not a range of its rows */
+    KL_ERR_BAD_INTERVAL = 23,         /**< low must be below high, by a finite difference */
+    KL_ERR_OUT_OF_DOMAIN = 24,        /**< a number is outside the range that the call allows */
+    KL_ERR_UNSEEDED = 25,             /**< the generator was never seeded */
 };
 
-/* Static text, for any value. */
-const char *kl_status_text(kl_status status);
+/** Why a call was refused. Each function that returns a status has a twin, with _detailed after its
+ * name, which takes a pointer to one of these last. The twin makes the same call, and fills it only if
+ * it refuses. The pointer may be NULL. Firmware that calls no twin links none of this.
+ *
+ *     kl_detail why;
+ *     if (kl_linear_f32_detailed(x, weight, bias, y, &why) != KL_OK)
+ *         printf("%s: %s, axis %zu: expected %zu, got %zu\n", kl_status_text(why.status),
+ *                why.argument, why.axis, why.expected, why.actual);
+ *
+ * | KL_ERR_...                | axis           | expected                | actual          |
+ * |---------------------------|----------------|-------------------------|-----------------|
+ * | WRONG_SHAPE               | the axis       | its due length          | its length      |
+ * | BROADCAST                 | of the result  | the length on the right | on the left     |
+ * | WRONG_NDIM, TOO_MANY_AXES |                | the due or most axes    | the axes        |
+ * | WRONG_LENGTH, TOO_SHORT   |                | the due or least length | the length      |
+ * | TOO_LARGE                 |                | the limit               | the count       |
+ * | AXIS_OUT_OF_RANGE         |                | the number of axes      | the axis        |
+ * | INDEX_OUT_OF_RANGE        | its position   | the bound               | the index       |
+ * | BAD_INDPTR                | its position   | the nearest that fits   | the entry       |
+ * | REPEATED_EDGE_ID          | its position   |                         | the id          |
+ * | BAD_RANGE                 | the begin      | the number of rows      | the end         |
+ * | BEFORE_BUFFER             |                | the least offset        | the offset      |
+ * | OVERLAPPING_ELEMENTS      | the axis       |                         |                 |
+ * | BAD_ENUM                  |                |                         | its 32 bits     |
+ *
+ * The other values are 0. */
+typedef struct kl_detail {
+    kl_status status;
+    char argument[28]; /**< The parameter or option at fault, or "" if no one is. */
+    size_t axis;
+    size_t expected;
+    size_t actual;
+} kl_detail;
 
 /* ---- Views --------------------------------------------------------------------------------- */
 
-/* The element types: the suffix of their views and functions, and their C type. */
+/** The element types: the suffix of their views and functions, and their C type. */
 #define KL_EACH_FLOAT(X) X(f32, float) X(f64, double)
 #define KL_EACH_INTEGER(X)                                                                         \
     X(i8, int8_t) X(i16, int16_t) X(i32, int32_t) X(i64, int64_t)                                  \
@@ -80,9 +110,3296 @@ const char *kl_status_text(kl_status status);
 
 #define KL_MAX_AXES 8
 
-/* kl_view_<type> and kl_view_mut_<type>, such as kl_view_f32. The element at (i, j, ...) is
- * data[offset + i * strides[0] + j * strides[1] + ...]. Strides may be negative or zero, but no two
- * elements of a mutable view may coincide. With an empty axis, strides and offset are ignored. */
+/* In a view, the element at (i, j, ...) is data[offset + i * strides[0] + j * strides[1] + ...].
+ * Strides may be negative or zero, but no two elements of a mutable view may coincide. With an empty
+ * axis, strides and offset are ignored. */
+
+/** A read-only view of float. */
+typedef struct kl_view_f32 {
+    const float *data;        /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_f32;
+/** A mutable view of float. */
+typedef struct kl_view_mut_f32 {
+    float *data;              /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_f32;
+/** The same elements, read-only. */
+static inline kl_view_f32 kl_as_const_f32(const kl_view_mut_f32 *view) {
+    kl_view_f32 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of double. */
+typedef struct kl_view_f64 {
+    const double *data;       /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_f64;
+/** A mutable view of double. */
+typedef struct kl_view_mut_f64 {
+    double *data;             /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_f64;
+/** The same elements, read-only. */
+static inline kl_view_f64 kl_as_const_f64(const kl_view_mut_f64 *view) {
+    kl_view_f64 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of int8_t. */
+typedef struct kl_view_i8 {
+    const int8_t *data;       /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_i8;
+/** A mutable view of int8_t. */
+typedef struct kl_view_mut_i8 {
+    int8_t *data;             /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_i8;
+/** The same elements, read-only. */
+static inline kl_view_i8 kl_as_const_i8(const kl_view_mut_i8 *view) {
+    kl_view_i8 same = {view->data, view->len, view->offset,
+                       view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of int16_t. */
+typedef struct kl_view_i16 {
+    const int16_t *data;      /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_i16;
+/** A mutable view of int16_t. */
+typedef struct kl_view_mut_i16 {
+    int16_t *data;            /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_i16;
+/** The same elements, read-only. */
+static inline kl_view_i16 kl_as_const_i16(const kl_view_mut_i16 *view) {
+    kl_view_i16 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of int32_t. */
+typedef struct kl_view_i32 {
+    const int32_t *data;      /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_i32;
+/** A mutable view of int32_t. */
+typedef struct kl_view_mut_i32 {
+    int32_t *data;            /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_i32;
+/** The same elements, read-only. */
+static inline kl_view_i32 kl_as_const_i32(const kl_view_mut_i32 *view) {
+    kl_view_i32 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of int64_t. */
+typedef struct kl_view_i64 {
+    const int64_t *data;      /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_i64;
+/** A mutable view of int64_t. */
+typedef struct kl_view_mut_i64 {
+    int64_t *data;            /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_i64;
+/** The same elements, read-only. */
+static inline kl_view_i64 kl_as_const_i64(const kl_view_mut_i64 *view) {
+    kl_view_i64 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of uint8_t. */
+typedef struct kl_view_u8 {
+    const uint8_t *data;      /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_u8;
+/** A mutable view of uint8_t. */
+typedef struct kl_view_mut_u8 {
+    uint8_t *data;            /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_u8;
+/** The same elements, read-only. */
+static inline kl_view_u8 kl_as_const_u8(const kl_view_mut_u8 *view) {
+    kl_view_u8 same = {view->data, view->len, view->offset,
+                       view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of uint16_t. */
+typedef struct kl_view_u16 {
+    const uint16_t *data;     /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_u16;
+/** A mutable view of uint16_t. */
+typedef struct kl_view_mut_u16 {
+    uint16_t *data;           /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_u16;
+/** The same elements, read-only. */
+static inline kl_view_u16 kl_as_const_u16(const kl_view_mut_u16 *view) {
+    kl_view_u16 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of uint32_t. */
+typedef struct kl_view_u32 {
+    const uint32_t *data;     /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_u32;
+/** A mutable view of uint32_t. */
+typedef struct kl_view_mut_u32 {
+    uint32_t *data;           /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_u32;
+/** The same elements, read-only. */
+static inline kl_view_u32 kl_as_const_u32(const kl_view_mut_u32 *view) {
+    kl_view_u32 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** A read-only view of uint64_t. */
+typedef struct kl_view_u64 {
+    const uint64_t *data;     /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_u64;
+/** A mutable view of uint64_t. */
+typedef struct kl_view_mut_u64 {
+    uint64_t *data;           /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_u64;
+/** The same elements, read-only. */
+static inline kl_view_u64 kl_as_const_u64(const kl_view_mut_u64 *view) {
+    kl_view_u64 same = {view->data, view->len, view->offset,
+                        view->ndim, view->shape, view->strides};
+    return same;
+}
+
+/** The answer of a kl_*_shape query. */
+typedef struct kl_shape {
+    size_t len; /* elements in all */
+    size_t ndim;
+    size_t shape[KL_MAX_AXES];
+} kl_shape;
+
+#ifndef __cplusplus
+/** Each of these is a pointer to a view that lasts until the end of the enclosing block:
+ *
+ *     float a[6], x[3], y[2], m[2][3];
+ *     kl_mv_f32(KL_VIEW(f32, a, 2, 3), KL_VIEW(f32, x, 3), KL_VIEW_MUT(f32, y, 2));
+ *     kl_mv_f32(KL_MATRIX(f32, m), KL_VIEW_AT(f32, a + 3, 3, 3), KL_VIEW_MUT(f32, y, 2));
+ *
+ * C++ has kl::view and its kin instead, at the end of this file. */
+
+/** A row-major view, of the shape that follows, of an array (not a pointer). */
+#define KL_VIEW(type, array, ...)                                                                  \
+    KL_ROW_MAJOR(KL_NAME(kl_view_, KL_NAMED_##type, type), array, KL_LEN(array), __VA_ARGS__)
+#define KL_VIEW_MUT(type, array, ...)                                                              \
+    KL_ROW_MAJOR(KL_NAME(kl_view_mut_, KL_NAMED_##type, type), array, KL_LEN(array), __VA_ARGS__)
+/** The same of `len` elements at a pointer. */
+#define KL_VIEW_AT(type, data, len, ...)                                                           \
+    KL_ROW_MAJOR(KL_NAME(kl_view_, KL_NAMED_##type, type), data, len, __VA_ARGS__)
+#define KL_VIEW_MUT_AT(type, data, len, ...)                                                       \
+    KL_ROW_MAJOR(KL_NAME(kl_view_mut_, KL_NAMED_##type, type), data, len, __VA_ARGS__)
+/** All of a two-dimensional array. */
+#define KL_MATRIX(type, rows) KL_ALL_ROWS(KL_NAME(kl_view_, KL_NAMED_##type, type), rows)
+#define KL_MATRIX_MUT(type, rows) KL_ALL_ROWS(KL_NAME(kl_view_mut_, KL_NAMED_##type, type), rows)
+/** The (columns, rows) transpose of an array that holds a row-major (rows, columns) matrix. */
+#define KL_TRANSPOSED(type, array, rows, columns)                                                  \
+    (&(const KL_NAME(kl_view_, KL_NAMED_##type, type)){                                            \
+        array, KL_LEN(array), 0, 2, (const size_t[]){columns, rows},                               \
+        (const ptrdiff_t[]){1, (ptrdiff_t)(columns)}})
+/** A read-only view of what a pointer to a mutable view describes. */
+#define KL_CONST(type, view)                                                                       \
+    (&(const KL_NAME(kl_view_, KL_NAMED_##type, type)[]){                                          \
+        KL_NAME(kl_as_const_, KL_NAMED_##type, type)(view)}[0])
+
+#define KL_ROW_MAJOR(name, data, len, ...)                                                         \
+    (&(const name){data, len, 0, sizeof((size_t[]){__VA_ARGS__}) / sizeof(size_t),                 \
+                   (const size_t[]){__VA_ARGS__}, NULL})
+#define KL_ALL_ROWS(name, rows)                                                                    \
+    KL_ROW_MAJOR(name, (rows)[0], KL_LEN(rows) * KL_LEN((rows)[0]), KL_LEN(rows), KL_LEN((rows)[0]))
+
+/* An SDK may define u8 and its kin as macros, and a program its own name for a type. So a type is
+ * looked up as it is written, and only then as it expands. A known one pushes its name into second
+ * place. */
+#define KL_NAME(prefix, as_written, expanded)                                                      \
+    KL_SECOND(as_written(prefix), KL_SECOND(KL_NAMED_##expanded(prefix), prefix##expanded, ~), ~)
+#define KL_SECOND(...) KL_SECOND_OF(__VA_ARGS__)
+#define KL_SECOND_OF(first, second, ...) second
+#define KL_NAMED_f32(prefix) ~, prefix##f32
+#define KL_NAMED_float(prefix) ~, prefix##f32
+#define KL_NAMED_f64(prefix) ~, prefix##f64
+#define KL_NAMED_double(prefix) ~, prefix##f64
+#define KL_NAMED_i8(prefix) ~, prefix##i8
+#define KL_NAMED_int8_t(prefix) ~, prefix##i8
+#define KL_NAMED_i16(prefix) ~, prefix##i16
+#define KL_NAMED_int16_t(prefix) ~, prefix##i16
+#define KL_NAMED_i32(prefix) ~, prefix##i32
+#define KL_NAMED_int32_t(prefix) ~, prefix##i32
+#define KL_NAMED_i64(prefix) ~, prefix##i64
+#define KL_NAMED_int64_t(prefix) ~, prefix##i64
+#define KL_NAMED_u8(prefix) ~, prefix##u8
+#define KL_NAMED_uint8_t(prefix) ~, prefix##u8
+#define KL_NAMED_u16(prefix) ~, prefix##u16
+#define KL_NAMED_uint16_t(prefix) ~, prefix##u16
+#define KL_NAMED_u32(prefix) ~, prefix##u32
+#define KL_NAMED_uint32_t(prefix) ~, prefix##u32
+#define KL_NAMED_u64(prefix) ~, prefix##u64
+#define KL_NAMED_uint64_t(prefix) ~, prefix##u64
+#endif
+
+#define KL_LEN(array) (sizeof(array) / sizeof((array)[0]))
+
+/* ---- Options -------------------------------------------------------------------------------- */
+
+/** What is done with two operands. A copy neither reads nor checks its other one. */
+typedef int32_t kl_op;
+enum {
+    KL_OP_ADD = 0x100,
+    KL_OP_SUB = 0x101,
+    KL_OP_MUL = 0x102,
+    KL_OP_DIV = 0x103,
+    KL_OP_COPY_LHS = 0x104,
+    KL_OP_COPY_RHS = 0x105,
+    KL_OP_DOT = 0x106,
+};
+
+/** How several values become one. */
+typedef int32_t kl_reduce;
+enum {
+    KL_REDUCE_SUM = 0x200,
+    KL_REDUCE_MEAN = 0x201,
+    KL_REDUCE_MIN = 0x202,
+    KL_REDUCE_MAX = 0x203,
+};
+
+/** What an operand has one row for. */
+typedef int32_t kl_target;
+enum {
+    KL_ON_SRC = 0x300,
+    KL_ON_EDGE = 0x301,
+    KL_ON_DST = 0x302,
+};
+
+/** With IJ, input k runs along axis k of a grid. XY swaps the first two axes. */
+typedef int32_t kl_indexing;
+enum {
+    KL_INDEXING_IJ = 0x400,
+    KL_INDEXING_XY = 0x401,
+};
+
+/** How equal values are ranked: pandas' `method`. */
+typedef int32_t kl_rank_method;
+enum {
+    KL_RANK_AVERAGE = 0,
+    KL_RANK_MIN = 0x501,
+    KL_RANK_MAX = 0x502,
+    KL_RANK_FIRST = 0x503,
+    KL_RANK_DENSE = 0x504,
+};
+
+/** How NaN is ranked: pandas' `na_option`. */
+typedef int32_t kl_nan_rank;
+enum {
+    KL_NAN_KEEP = 0,
+    KL_NAN_TOP = 0x601,
+    KL_NAN_BOTTOM = 0x602,
+};
+
+/** Where the axis that counts the coordinates goes. */
+typedef int32_t kl_stack;
+enum {
+    KL_STACK_FIRST = 0x700,
+    KL_STACK_LAST = 0x701,
+};
+
+/** Whether a gradient replaces what is there, or is added to it. */
+typedef int32_t kl_grad_mode;
+enum {
+    KL_GRAD_OVERWRITE = 0x800,
+    KL_GRAD_ADD = 0x801,
+};
+
+/** The function of kl_activate. */
+typedef int32_t kl_activation;
+enum {
+    KL_RELU = 0x900,
+    KL_LEAKY_RELU = 0x901,
+    KL_ELU = 0x902,
+    KL_SIGMOID = 0x903,
+    KL_TANH = 0x904,
+};
+
+/** The winning edge of a node without in-edges. */
+#define KL_NO_EDGE UINT32_MAX
+/** The label of a row that the loss leaves out. */
+#define KL_NO_LABEL UINT32_MAX
+
+/** A directed graph, which may be bipartite and have duplicate edges and self-loops. Counts stay
+ * below 2^32 - 1. It is checked once, by the call that fills it, and borrows its index arrays:
+ * they must stay unchanged while it or a copy of it is in use. An all-zero kl_graph is refused. */
+typedef struct kl_graph {
+    uintptr_t opaque[12];
+} kl_graph;
+
+/** PCG32, not for cryptography. It is plain data: copy it to save or replay a stream. An even
+ * increment, as in zeroed memory, is refused. Values are the same on every board and in every
+ * release. Fills take any shape and go in row-major order; an f32 takes one word, an f64 two. */
+typedef struct kl_rng {
+    uint64_t state, increment;
+} kl_rng;
+
+/** The flags are 0 or 1. All zero is pandas' default. */
+typedef struct kl_rank_options {
+    kl_rank_method method;
+    kl_nan_rank nan;
+    int32_t descending, pct;
+} kl_rank_options;
+
+/** As in PyTorch, whose defaults are {0.001, 0.9, 0.999, 1e-8, 0}. */
+typedef struct kl_adam_f32 {
+    float learning_rate, beta1, beta2, epsilon, weight_decay;
+} kl_adam_f32;
+typedef struct kl_adam_f64 {
+    double learning_rate, beta1, beta2, epsilon, weight_decay;
+} kl_adam_f64;
+
+/* ---- Storage and scratch -------------------------------------------------------------------- */
+
+#define KL_GRAPH_STORAGE_LEN(num_dst, num_edges) ((num_dst) + 1 + 2 * (num_edges))
+#define KL_GRAPH_SCRATCH_LEN(num_edges) (((num_edges) + 31) / 32)
+#define KL_GCN_NORM_SCRATCH_LEN(num_src) (num_src)
+
+/** The least scratch that works, and that of the fastest path, which gives the same results. */
+#define KL_RANK_SCRATCH_LEN(lane_len) (lane_len)
+#define KL_RANK_FAST_SCRATCH_LEN(lane_len)                                                         \
+    ((lane_len) < 64 ? (lane_len) : 2 * (lane_len) + ((lane_len) < 2048 ? 256 : 2048))
+
+/** The least scratch. Both are faster with KL_RANK_FAST_SCRATCH_LEN(samples) more. */
+#define KL_SPEARMAN_SCRATCH_LEN(samples) (2 * (samples))
+#define KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels) ((samples) * ((channels) + 2))
+
+/* ---- Activations ---------------------------------------------------------------------------- */
+
+/** Applies an activation to each element.
+ * @param x,out One shape.
+ * @param parameter The slope of KL_LEAKY_RELU or the alpha of KL_ELU, finite and at least 0.
+ * The others ignore it. */
+kl_status kl_activate_f32(kl_activation activation, float parameter, const kl_view_f32 *x,
+                          const kl_view_mut_f32 *out);
+/** @copydoc kl_activate_f32 */
+kl_status kl_activate_f32_detailed(kl_activation activation, float parameter, const kl_view_f32 *x,
+                                   const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Applies an activation to each element.
+ * @param x,out One shape.
+ * @param parameter The slope of KL_LEAKY_RELU or the alpha of KL_ELU, finite and at least 0.
+ * The others ignore it. */
+kl_status kl_activate_f64(kl_activation activation, double parameter, const kl_view_f64 *x,
+                          const kl_view_mut_f64 *out);
+/** @copydoc kl_activate_f64 */
+kl_status kl_activate_f64_detailed(kl_activation activation, double parameter, const kl_view_f64 *x,
+                                   const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_activate, written over x.
+ * @param x Any shape. */
+kl_status kl_activate_in_place_f32(kl_activation activation, float parameter,
+                                   const kl_view_mut_f32 *x);
+/** @copydoc kl_activate_in_place_f32 */
+kl_status kl_activate_in_place_f32_detailed(kl_activation activation, float parameter,
+                                            const kl_view_mut_f32 *x, kl_detail *detail);
+
+/** kl_activate, written over x.
+ * @param x Any shape. */
+kl_status kl_activate_in_place_f64(kl_activation activation, double parameter,
+                                   const kl_view_mut_f64 *x);
+/** @copydoc kl_activate_in_place_f64 */
+kl_status kl_activate_in_place_f64_detailed(kl_activation activation, double parameter,
+                                            const kl_view_mut_f64 *x, kl_detail *detail);
+
+/** The gradient of kl_activate from its result y.
+ * @param y,grad_y,grad_x One shape. */
+kl_status kl_activate_backward_f32(kl_activation activation, float parameter, const kl_view_f32 *y,
+                                   const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
+/** @copydoc kl_activate_backward_f32 */
+kl_status kl_activate_backward_f32_detailed(kl_activation activation, float parameter,
+                                            const kl_view_f32 *y, const kl_view_f32 *grad_y,
+                                            const kl_view_mut_f32 *grad_x, kl_detail *detail);
+
+/** The gradient of kl_activate from its result y.
+ * @param y,grad_y,grad_x One shape. */
+kl_status kl_activate_backward_f64(kl_activation activation, double parameter, const kl_view_f64 *y,
+                                   const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
+/** @copydoc kl_activate_backward_f64 */
+kl_status kl_activate_backward_f64_detailed(kl_activation activation, double parameter,
+                                            const kl_view_f64 *y, const kl_view_f64 *grad_y,
+                                            const kl_view_mut_f64 *grad_x, kl_detail *detail);
+
+/** kl_activate_backward, which turns grad from grad_y into grad_x.
+ * @param y,grad One shape. */
+kl_status kl_activate_backward_in_place_f32(kl_activation activation, float parameter,
+                                            const kl_view_f32 *y, const kl_view_mut_f32 *grad);
+/** @copydoc kl_activate_backward_in_place_f32 */
+kl_status kl_activate_backward_in_place_f32_detailed(kl_activation activation, float parameter,
+    const kl_view_f32 *y, const kl_view_mut_f32 *grad, kl_detail *detail);
+
+/** kl_activate_backward, which turns grad from grad_y into grad_x.
+ * @param y,grad One shape. */
+kl_status kl_activate_backward_in_place_f64(kl_activation activation, double parameter,
+                                            const kl_view_f64 *y, const kl_view_mut_f64 *grad);
+/** @copydoc kl_activate_backward_in_place_f64 */
+kl_status kl_activate_backward_in_place_f64_detailed(kl_activation activation, double parameter,
+    const kl_view_f64 *y, const kl_view_mut_f64 *grad, kl_detail *detail);
+
+/* ---- Element by element --------------------------------------------------------------------- */
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_f32(const kl_view_f32 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_copy_f32 */
+kl_status kl_copy_f32_detailed(const kl_view_f32 *x, const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_f64(const kl_view_f64 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_copy_f64 */
+kl_status kl_copy_f64_detailed(const kl_view_f64 *x, const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_i8(const kl_view_i8 *x, const kl_view_mut_i8 *out);
+/** @copydoc kl_copy_i8 */
+kl_status kl_copy_i8_detailed(const kl_view_i8 *x, const kl_view_mut_i8 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_i16(const kl_view_i16 *x, const kl_view_mut_i16 *out);
+/** @copydoc kl_copy_i16 */
+kl_status kl_copy_i16_detailed(const kl_view_i16 *x, const kl_view_mut_i16 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_i32(const kl_view_i32 *x, const kl_view_mut_i32 *out);
+/** @copydoc kl_copy_i32 */
+kl_status kl_copy_i32_detailed(const kl_view_i32 *x, const kl_view_mut_i32 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_i64(const kl_view_i64 *x, const kl_view_mut_i64 *out);
+/** @copydoc kl_copy_i64 */
+kl_status kl_copy_i64_detailed(const kl_view_i64 *x, const kl_view_mut_i64 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_u8(const kl_view_u8 *x, const kl_view_mut_u8 *out);
+/** @copydoc kl_copy_u8 */
+kl_status kl_copy_u8_detailed(const kl_view_u8 *x, const kl_view_mut_u8 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_u16(const kl_view_u16 *x, const kl_view_mut_u16 *out);
+/** @copydoc kl_copy_u16 */
+kl_status kl_copy_u16_detailed(const kl_view_u16 *x, const kl_view_mut_u16 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_u32(const kl_view_u32 *x, const kl_view_mut_u32 *out);
+/** @copydoc kl_copy_u32 */
+kl_status kl_copy_u32_detailed(const kl_view_u32 *x, const kl_view_mut_u32 *out, kl_detail *detail);
+
+/** Copies between any strides.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_copy_u64(const kl_view_u64 *x, const kl_view_mut_u64 *out);
+/** @copydoc kl_copy_u64 */
+kl_status kl_copy_u64_detailed(const kl_view_u64 *x, const kl_view_mut_u64 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_f32(float value, const kl_view_mut_f32 *out);
+/** @copydoc kl_fill_f32 */
+kl_status kl_fill_f32_detailed(float value, const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_f64(double value, const kl_view_mut_f64 *out);
+/** @copydoc kl_fill_f64 */
+kl_status kl_fill_f64_detailed(double value, const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_i8(int8_t value, const kl_view_mut_i8 *out);
+/** @copydoc kl_fill_i8 */
+kl_status kl_fill_i8_detailed(int8_t value, const kl_view_mut_i8 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_i16(int16_t value, const kl_view_mut_i16 *out);
+/** @copydoc kl_fill_i16 */
+kl_status kl_fill_i16_detailed(int16_t value, const kl_view_mut_i16 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_i32(int32_t value, const kl_view_mut_i32 *out);
+/** @copydoc kl_fill_i32 */
+kl_status kl_fill_i32_detailed(int32_t value, const kl_view_mut_i32 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_i64(int64_t value, const kl_view_mut_i64 *out);
+/** @copydoc kl_fill_i64 */
+kl_status kl_fill_i64_detailed(int64_t value, const kl_view_mut_i64 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_u8(uint8_t value, const kl_view_mut_u8 *out);
+/** @copydoc kl_fill_u8 */
+kl_status kl_fill_u8_detailed(uint8_t value, const kl_view_mut_u8 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_u16(uint16_t value, const kl_view_mut_u16 *out);
+/** @copydoc kl_fill_u16 */
+kl_status kl_fill_u16_detailed(uint16_t value, const kl_view_mut_u16 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_u32(uint32_t value, const kl_view_mut_u32 *out);
+/** @copydoc kl_fill_u32 */
+kl_status kl_fill_u32_detailed(uint32_t value, const kl_view_mut_u32 *out, kl_detail *detail);
+
+/** Sets each element.
+ * @param out Any shape. */
+kl_status kl_fill_u64(uint64_t value, const kl_view_mut_u64 *out);
+/** @copydoc kl_fill_u64 */
+kl_status kl_fill_u64_detailed(uint64_t value, const kl_view_mut_u64 *out, kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i8_f32(const kl_view_i8 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_i8_f32 */
+kl_status kl_convert_i8_f32_detailed(const kl_view_i8 *x, const kl_view_mut_f32 *out,
+                                     kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i8_f64(const kl_view_i8 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_i8_f64 */
+kl_status kl_convert_i8_f64_detailed(const kl_view_i8 *x, const kl_view_mut_f64 *out,
+                                     kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i16_f32(const kl_view_i16 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_i16_f32 */
+kl_status kl_convert_i16_f32_detailed(const kl_view_i16 *x, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i16_f64(const kl_view_i16 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_i16_f64 */
+kl_status kl_convert_i16_f64_detailed(const kl_view_i16 *x, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i32_f32(const kl_view_i32 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_i32_f32 */
+kl_status kl_convert_i32_f32_detailed(const kl_view_i32 *x, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i32_f64(const kl_view_i32 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_i32_f64 */
+kl_status kl_convert_i32_f64_detailed(const kl_view_i32 *x, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i64_f32(const kl_view_i64 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_i64_f32 */
+kl_status kl_convert_i64_f32_detailed(const kl_view_i64 *x, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_i64_f64(const kl_view_i64 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_i64_f64 */
+kl_status kl_convert_i64_f64_detailed(const kl_view_i64 *x, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u8_f32(const kl_view_u8 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_u8_f32 */
+kl_status kl_convert_u8_f32_detailed(const kl_view_u8 *x, const kl_view_mut_f32 *out,
+                                     kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u8_f64(const kl_view_u8 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_u8_f64 */
+kl_status kl_convert_u8_f64_detailed(const kl_view_u8 *x, const kl_view_mut_f64 *out,
+                                     kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u16_f32(const kl_view_u16 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_u16_f32 */
+kl_status kl_convert_u16_f32_detailed(const kl_view_u16 *x, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u16_f64(const kl_view_u16 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_u16_f64 */
+kl_status kl_convert_u16_f64_detailed(const kl_view_u16 *x, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u32_f32(const kl_view_u32 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_u32_f32 */
+kl_status kl_convert_u32_f32_detailed(const kl_view_u32 *x, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u32_f64(const kl_view_u32 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_u32_f64 */
+kl_status kl_convert_u32_f64_detailed(const kl_view_u32 *x, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u64_f32(const kl_view_u64 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_u64_f32 */
+kl_status kl_convert_u64_f32_detailed(const kl_view_u64 *x, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** Copies to the nearest floats.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_u64_f64(const kl_view_u64 *x, const kl_view_mut_f64 *out);
+/** @copydoc kl_convert_u64_f64 */
+kl_status kl_convert_u64_f64_detailed(const kl_view_u64 *x, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
+ * @param lhs,rhs Any shapes that broadcast.
+ * @param out The shape that they broadcast to. */
+kl_status kl_binary_f32(kl_op op, const kl_view_f32 *lhs, const kl_view_f32 *rhs,
+                        const kl_view_mut_f32 *out);
+/** @copydoc kl_binary_f32 */
+kl_status kl_binary_f32_detailed(kl_op op, const kl_view_f32 *lhs, const kl_view_f32 *rhs,
+                                 const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
+ * @param lhs,rhs Any shapes that broadcast.
+ * @param out The shape that they broadcast to. */
+kl_status kl_binary_f64(kl_op op, const kl_view_f64 *lhs, const kl_view_f64 *rhs,
+                        const kl_view_mut_f64 *out);
+/** @copydoc kl_binary_f64 */
+kl_status kl_binary_f64_detailed(kl_op op, const kl_view_f64 *lhs, const kl_view_f64 *rhs,
+                                 const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_binary, written over lhs.
+ * @param lhs Any shape.
+ * @param rhs Broadcasts to the shape of lhs. */
+kl_status kl_binary_in_place_f32(kl_op op, const kl_view_mut_f32 *lhs, const kl_view_f32 *rhs);
+/** @copydoc kl_binary_in_place_f32 */
+kl_status kl_binary_in_place_f32_detailed(kl_op op, const kl_view_mut_f32 *lhs,
+                                          const kl_view_f32 *rhs, kl_detail *detail);
+
+/** kl_binary, written over lhs.
+ * @param lhs Any shape.
+ * @param rhs Broadcasts to the shape of lhs. */
+kl_status kl_binary_in_place_f64(kl_op op, const kl_view_mut_f64 *lhs, const kl_view_f64 *rhs);
+/** @copydoc kl_binary_in_place_f64 */
+kl_status kl_binary_in_place_f64_detailed(kl_op op, const kl_view_mut_f64 *lhs,
+                                          const kl_view_f64 *rhs, kl_detail *detail);
+
+/** The shape of out in kl_binary.
+ * @param lhs,rhs Any shapes that broadcast. */
+kl_status kl_broadcast_shape_f32(const kl_view_f32 *lhs, const kl_view_f32 *rhs, kl_shape *shape);
+/** @copydoc kl_broadcast_shape_f32 */
+kl_status kl_broadcast_shape_f32_detailed(const kl_view_f32 *lhs, const kl_view_f32 *rhs,
+                                          kl_shape *shape, kl_detail *detail);
+
+/** The shape of out in kl_binary.
+ * @param lhs,rhs Any shapes that broadcast. */
+kl_status kl_broadcast_shape_f64(const kl_view_f64 *lhs, const kl_view_f64 *rhs, kl_shape *shape);
+/** @copydoc kl_broadcast_shape_f64 */
+kl_status kl_broadcast_shape_f64_detailed(const kl_view_f64 *lhs, const kl_view_f64 *rhs,
+                                          kl_shape *shape, kl_detail *detail);
+
+/** y += alpha x. If alpha is 0, x is not read.
+ * @param x Broadcasts to y.
+ * @param y Any shape. */
+kl_status kl_axpy_f32(float alpha, const kl_view_f32 *x, const kl_view_mut_f32 *y);
+/** @copydoc kl_axpy_f32 */
+kl_status kl_axpy_f32_detailed(float alpha, const kl_view_f32 *x, const kl_view_mut_f32 *y,
+                               kl_detail *detail);
+
+/** y += alpha x. If alpha is 0, x is not read.
+ * @param x Broadcasts to y.
+ * @param y Any shape. */
+kl_status kl_axpy_f64(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 *y);
+/** @copydoc kl_axpy_f64 */
+kl_status kl_axpy_f64_detailed(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 *y,
+                               kl_detail *detail);
+
+/* ---- The weights of a graph convolution ----------------------------------------------------- */
+
+/** weights[e] = 1 / sqrt(out-degree of its source * in-degree of its destination).
+ * @param weights (num_edges).
+ * @param scratch At least KL_GCN_NORM_SCRATCH_LEN(num_src). */
+kl_status kl_gcn_norm_f32(const kl_graph *graph, const kl_view_mut_f32 *weights, uint32_t *scratch,
+                          size_t scratch_len);
+/** @copydoc kl_gcn_norm_f32 */
+kl_status kl_gcn_norm_f32_detailed(const kl_graph *graph, const kl_view_mut_f32 *weights,
+                                   uint32_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** weights[e] = 1 / sqrt(out-degree of its source * in-degree of its destination).
+ * @param weights (num_edges).
+ * @param scratch At least KL_GCN_NORM_SCRATCH_LEN(num_src). */
+kl_status kl_gcn_norm_f64(const kl_graph *graph, const kl_view_mut_f64 *weights, uint32_t *scratch,
+                          size_t scratch_len);
+/** @copydoc kl_gcn_norm_f64 */
+kl_status kl_gcn_norm_f64_detailed(const kl_graph *graph, const kl_view_mut_f64 *weights,
+                                   uint32_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/* ---- Matrix-vector products ----------------------------------------------------------------- */
+
+/** y = a x.
+ * @param a (m, n).
+ * @param x (n).
+ * @param y (m). */
+kl_status kl_mv_f32(const kl_view_f32 *a, const kl_view_f32 *x, const kl_view_mut_f32 *y);
+/** @copydoc kl_mv_f32 */
+kl_status kl_mv_f32_detailed(const kl_view_f32 *a, const kl_view_f32 *x, const kl_view_mut_f32 *y,
+                             kl_detail *detail);
+
+/** y = a x.
+ * @param a (m, n).
+ * @param x (n).
+ * @param y (m). */
+kl_status kl_mv_f64(const kl_view_f64 *a, const kl_view_f64 *x, const kl_view_mut_f64 *y);
+/** @copydoc kl_mv_f64 */
+kl_status kl_mv_f64_detailed(const kl_view_f64 *a, const kl_view_f64 *x, const kl_view_mut_f64 *y,
+                             kl_detail *detail);
+
+/** y = alpha a x + beta y. If beta is 0, y is not read, and if alpha is 0, neither are a and x.
+ * @param a (m, n).
+ * @param x (n).
+ * @param y (m). */
+kl_status kl_gemv_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *x, float beta,
+                      const kl_view_mut_f32 *y);
+/** @copydoc kl_gemv_f32 */
+kl_status kl_gemv_f32_detailed(float alpha, const kl_view_f32 *a, const kl_view_f32 *x, float beta,
+                               const kl_view_mut_f32 *y, kl_detail *detail);
+
+/** y = alpha a x + beta y. If beta is 0, y is not read, and if alpha is 0, neither are a and x.
+ * @param a (m, n).
+ * @param x (n).
+ * @param y (m). */
+kl_status kl_gemv_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *x, double beta,
+                      const kl_view_mut_f64 *y);
+/** @copydoc kl_gemv_f64 */
+kl_status kl_gemv_f64_detailed(double alpha, const kl_view_f64 *a, const kl_view_f64 *x,
+                               double beta, const kl_view_mut_f64 *y, kl_detail *detail);
+
+/** The gradients of kl_mv.
+ * @param a (m, n).
+ * @param x (n).
+ * @param grad_y (m).
+ * @param grad_a (m, n), or NULL.
+ * @param grad_x (n), or NULL. */
+kl_status kl_mv_backward_f32(const kl_view_f32 *a, const kl_view_f32 *x, const kl_view_f32 *grad_y,
+                             const kl_view_mut_f32 *grad_a, const kl_view_mut_f32 *grad_x);
+/** @copydoc kl_mv_backward_f32 */
+kl_status kl_mv_backward_f32_detailed(const kl_view_f32 *a, const kl_view_f32 *x,
+                                      const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_a,
+                                      const kl_view_mut_f32 *grad_x, kl_detail *detail);
+
+/** The gradients of kl_mv.
+ * @param a (m, n).
+ * @param x (n).
+ * @param grad_y (m).
+ * @param grad_a (m, n), or NULL.
+ * @param grad_x (n), or NULL. */
+kl_status kl_mv_backward_f64(const kl_view_f64 *a, const kl_view_f64 *x, const kl_view_f64 *grad_y,
+                             const kl_view_mut_f64 *grad_a, const kl_view_mut_f64 *grad_x);
+/** @copydoc kl_mv_backward_f64 */
+kl_status kl_mv_backward_f64_detailed(const kl_view_f64 *a, const kl_view_f64 *x,
+                                      const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_a,
+                                      const kl_view_mut_f64 *grad_x, kl_detail *detail);
+
+/** The shape of y in kl_mv.
+ * @param a (m, n).
+ * @param x (n). */
+kl_status kl_mv_shape_f32(const kl_view_f32 *a, const kl_view_f32 *x, kl_shape *shape);
+/** @copydoc kl_mv_shape_f32 */
+kl_status kl_mv_shape_f32_detailed(const kl_view_f32 *a, const kl_view_f32 *x, kl_shape *shape,
+                                   kl_detail *detail);
+
+/** The shape of y in kl_mv.
+ * @param a (m, n).
+ * @param x (n). */
+kl_status kl_mv_shape_f64(const kl_view_f64 *a, const kl_view_f64 *x, kl_shape *shape);
+/** @copydoc kl_mv_shape_f64 */
+kl_status kl_mv_shape_f64_detailed(const kl_view_f64 *a, const kl_view_f64 *x, kl_shape *shape,
+                                   kl_detail *detail);
+
+/* ---- The gradients of message passing ------------------------------------------------------- */
+
+/** The gradients of kl_gspmm on a whole graph, summed over broadcast axes.
+ * @param src_feat,edge_feat As in the forward call. Only mul and div read their values.
+ * @param arg The winning edges that it wrote, for min and max; otherwise NULL.
+ * @param grad_out The shape of its out.
+ * @param grad_src,grad_edge The shape of their operand, or NULL, and the mode is then ignored.
+ * That of the operand which a copy lacks must be NULL. */
+kl_status kl_gspmm_backward_f32(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                                const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
+                                const kl_view_u32 *arg, const kl_view_f32 *grad_out,
+                                kl_grad_mode src_mode, const kl_view_mut_f32 *grad_src,
+                                kl_grad_mode edge_mode, const kl_view_mut_f32 *grad_edge);
+/** @copydoc kl_gspmm_backward_f32 */
+kl_status kl_gspmm_backward_f32_detailed(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                                         const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
+                                         const kl_view_u32 *arg, const kl_view_f32 *grad_out,
+                                         kl_grad_mode src_mode, const kl_view_mut_f32 *grad_src,
+                                         kl_grad_mode edge_mode, const kl_view_mut_f32 *grad_edge,
+                                         kl_detail *detail);
+
+/** The gradients of kl_gspmm on a whole graph, summed over broadcast axes.
+ * @param src_feat,edge_feat As in the forward call. Only mul and div read their values.
+ * @param arg The winning edges that it wrote, for min and max; otherwise NULL.
+ * @param grad_out The shape of its out.
+ * @param grad_src,grad_edge The shape of their operand, or NULL, and the mode is then ignored.
+ * That of the operand which a copy lacks must be NULL. */
+kl_status kl_gspmm_backward_f64(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                                const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
+                                const kl_view_u32 *arg, const kl_view_f64 *grad_out,
+                                kl_grad_mode src_mode, const kl_view_mut_f64 *grad_src,
+                                kl_grad_mode edge_mode, const kl_view_mut_f64 *grad_edge);
+/** @copydoc kl_gspmm_backward_f64 */
+kl_status kl_gspmm_backward_f64_detailed(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                                         const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
+                                         const kl_view_u32 *arg, const kl_view_f64 *grad_out,
+                                         kl_grad_mode src_mode, const kl_view_mut_f64 *grad_src,
+                                         kl_grad_mode edge_mode, const kl_view_mut_f64 *grad_edge,
+                                         kl_detail *detail);
+
+/** The gradients of kl_gsddmm, by the rules of kl_gspmm_backward.
+ * @param lhs,rhs As in the forward call.
+ * @param grad_out The shape of its out.
+ * @param grad_lhs,grad_rhs The shape of their operand, or NULL. */
+kl_status kl_gsddmm_backward_f32(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                 const kl_view_f32 *lhs, kl_target rhs_on, const kl_view_f32 *rhs,
+                                 const kl_view_f32 *grad_out, kl_grad_mode lhs_mode,
+                                 const kl_view_mut_f32 *grad_lhs, kl_grad_mode rhs_mode,
+                                 const kl_view_mut_f32 *grad_rhs);
+/** @copydoc kl_gsddmm_backward_f32 */
+kl_status kl_gsddmm_backward_f32_detailed(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                          const kl_view_f32 *lhs, kl_target rhs_on,
+                                          const kl_view_f32 *rhs, const kl_view_f32 *grad_out,
+                                          kl_grad_mode lhs_mode, const kl_view_mut_f32 *grad_lhs,
+                                          kl_grad_mode rhs_mode, const kl_view_mut_f32 *grad_rhs,
+                                          kl_detail *detail);
+
+/** The gradients of kl_gsddmm, by the rules of kl_gspmm_backward.
+ * @param lhs,rhs As in the forward call.
+ * @param grad_out The shape of its out.
+ * @param grad_lhs,grad_rhs The shape of their operand, or NULL. */
+kl_status kl_gsddmm_backward_f64(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                 const kl_view_f64 *lhs, kl_target rhs_on, const kl_view_f64 *rhs,
+                                 const kl_view_f64 *grad_out, kl_grad_mode lhs_mode,
+                                 const kl_view_mut_f64 *grad_lhs, kl_grad_mode rhs_mode,
+                                 const kl_view_mut_f64 *grad_rhs);
+/** @copydoc kl_gsddmm_backward_f64 */
+kl_status kl_gsddmm_backward_f64_detailed(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                          const kl_view_f64 *lhs, kl_target rhs_on,
+                                          const kl_view_f64 *rhs, const kl_view_f64 *grad_out,
+                                          kl_grad_mode lhs_mode, const kl_view_mut_f64 *grad_lhs,
+                                          kl_grad_mode rhs_mode, const kl_view_mut_f64 *grad_rhs,
+                                          kl_detail *detail);
+
+/* ---- Graphs --------------------------------------------------------------------------------- */
+
+/** Builds a graph whose edge k runs from src[k] to dst[k] and has id k. It borrows only storage.
+ * @param src,dst (num_edges).
+ * @param storage At least KL_GRAPH_STORAGE_LEN(num_dst, num_edges). */
+kl_status kl_graph_from_coo(kl_graph *graph, size_t num_src, size_t num_dst, size_t num_edges,
+                            const uint32_t *src, const uint32_t *dst, uint32_t *storage,
+                            size_t storage_len);
+/** @copydoc kl_graph_from_coo */
+kl_status kl_graph_from_coo_detailed(kl_graph *graph, size_t num_src, size_t num_dst,
+                                     size_t num_edges, const uint32_t *src, const uint32_t *dst,
+                                     uint32_t *storage, size_t storage_len, kl_detail *detail);
+
+/** Borrows compressed rows, which may live in flash: the edges into destination v come from
+ * src[indptr[v]] up to before src[indptr[v + 1]].
+ * @param indptr (num_dst + 1).
+ * @param src (num_edges).
+ * @param edge_id (num_edges), a permutation. With NULL, an edge's id is its position.
+ * @param scratch At least KL_GRAPH_SCRATCH_LEN(num_edges). Without edge_id it is ignored. */
+kl_status kl_graph_from_csr(kl_graph *graph, size_t num_src, size_t num_dst, size_t num_edges,
+                            const uint32_t *indptr, const uint32_t *src, const uint32_t *edge_id,
+                            uint32_t *scratch, size_t scratch_len);
+/** @copydoc kl_graph_from_csr */
+kl_status kl_graph_from_csr_detailed(kl_graph *graph, size_t num_src, size_t num_dst,
+                                     size_t num_edges, const uint32_t *indptr, const uint32_t *src,
+                                     const uint32_t *edge_id, uint32_t *scratch, size_t scratch_len,
+                                     kl_detail *detail);
+
+/** The destinations from begin to before end, for kl_gspmm to write just those rows. Source and
+ * edge ids stay those of the whole graph. Calls that write per-edge results refuse such a part.
+ * @param part May be graph itself. */
+kl_status kl_graph_rows(kl_graph *part, const kl_graph *graph, size_t begin, size_t end);
+/** @copydoc kl_graph_rows */
+kl_status kl_graph_rows_detailed(kl_graph *part, const kl_graph *graph, size_t begin, size_t end,
+                                 kl_detail *detail);
+
+/** Every edge turned round, with its id. The result borrows only storage.
+ * @param storage At least KL_GRAPH_STORAGE_LEN(num_src, num_edges). */
+kl_status kl_graph_reversed(kl_graph *reversed, const kl_graph *graph, uint32_t *storage,
+                            size_t storage_len);
+/** @copydoc kl_graph_reversed */
+kl_status kl_graph_reversed_detailed(kl_graph *reversed, const kl_graph *graph, uint32_t *storage,
+                                     size_t storage_len, kl_detail *detail);
+
+/** One more edge from each node to itself, with id num_edges + node. Sources and destinations
+ * must be equally many. The result borrows only storage.
+ * @param storage At least KL_GRAPH_STORAGE_LEN(num_dst, num_edges + num_dst). */
+kl_status kl_graph_with_self_loops(kl_graph *looped, const kl_graph *graph, uint32_t *storage,
+                                   size_t storage_len);
+/** @copydoc kl_graph_with_self_loops */
+kl_status kl_graph_with_self_loops_detailed(kl_graph *looped, const kl_graph *graph,
+                                            uint32_t *storage, size_t storage_len,
+                                            kl_detail *detail);
+
+/** The counts of a graph.
+ * @param num_src,num_dst,num_edges One value, which is required. */
+kl_status kl_graph_size(const kl_graph *graph, size_t *num_src, size_t *num_dst, size_t *num_edges);
+/** @copydoc kl_graph_size */
+kl_status kl_graph_size_detailed(const kl_graph *graph, size_t *num_src, size_t *num_dst,
+                                 size_t *num_edges, kl_detail *detail);
+
+/** The number of edges into each destination.
+ * @param out Exactly (num_dst). */
+kl_status kl_graph_in_degrees(const kl_graph *graph, uint32_t *out, size_t out_len);
+/** @copydoc kl_graph_in_degrees */
+kl_status kl_graph_in_degrees_detailed(const kl_graph *graph, uint32_t *out, size_t out_len,
+                                       kl_detail *detail);
+
+/** The number of edges out of each source.
+ * @param out Exactly (num_src). */
+kl_status kl_graph_out_degrees(const kl_graph *graph, uint32_t *out, size_t out_len);
+/** @copydoc kl_graph_out_degrees */
+kl_status kl_graph_out_degrees_detailed(const kl_graph *graph, uint32_t *out, size_t out_len,
+                                        kl_detail *detail);
+
+/* ---- Message passing to edges --------------------------------------------------------------- */
+
+/** out[e] = op(lhs, rhs), each read at the source, the id or the destination of e: DGL's gsddmm.
+ * @param lhs,rhs (num_src, ...), (num_edges, ...) or (num_dst, ...), as lhs_on and rhs_on say.
+ * The further axes broadcast.
+ * @param out (num_edges, ...). KL_OP_DOT sums over the last axis, which must be equally long in
+ * both operands and has length 1 here. */
+kl_status kl_gsddmm_f32(const kl_graph *graph, kl_op op, kl_target lhs_on, const kl_view_f32 *lhs,
+                        kl_target rhs_on, const kl_view_f32 *rhs, const kl_view_mut_f32 *out);
+/** @copydoc kl_gsddmm_f32 */
+kl_status kl_gsddmm_f32_detailed(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                 const kl_view_f32 *lhs, kl_target rhs_on, const kl_view_f32 *rhs,
+                                 const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** out[e] = op(lhs, rhs), each read at the source, the id or the destination of e: DGL's gsddmm.
+ * @param lhs,rhs (num_src, ...), (num_edges, ...) or (num_dst, ...), as lhs_on and rhs_on say.
+ * The further axes broadcast.
+ * @param out (num_edges, ...). KL_OP_DOT sums over the last axis, which must be equally long in
+ * both operands and has length 1 here. */
+kl_status kl_gsddmm_f64(const kl_graph *graph, kl_op op, kl_target lhs_on, const kl_view_f64 *lhs,
+                        kl_target rhs_on, const kl_view_f64 *rhs, const kl_view_mut_f64 *out);
+/** @copydoc kl_gsddmm_f64 */
+kl_status kl_gsddmm_f64_detailed(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                 const kl_view_f64 *lhs, kl_target rhs_on, const kl_view_f64 *rhs,
+                                 const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** The shape of out in kl_gsddmm.
+ * @param lhs,rhs (rows, ...), as lhs_on and rhs_on say. */
+kl_status kl_gsddmm_shape_f32(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                              const kl_view_f32 *lhs, kl_target rhs_on, const kl_view_f32 *rhs,
+                              kl_shape *shape);
+/** @copydoc kl_gsddmm_shape_f32 */
+kl_status kl_gsddmm_shape_f32_detailed(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                       const kl_view_f32 *lhs, kl_target rhs_on,
+                                       const kl_view_f32 *rhs, kl_shape *shape, kl_detail *detail);
+
+/** The shape of out in kl_gsddmm.
+ * @param lhs,rhs (rows, ...), as lhs_on and rhs_on say. */
+kl_status kl_gsddmm_shape_f64(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                              const kl_view_f64 *lhs, kl_target rhs_on, const kl_view_f64 *rhs,
+                              kl_shape *shape);
+/** @copydoc kl_gsddmm_shape_f64 */
+kl_status kl_gsddmm_shape_f64_detailed(const kl_graph *graph, kl_op op, kl_target lhs_on,
+                                       const kl_view_f64 *lhs, kl_target rhs_on,
+                                       const kl_view_f64 *rhs, kl_shape *shape, kl_detail *detail);
+
+/* ---- Message passing to nodes --------------------------------------------------------------- */
+
+/** out[v] = reduce(op(src_feat[u], edge_feat[e])) over the edges e from u into v: DGL's gspmm. A
+ * node without in-edges gets 0. KL_OP_DOT is refused.
+ * @param src_feat (num_src, ...).
+ * @param edge_feat (num_edges, ...). The further axes broadcast.
+ * @param out (num_dst, ...).
+ * @param arg The shape of out, for the winning edge ids or KL_NO_EDGE. It is optional for min
+ * and max, and must be NULL otherwise. */
+kl_status kl_gspmm_f32(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                       const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
+                       const kl_view_mut_f32 *out, const kl_view_mut_u32 *arg);
+/** @copydoc kl_gspmm_f32 */
+kl_status kl_gspmm_f32_detailed(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                                const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
+                                const kl_view_mut_f32 *out, const kl_view_mut_u32 *arg,
+                                kl_detail *detail);
+
+/** out[v] = reduce(op(src_feat[u], edge_feat[e])) over the edges e from u into v: DGL's gspmm. A
+ * node without in-edges gets 0. KL_OP_DOT is refused.
+ * @param src_feat (num_src, ...).
+ * @param edge_feat (num_edges, ...). The further axes broadcast.
+ * @param out (num_dst, ...).
+ * @param arg The shape of out, for the winning edge ids or KL_NO_EDGE. It is optional for min
+ * and max, and must be NULL otherwise. */
+kl_status kl_gspmm_f64(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                       const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
+                       const kl_view_mut_f64 *out, const kl_view_mut_u32 *arg);
+/** @copydoc kl_gspmm_f64 */
+kl_status kl_gspmm_f64_detailed(const kl_graph *graph, kl_op op, kl_reduce reduce,
+                                const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
+                                const kl_view_mut_f64 *out, const kl_view_mut_u32 *arg,
+                                kl_detail *detail);
+
+/** The shape of out in kl_gspmm.
+ * @param src_feat (num_src, ...).
+ * @param edge_feat (num_edges, ...). */
+kl_status kl_gspmm_shape_f32(const kl_graph *graph, kl_op op, const kl_view_f32 *src_feat,
+                             const kl_view_f32 *edge_feat, kl_shape *shape);
+/** @copydoc kl_gspmm_shape_f32 */
+kl_status kl_gspmm_shape_f32_detailed(const kl_graph *graph, kl_op op, const kl_view_f32 *src_feat,
+                                      const kl_view_f32 *edge_feat, kl_shape *shape,
+                                      kl_detail *detail);
+
+/** The shape of out in kl_gspmm.
+ * @param src_feat (num_src, ...).
+ * @param edge_feat (num_edges, ...). */
+kl_status kl_gspmm_shape_f64(const kl_graph *graph, kl_op op, const kl_view_f64 *src_feat,
+                             const kl_view_f64 *edge_feat, kl_shape *shape);
+/** @copydoc kl_gspmm_shape_f64 */
+kl_status kl_gspmm_shape_f64_detailed(const kl_graph *graph, kl_op op, const kl_view_f64 *src_feat,
+                                      const kl_view_f64 *edge_feat, kl_shape *shape,
+                                      kl_detail *detail);
+
+/* ---- The library itself --------------------------------------------------------------------- */
+
+/** The KL_VERSION that the library was built with. */
+const char *kl_version(void);
+
+/** "scalar", "avx2", "avx512" or "neon": the fastest that this CPU runs, which every call uses. */
+const char *kl_backend_name(void);
+
+/** Static text, for any value. */
+const char *kl_status_text(kl_status status);
+
+/* ---- Matrix products ------------------------------------------------------------------------ */
+
+/** c = alpha a b + beta c. If beta is 0, c is not read, and if alpha is 0, neither are a and b.
+ * @param a (m, k).
+ * @param b (k, n).
+ * @param c (m, n). */
+kl_status kl_matmul_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *b, float beta,
+                        const kl_view_mut_f32 *c);
+/** @copydoc kl_matmul_f32 */
+kl_status kl_matmul_f32_detailed(float alpha, const kl_view_f32 *a, const kl_view_f32 *b,
+                                 float beta, const kl_view_mut_f32 *c, kl_detail *detail);
+
+/** c = alpha a b + beta c. If beta is 0, c is not read, and if alpha is 0, neither are a and b.
+ * @param a (m, k).
+ * @param b (k, n).
+ * @param c (m, n). */
+kl_status kl_matmul_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *b, double beta,
+                        const kl_view_mut_f64 *c);
+/** @copydoc kl_matmul_f64 */
+kl_status kl_matmul_f64_detailed(double alpha, const kl_view_f64 *a, const kl_view_f64 *b,
+                                 double beta, const kl_view_mut_f64 *c, kl_detail *detail);
+
+/** The shape of c in kl_matmul.
+ * @param a (m, k).
+ * @param b (k, n). */
+kl_status kl_matmul_shape_f32(const kl_view_f32 *a, const kl_view_f32 *b, kl_shape *shape);
+/** @copydoc kl_matmul_shape_f32 */
+kl_status kl_matmul_shape_f32_detailed(const kl_view_f32 *a, const kl_view_f32 *b, kl_shape *shape,
+                                       kl_detail *detail);
+
+/** The shape of c in kl_matmul.
+ * @param a (m, k).
+ * @param b (k, n). */
+kl_status kl_matmul_shape_f64(const kl_view_f64 *a, const kl_view_f64 *b, kl_shape *shape);
+/** @copydoc kl_matmul_shape_f64 */
+kl_status kl_matmul_shape_f64_detailed(const kl_view_f64 *a, const kl_view_f64 *b, kl_shape *shape,
+                                       kl_detail *detail);
+
+/** y = x transpose(weight) + bias, as in PyTorch.
+ * @param x (rows, inputs).
+ * @param weight (outputs, inputs).
+ * @param bias (outputs), or NULL.
+ * @param y (rows, outputs). */
+kl_status kl_linear_f32(const kl_view_f32 *x, const kl_view_f32 *weight, const kl_view_f32 *bias,
+                        const kl_view_mut_f32 *y);
+/** @copydoc kl_linear_f32 */
+kl_status kl_linear_f32_detailed(const kl_view_f32 *x, const kl_view_f32 *weight,
+                                 const kl_view_f32 *bias, const kl_view_mut_f32 *y,
+                                 kl_detail *detail);
+
+/** y = x transpose(weight) + bias, as in PyTorch.
+ * @param x (rows, inputs).
+ * @param weight (outputs, inputs).
+ * @param bias (outputs), or NULL.
+ * @param y (rows, outputs). */
+kl_status kl_linear_f64(const kl_view_f64 *x, const kl_view_f64 *weight, const kl_view_f64 *bias,
+                        const kl_view_mut_f64 *y);
+/** @copydoc kl_linear_f64 */
+kl_status kl_linear_f64_detailed(const kl_view_f64 *x, const kl_view_f64 *weight,
+                                 const kl_view_f64 *bias, const kl_view_mut_f64 *y,
+                                 kl_detail *detail);
+
+/** The shape of y in kl_linear.
+ * @param x (rows, inputs).
+ * @param weight (outputs, inputs). */
+kl_status kl_linear_shape_f32(const kl_view_f32 *x, const kl_view_f32 *weight, kl_shape *shape);
+/** @copydoc kl_linear_shape_f32 */
+kl_status kl_linear_shape_f32_detailed(const kl_view_f32 *x, const kl_view_f32 *weight,
+                                       kl_shape *shape, kl_detail *detail);
+
+/** The shape of y in kl_linear.
+ * @param x (rows, inputs).
+ * @param weight (outputs, inputs). */
+kl_status kl_linear_shape_f64(const kl_view_f64 *x, const kl_view_f64 *weight, kl_shape *shape);
+/** @copydoc kl_linear_shape_f64 */
+kl_status kl_linear_shape_f64_detailed(const kl_view_f64 *x, const kl_view_f64 *weight,
+                                       kl_shape *shape, kl_detail *detail);
+
+/* ---- Grids ---------------------------------------------------------------------------------- */
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_f32(size_t count, kl_indexing indexing, const kl_view_f32 *inputs,
+                          const kl_view_mut_f32 *outputs);
+/** @copydoc kl_meshgrid_f32 */
+kl_status kl_meshgrid_f32_detailed(size_t count, kl_indexing indexing, const kl_view_f32 *inputs,
+                                   const kl_view_mut_f32 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_f64(size_t count, kl_indexing indexing, const kl_view_f64 *inputs,
+                          const kl_view_mut_f64 *outputs);
+/** @copydoc kl_meshgrid_f64 */
+kl_status kl_meshgrid_f64_detailed(size_t count, kl_indexing indexing, const kl_view_f64 *inputs,
+                                   const kl_view_mut_f64 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_i8(size_t count, kl_indexing indexing, const kl_view_i8 *inputs,
+                         const kl_view_mut_i8 *outputs);
+/** @copydoc kl_meshgrid_i8 */
+kl_status kl_meshgrid_i8_detailed(size_t count, kl_indexing indexing, const kl_view_i8 *inputs,
+                                  const kl_view_mut_i8 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_i16(size_t count, kl_indexing indexing, const kl_view_i16 *inputs,
+                          const kl_view_mut_i16 *outputs);
+/** @copydoc kl_meshgrid_i16 */
+kl_status kl_meshgrid_i16_detailed(size_t count, kl_indexing indexing, const kl_view_i16 *inputs,
+                                   const kl_view_mut_i16 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_i32(size_t count, kl_indexing indexing, const kl_view_i32 *inputs,
+                          const kl_view_mut_i32 *outputs);
+/** @copydoc kl_meshgrid_i32 */
+kl_status kl_meshgrid_i32_detailed(size_t count, kl_indexing indexing, const kl_view_i32 *inputs,
+                                   const kl_view_mut_i32 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_i64(size_t count, kl_indexing indexing, const kl_view_i64 *inputs,
+                          const kl_view_mut_i64 *outputs);
+/** @copydoc kl_meshgrid_i64 */
+kl_status kl_meshgrid_i64_detailed(size_t count, kl_indexing indexing, const kl_view_i64 *inputs,
+                                   const kl_view_mut_i64 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_u8(size_t count, kl_indexing indexing, const kl_view_u8 *inputs,
+                         const kl_view_mut_u8 *outputs);
+/** @copydoc kl_meshgrid_u8 */
+kl_status kl_meshgrid_u8_detailed(size_t count, kl_indexing indexing, const kl_view_u8 *inputs,
+                                  const kl_view_mut_u8 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_u16(size_t count, kl_indexing indexing, const kl_view_u16 *inputs,
+                          const kl_view_mut_u16 *outputs);
+/** @copydoc kl_meshgrid_u16 */
+kl_status kl_meshgrid_u16_detailed(size_t count, kl_indexing indexing, const kl_view_u16 *inputs,
+                                   const kl_view_mut_u16 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_u32(size_t count, kl_indexing indexing, const kl_view_u32 *inputs,
+                          const kl_view_mut_u32 *outputs);
+/** @copydoc kl_meshgrid_u32 */
+kl_status kl_meshgrid_u32_detailed(size_t count, kl_indexing indexing, const kl_view_u32 *inputs,
+                                   const kl_view_mut_u32 *outputs, kl_detail *detail);
+
+/** outputs[k] is inputs[k], repeated along the axes of the other inputs.
+ * @param inputs An array of count views, 1 to 8, each (n) or ().
+ * @param outputs An array of count views, each with an axis for each input. */
+kl_status kl_meshgrid_u64(size_t count, kl_indexing indexing, const kl_view_u64 *inputs,
+                          const kl_view_mut_u64 *outputs);
+/** @copydoc kl_meshgrid_u64 */
+kl_status kl_meshgrid_u64_detailed(size_t count, kl_indexing indexing, const kl_view_u64 *inputs,
+                                   const kl_view_mut_u64 *outputs, kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_f32(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_f32 *inputs, const kl_view_mut_f32 *out);
+/** @copydoc kl_meshgrid_stacked_f32 */
+kl_status kl_meshgrid_stacked_f32_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_f32 *inputs, const kl_view_mut_f32 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_f64(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_f64 *inputs, const kl_view_mut_f64 *out);
+/** @copydoc kl_meshgrid_stacked_f64 */
+kl_status kl_meshgrid_stacked_f64_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_f64 *inputs, const kl_view_mut_f64 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_i8(size_t count, kl_indexing indexing, kl_stack stack,
+                                 const kl_view_i8 *inputs, const kl_view_mut_i8 *out);
+/** @copydoc kl_meshgrid_stacked_i8 */
+kl_status kl_meshgrid_stacked_i8_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                          const kl_view_i8 *inputs, const kl_view_mut_i8 *out,
+                                          kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_i16(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_i16 *inputs, const kl_view_mut_i16 *out);
+/** @copydoc kl_meshgrid_stacked_i16 */
+kl_status kl_meshgrid_stacked_i16_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_i16 *inputs, const kl_view_mut_i16 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_i32(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_i32 *inputs, const kl_view_mut_i32 *out);
+/** @copydoc kl_meshgrid_stacked_i32 */
+kl_status kl_meshgrid_stacked_i32_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_i32 *inputs, const kl_view_mut_i32 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_i64(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_i64 *inputs, const kl_view_mut_i64 *out);
+/** @copydoc kl_meshgrid_stacked_i64 */
+kl_status kl_meshgrid_stacked_i64_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_i64 *inputs, const kl_view_mut_i64 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_u8(size_t count, kl_indexing indexing, kl_stack stack,
+                                 const kl_view_u8 *inputs, const kl_view_mut_u8 *out);
+/** @copydoc kl_meshgrid_stacked_u8 */
+kl_status kl_meshgrid_stacked_u8_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                          const kl_view_u8 *inputs, const kl_view_mut_u8 *out,
+                                          kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_u16(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_u16 *inputs, const kl_view_mut_u16 *out);
+/** @copydoc kl_meshgrid_stacked_u16 */
+kl_status kl_meshgrid_stacked_u16_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_u16 *inputs, const kl_view_mut_u16 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_u32(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_u32 *inputs, const kl_view_mut_u32 *out);
+/** @copydoc kl_meshgrid_stacked_u32 */
+kl_status kl_meshgrid_stacked_u32_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_u32 *inputs, const kl_view_mut_u32 *out,
+                                           kl_detail *detail);
+
+/** kl_meshgrid into one view.
+ * @param inputs An array of count views, 1 to 7, each (n) or ().
+ * @param out (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
+kl_status kl_meshgrid_stacked_u64(size_t count, kl_indexing indexing, kl_stack stack,
+                                  const kl_view_u64 *inputs, const kl_view_mut_u64 *out);
+/** @copydoc kl_meshgrid_stacked_u64 */
+kl_status kl_meshgrid_stacked_u64_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                           const kl_view_u64 *inputs, const kl_view_mut_u64 *out,
+                                           kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_f32(size_t count, kl_indexing indexing, const kl_view_f32 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_f32 */
+kl_status kl_meshgrid_shape_f32_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_f32 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_f64(size_t count, kl_indexing indexing, const kl_view_f64 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_f64 */
+kl_status kl_meshgrid_shape_f64_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_f64 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_i8(size_t count, kl_indexing indexing, const kl_view_i8 *inputs,
+                               kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_i8 */
+kl_status kl_meshgrid_shape_i8_detailed(size_t count, kl_indexing indexing,
+                                        const kl_view_i8 *inputs, kl_shape *shape,
+                                        kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_i16(size_t count, kl_indexing indexing, const kl_view_i16 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_i16 */
+kl_status kl_meshgrid_shape_i16_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_i16 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_i32(size_t count, kl_indexing indexing, const kl_view_i32 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_i32 */
+kl_status kl_meshgrid_shape_i32_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_i32 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_i64(size_t count, kl_indexing indexing, const kl_view_i64 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_i64 */
+kl_status kl_meshgrid_shape_i64_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_i64 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_u8(size_t count, kl_indexing indexing, const kl_view_u8 *inputs,
+                               kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_u8 */
+kl_status kl_meshgrid_shape_u8_detailed(size_t count, kl_indexing indexing,
+                                        const kl_view_u8 *inputs, kl_shape *shape,
+                                        kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_u16(size_t count, kl_indexing indexing, const kl_view_u16 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_u16 */
+kl_status kl_meshgrid_shape_u16_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_u16 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_u32(size_t count, kl_indexing indexing, const kl_view_u32 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_u32 */
+kl_status kl_meshgrid_shape_u32_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_u32 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of each output of kl_meshgrid.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_shape_u64(size_t count, kl_indexing indexing, const kl_view_u64 *inputs,
+                                kl_shape *shape);
+/** @copydoc kl_meshgrid_shape_u64 */
+kl_status kl_meshgrid_shape_u64_detailed(size_t count, kl_indexing indexing,
+                                         const kl_view_u64 *inputs, kl_shape *shape,
+                                         kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_f32(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_f32 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_f32 */
+kl_status kl_meshgrid_stacked_shape_f32_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_f32 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_f64(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_f64 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_f64 */
+kl_status kl_meshgrid_stacked_shape_f64_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_f64 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_i8(size_t count, kl_indexing indexing, kl_stack stack,
+                                       const kl_view_i8 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_i8 */
+kl_status kl_meshgrid_stacked_shape_i8_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                const kl_view_i8 *inputs, kl_shape *shape,
+                                                kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_i16(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_i16 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_i16 */
+kl_status kl_meshgrid_stacked_shape_i16_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_i16 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_i32(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_i32 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_i32 */
+kl_status kl_meshgrid_stacked_shape_i32_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_i32 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_i64(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_i64 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_i64 */
+kl_status kl_meshgrid_stacked_shape_i64_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_i64 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_u8(size_t count, kl_indexing indexing, kl_stack stack,
+                                       const kl_view_u8 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_u8 */
+kl_status kl_meshgrid_stacked_shape_u8_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                const kl_view_u8 *inputs, kl_shape *shape,
+                                                kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_u16(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_u16 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_u16 */
+kl_status kl_meshgrid_stacked_shape_u16_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_u16 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_u32(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_u32 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_u32 */
+kl_status kl_meshgrid_stacked_shape_u32_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_u32 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The shape of out in kl_meshgrid_stacked.
+ * @param inputs An array of count views, each (n) or (). */
+kl_status kl_meshgrid_stacked_shape_u64(size_t count, kl_indexing indexing, kl_stack stack,
+                                        const kl_view_u64 *inputs, kl_shape *shape);
+/** @copydoc kl_meshgrid_stacked_shape_u64 */
+kl_status kl_meshgrid_stacked_shape_u64_detailed(size_t count, kl_indexing indexing, kl_stack stack,
+                                                 const kl_view_u64 *inputs, kl_shape *shape,
+                                                 kl_detail *detail);
+
+/** The gradient of input number which of kl_meshgrid, from that of its grid.
+ * @param grad_grid The grid's shape, with more than which axes.
+ * @param grad_input The input's shape. */
+kl_status kl_meshgrid_backward_f32(size_t which, kl_indexing indexing, const kl_view_f32 *grad_grid,
+                                   const kl_view_mut_f32 *grad_input);
+/** @copydoc kl_meshgrid_backward_f32 */
+kl_status kl_meshgrid_backward_f32_detailed(size_t which, kl_indexing indexing,
+                                            const kl_view_f32 *grad_grid,
+                                            const kl_view_mut_f32 *grad_input, kl_detail *detail);
+
+/** The gradient of input number which of kl_meshgrid, from that of its grid.
+ * @param grad_grid The grid's shape, with more than which axes.
+ * @param grad_input The input's shape. */
+kl_status kl_meshgrid_backward_f64(size_t which, kl_indexing indexing, const kl_view_f64 *grad_grid,
+                                   const kl_view_mut_f64 *grad_input);
+/** @copydoc kl_meshgrid_backward_f64 */
+kl_status kl_meshgrid_backward_f64_detailed(size_t which, kl_indexing indexing,
+                                            const kl_view_f64 *grad_grid,
+                                            const kl_view_mut_f64 *grad_input, kl_detail *detail);
+
+/* ---- Random fills --------------------------------------------------------------------------- */
+
+/** Starts stream number stream of seed. Both are scrambled, so neighbours are uncorrelated. */
+kl_status kl_rng_seed(kl_rng *rng, uint64_t seed, uint64_t stream);
+/** @copydoc kl_rng_seed */
+kl_status kl_rng_seed_detailed(kl_rng *rng, uint64_t seed, uint64_t stream, kl_detail *detail);
+
+/** Without the scrambling of kl_rng_seed: word for word the PCG32 of these two values. */
+kl_status kl_rng_seed_pcg(kl_rng *rng, uint64_t state, uint64_t stream);
+/** @copydoc kl_rng_seed_pcg */
+kl_status kl_rng_seed_pcg_detailed(kl_rng *rng, uint64_t state, uint64_t stream, kl_detail *detail);
+
+/** Skips words in O(log n). */
+kl_status kl_rng_advance(kl_rng *rng, uint64_t words);
+/** @copydoc kl_rng_advance */
+kl_status kl_rng_advance_detailed(kl_rng *rng, uint64_t words, kl_detail *detail);
+
+/** Draws the next word.
+ * @param word One value. */
+kl_status kl_rng_next(kl_rng *rng, uint32_t *word);
+/** @copydoc kl_rng_next */
+kl_status kl_rng_next_detailed(kl_rng *rng, uint32_t *word, kl_detail *detail);
+
+/** Fills from [low, high). low must be below high, by a finite difference.
+ * @param out Any shape. */
+kl_status kl_uniform_f32(kl_rng *rng, float low, float high, const kl_view_mut_f32 *out);
+/** @copydoc kl_uniform_f32 */
+kl_status kl_uniform_f32_detailed(kl_rng *rng, float low, float high, const kl_view_mut_f32 *out,
+                                  kl_detail *detail);
+
+/** Fills from [low, high). low must be below high, by a finite difference.
+ * @param out Any shape. */
+kl_status kl_uniform_f64(kl_rng *rng, double low, double high, const kl_view_mut_f64 *out);
+/** @copydoc kl_uniform_f64 */
+kl_status kl_uniform_f64_detailed(kl_rng *rng, double low, double high, const kl_view_mut_f64 *out,
+                                  kl_detail *detail);
+
+/** Fills from a normal distribution. mean and std_dev must be finite, and std_dev at least 0.
+ * @param out Any shape. */
+kl_status kl_normal_f32(kl_rng *rng, float mean, float std_dev, const kl_view_mut_f32 *out);
+/** @copydoc kl_normal_f32 */
+kl_status kl_normal_f32_detailed(kl_rng *rng, float mean, float std_dev, const kl_view_mut_f32 *out,
+                                 kl_detail *detail);
+
+/** Fills from a normal distribution. mean and std_dev must be finite, and std_dev at least 0.
+ * @param out Any shape. */
+kl_status kl_normal_f64(kl_rng *rng, double mean, double std_dev, const kl_view_mut_f64 *out);
+/** @copydoc kl_normal_f64 */
+kl_status kl_normal_f64_detailed(kl_rng *rng, double mean, double std_dev,
+                                 const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_f32(kl_rng *rng, float probability, const kl_view_mut_f32 *out);
+/** @copydoc kl_bernoulli_f32 */
+kl_status kl_bernoulli_f32_detailed(kl_rng *rng, float probability, const kl_view_mut_f32 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_f64(kl_rng *rng, float probability, const kl_view_mut_f64 *out);
+/** @copydoc kl_bernoulli_f64 */
+kl_status kl_bernoulli_f64_detailed(kl_rng *rng, float probability, const kl_view_mut_f64 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_i8(kl_rng *rng, float probability, const kl_view_mut_i8 *out);
+/** @copydoc kl_bernoulli_i8 */
+kl_status kl_bernoulli_i8_detailed(kl_rng *rng, float probability, const kl_view_mut_i8 *out,
+                                   kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_i16(kl_rng *rng, float probability, const kl_view_mut_i16 *out);
+/** @copydoc kl_bernoulli_i16 */
+kl_status kl_bernoulli_i16_detailed(kl_rng *rng, float probability, const kl_view_mut_i16 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_i32(kl_rng *rng, float probability, const kl_view_mut_i32 *out);
+/** @copydoc kl_bernoulli_i32 */
+kl_status kl_bernoulli_i32_detailed(kl_rng *rng, float probability, const kl_view_mut_i32 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_i64(kl_rng *rng, float probability, const kl_view_mut_i64 *out);
+/** @copydoc kl_bernoulli_i64 */
+kl_status kl_bernoulli_i64_detailed(kl_rng *rng, float probability, const kl_view_mut_i64 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_u8(kl_rng *rng, float probability, const kl_view_mut_u8 *out);
+/** @copydoc kl_bernoulli_u8 */
+kl_status kl_bernoulli_u8_detailed(kl_rng *rng, float probability, const kl_view_mut_u8 *out,
+                                   kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_u16(kl_rng *rng, float probability, const kl_view_mut_u16 *out);
+/** @copydoc kl_bernoulli_u16 */
+kl_status kl_bernoulli_u16_detailed(kl_rng *rng, float probability, const kl_view_mut_u16 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_u32(kl_rng *rng, float probability, const kl_view_mut_u32 *out);
+/** @copydoc kl_bernoulli_u32 */
+kl_status kl_bernoulli_u32_detailed(kl_rng *rng, float probability, const kl_view_mut_u32 *out,
+                                    kl_detail *detail);
+
+/** Writes 1 with a probability within [0, 1], and otherwise 0.
+ * @param out Any shape. */
+kl_status kl_bernoulli_u64(kl_rng *rng, float probability, const kl_view_mut_u64 *out);
+/** @copydoc kl_bernoulli_u64 */
+kl_status kl_bernoulli_u64_detailed(kl_rng *rng, float probability, const kl_view_mut_u64 *out,
+                                    kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_i8(kl_rng *rng, int8_t low, int8_t high, const kl_view_mut_i8 *out);
+/** @copydoc kl_integers_i8 */
+kl_status kl_integers_i8_detailed(kl_rng *rng, int8_t low, int8_t high, const kl_view_mut_i8 *out,
+                                  kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_i16(kl_rng *rng, int16_t low, int16_t high, const kl_view_mut_i16 *out);
+/** @copydoc kl_integers_i16 */
+kl_status kl_integers_i16_detailed(kl_rng *rng, int16_t low, int16_t high,
+                                   const kl_view_mut_i16 *out, kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_i32(kl_rng *rng, int32_t low, int32_t high, const kl_view_mut_i32 *out);
+/** @copydoc kl_integers_i32 */
+kl_status kl_integers_i32_detailed(kl_rng *rng, int32_t low, int32_t high,
+                                   const kl_view_mut_i32 *out, kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_i64(kl_rng *rng, int64_t low, int64_t high, const kl_view_mut_i64 *out);
+/** @copydoc kl_integers_i64 */
+kl_status kl_integers_i64_detailed(kl_rng *rng, int64_t low, int64_t high,
+                                   const kl_view_mut_i64 *out, kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_u8(kl_rng *rng, uint8_t low, uint8_t high, const kl_view_mut_u8 *out);
+/** @copydoc kl_integers_u8 */
+kl_status kl_integers_u8_detailed(kl_rng *rng, uint8_t low, uint8_t high, const kl_view_mut_u8 *out,
+                                  kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_u16(kl_rng *rng, uint16_t low, uint16_t high, const kl_view_mut_u16 *out);
+/** @copydoc kl_integers_u16 */
+kl_status kl_integers_u16_detailed(kl_rng *rng, uint16_t low, uint16_t high,
+                                   const kl_view_mut_u16 *out, kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_u32(kl_rng *rng, uint32_t low, uint32_t high, const kl_view_mut_u32 *out);
+/** @copydoc kl_integers_u32 */
+kl_status kl_integers_u32_detailed(kl_rng *rng, uint32_t low, uint32_t high,
+                                   const kl_view_mut_u32 *out, kl_detail *detail);
+
+/** Fills from [low, high), without bias.
+ * @param out Any shape. */
+kl_status kl_integers_u64(kl_rng *rng, uint64_t low, uint64_t high, const kl_view_mut_u64 *out);
+/** @copydoc kl_integers_u64 */
+kl_status kl_integers_u64_detailed(kl_rng *rng, uint64_t low, uint64_t high,
+                                   const kl_view_mut_u64 *out, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_f32(kl_rng *rng, const kl_view_mut_f32 *rows);
+/** @copydoc kl_shuffle_f32 */
+kl_status kl_shuffle_f32_detailed(kl_rng *rng, const kl_view_mut_f32 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_f64(kl_rng *rng, const kl_view_mut_f64 *rows);
+/** @copydoc kl_shuffle_f64 */
+kl_status kl_shuffle_f64_detailed(kl_rng *rng, const kl_view_mut_f64 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_i8(kl_rng *rng, const kl_view_mut_i8 *rows);
+/** @copydoc kl_shuffle_i8 */
+kl_status kl_shuffle_i8_detailed(kl_rng *rng, const kl_view_mut_i8 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_i16(kl_rng *rng, const kl_view_mut_i16 *rows);
+/** @copydoc kl_shuffle_i16 */
+kl_status kl_shuffle_i16_detailed(kl_rng *rng, const kl_view_mut_i16 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_i32(kl_rng *rng, const kl_view_mut_i32 *rows);
+/** @copydoc kl_shuffle_i32 */
+kl_status kl_shuffle_i32_detailed(kl_rng *rng, const kl_view_mut_i32 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_i64(kl_rng *rng, const kl_view_mut_i64 *rows);
+/** @copydoc kl_shuffle_i64 */
+kl_status kl_shuffle_i64_detailed(kl_rng *rng, const kl_view_mut_i64 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_u8(kl_rng *rng, const kl_view_mut_u8 *rows);
+/** @copydoc kl_shuffle_u8 */
+kl_status kl_shuffle_u8_detailed(kl_rng *rng, const kl_view_mut_u8 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_u16(kl_rng *rng, const kl_view_mut_u16 *rows);
+/** @copydoc kl_shuffle_u16 */
+kl_status kl_shuffle_u16_detailed(kl_rng *rng, const kl_view_mut_u16 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_u32(kl_rng *rng, const kl_view_mut_u32 *rows);
+/** @copydoc kl_shuffle_u32 */
+kl_status kl_shuffle_u32_detailed(kl_rng *rng, const kl_view_mut_u32 *rows, kl_detail *detail);
+
+/** Reorders axis 0.
+ * @param rows (n, ...). */
+kl_status kl_shuffle_u64(kl_rng *rng, const kl_view_mut_u64 *rows);
+/** @copydoc kl_shuffle_u64 */
+kl_status kl_shuffle_u64_detailed(kl_rng *rng, const kl_view_mut_u64 *rows, kl_detail *detail);
+
+/** 0 to n - 1 in random order.
+ * @param out (n). */
+kl_status kl_permutation(kl_rng *rng, const kl_view_mut_u32 *out);
+/** @copydoc kl_permutation */
+kl_status kl_permutation_detailed(kl_rng *rng, const kl_view_mut_u32 *out, kl_detail *detail);
+
+/* ---- Evenly spaced values ------------------------------------------------------------------- */
+
+/** Even steps from start to stop, both finite and both included.
+ * @param out (n). */
+kl_status kl_linspace_f32(float start, float stop, const kl_view_mut_f32 *out);
+/** @copydoc kl_linspace_f32 */
+kl_status kl_linspace_f32_detailed(float start, float stop, const kl_view_mut_f32 *out,
+                                   kl_detail *detail);
+
+/** Even steps from start to stop, both finite and both included.
+ * @param out (n). */
+kl_status kl_linspace_f64(double start, double stop, const kl_view_mut_f64 *out);
+/** @copydoc kl_linspace_f64 */
+kl_status kl_linspace_f64_detailed(double start, double stop, const kl_view_mut_f64 *out,
+                                   kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_f32(float start, float step, const kl_view_mut_f32 *out);
+/** @copydoc kl_arange_f32 */
+kl_status kl_arange_f32_detailed(float start, float step, const kl_view_mut_f32 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_f64(double start, double step, const kl_view_mut_f64 *out);
+/** @copydoc kl_arange_f64 */
+kl_status kl_arange_f64_detailed(double start, double step, const kl_view_mut_f64 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_i8(int8_t start, int8_t step, const kl_view_mut_i8 *out);
+/** @copydoc kl_arange_i8 */
+kl_status kl_arange_i8_detailed(int8_t start, int8_t step, const kl_view_mut_i8 *out,
+                                kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_i16(int16_t start, int16_t step, const kl_view_mut_i16 *out);
+/** @copydoc kl_arange_i16 */
+kl_status kl_arange_i16_detailed(int16_t start, int16_t step, const kl_view_mut_i16 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_i32(int32_t start, int32_t step, const kl_view_mut_i32 *out);
+/** @copydoc kl_arange_i32 */
+kl_status kl_arange_i32_detailed(int32_t start, int32_t step, const kl_view_mut_i32 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_i64(int64_t start, int64_t step, const kl_view_mut_i64 *out);
+/** @copydoc kl_arange_i64 */
+kl_status kl_arange_i64_detailed(int64_t start, int64_t step, const kl_view_mut_i64 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_u8(uint8_t start, uint8_t step, const kl_view_mut_u8 *out);
+/** @copydoc kl_arange_u8 */
+kl_status kl_arange_u8_detailed(uint8_t start, uint8_t step, const kl_view_mut_u8 *out,
+                                kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_u16(uint16_t start, uint16_t step, const kl_view_mut_u16 *out);
+/** @copydoc kl_arange_u16 */
+kl_status kl_arange_u16_detailed(uint16_t start, uint16_t step, const kl_view_mut_u16 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_u32(uint32_t start, uint32_t step, const kl_view_mut_u32 *out);
+/** @copydoc kl_arange_u32 */
+kl_status kl_arange_u32_detailed(uint32_t start, uint32_t step, const kl_view_mut_u32 *out,
+                                 kl_detail *detail);
+
+/** out[i] = start + i * step, which must fit the type.
+ * @param out (n). */
+kl_status kl_arange_u64(uint64_t start, uint64_t step, const kl_view_mut_u64 *out);
+/** @copydoc kl_arange_u64 */
+kl_status kl_arange_u64_detailed(uint64_t start, uint64_t step, const kl_view_mut_u64 *out,
+                                 kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_f32(float start, float stop, float step, size_t *len);
+/** @copydoc kl_arange_len_f32 */
+kl_status kl_arange_len_f32_detailed(float start, float stop, float step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_f64(double start, double stop, double step, size_t *len);
+/** @copydoc kl_arange_len_f64 */
+kl_status kl_arange_len_f64_detailed(double start, double stop, double step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_i8(int8_t start, int8_t stop, int8_t step, size_t *len);
+/** @copydoc kl_arange_len_i8 */
+kl_status kl_arange_len_i8_detailed(int8_t start, int8_t stop, int8_t step, size_t *len,
+                                    kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_i16(int16_t start, int16_t stop, int16_t step, size_t *len);
+/** @copydoc kl_arange_len_i16 */
+kl_status kl_arange_len_i16_detailed(int16_t start, int16_t stop, int16_t step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_i32(int32_t start, int32_t stop, int32_t step, size_t *len);
+/** @copydoc kl_arange_len_i32 */
+kl_status kl_arange_len_i32_detailed(int32_t start, int32_t stop, int32_t step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_i64(int64_t start, int64_t stop, int64_t step, size_t *len);
+/** @copydoc kl_arange_len_i64 */
+kl_status kl_arange_len_i64_detailed(int64_t start, int64_t stop, int64_t step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_u8(uint8_t start, uint8_t stop, uint8_t step, size_t *len);
+/** @copydoc kl_arange_len_u8 */
+kl_status kl_arange_len_u8_detailed(uint8_t start, uint8_t stop, uint8_t step, size_t *len,
+                                    kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_u16(uint16_t start, uint16_t stop, uint16_t step, size_t *len);
+/** @copydoc kl_arange_len_u16 */
+kl_status kl_arange_len_u16_detailed(uint16_t start, uint16_t stop, uint16_t step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_u32(uint32_t start, uint32_t stop, uint32_t step, size_t *len);
+/** @copydoc kl_arange_len_u32 */
+kl_status kl_arange_len_u32_detailed(uint32_t start, uint32_t stop, uint32_t step, size_t *len,
+                                     kl_detail *detail);
+
+/** NumPy's n for kl_arange, ceil((stop - start) / step). In floats, rounding can make the last
+ * of those n values reach stop.
+ * @param len One value. */
+kl_status kl_arange_len_u64(uint64_t start, uint64_t stop, uint64_t step, size_t *len);
+/** @copydoc kl_arange_len_u64 */
+kl_status kl_arange_len_u64_detailed(uint64_t start, uint64_t stop, uint64_t step, size_t *len,
+                                     kl_detail *detail);
+
+/* ---- Ranks ---------------------------------------------------------------------------------- */
+
+/** KL_RANK_FAST_SCRATCH_LEN, as a function. */
+size_t kl_rank_fast_scratch_len(size_t lane_len);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_f32_f32(const kl_view_f32 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_f32_f32 */
+kl_status kl_rank_f32_f32_detailed(const kl_view_f32 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_f32_f64(const kl_view_f32 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_f32_f64 */
+kl_status kl_rank_f32_f64_detailed(const kl_view_f32 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_f64_f32(const kl_view_f64 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_f64_f32 */
+kl_status kl_rank_f64_f32_detailed(const kl_view_f64 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_f64_f64(const kl_view_f64 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_f64_f64 */
+kl_status kl_rank_f64_f64_detailed(const kl_view_f64 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i8_f32(const kl_view_i8 *x, size_t axis, const kl_rank_options *options,
+                         const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i8_f32 */
+kl_status kl_rank_i8_f32_detailed(const kl_view_i8 *x, size_t axis, const kl_rank_options *options,
+                                  const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i8_f64(const kl_view_i8 *x, size_t axis, const kl_rank_options *options,
+                         const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i8_f64 */
+kl_status kl_rank_i8_f64_detailed(const kl_view_i8 *x, size_t axis, const kl_rank_options *options,
+                                  const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i16_f32(const kl_view_i16 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i16_f32 */
+kl_status kl_rank_i16_f32_detailed(const kl_view_i16 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i16_f64(const kl_view_i16 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i16_f64 */
+kl_status kl_rank_i16_f64_detailed(const kl_view_i16 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i32_f32(const kl_view_i32 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i32_f32 */
+kl_status kl_rank_i32_f32_detailed(const kl_view_i32 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i32_f64(const kl_view_i32 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i32_f64 */
+kl_status kl_rank_i32_f64_detailed(const kl_view_i32 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i64_f32(const kl_view_i64 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i64_f32 */
+kl_status kl_rank_i64_f32_detailed(const kl_view_i64 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_i64_f64(const kl_view_i64 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_i64_f64 */
+kl_status kl_rank_i64_f64_detailed(const kl_view_i64 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u8_f32(const kl_view_u8 *x, size_t axis, const kl_rank_options *options,
+                         const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u8_f32 */
+kl_status kl_rank_u8_f32_detailed(const kl_view_u8 *x, size_t axis, const kl_rank_options *options,
+                                  const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u8_f64(const kl_view_u8 *x, size_t axis, const kl_rank_options *options,
+                         const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u8_f64 */
+kl_status kl_rank_u8_f64_detailed(const kl_view_u8 *x, size_t axis, const kl_rank_options *options,
+                                  const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u16_f32(const kl_view_u16 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u16_f32 */
+kl_status kl_rank_u16_f32_detailed(const kl_view_u16 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u16_f64(const kl_view_u16 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u16_f64 */
+kl_status kl_rank_u16_f64_detailed(const kl_view_u16 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u32_f32(const kl_view_u32 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u32_f32 */
+kl_status kl_rank_u32_f32_detailed(const kl_view_u32 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u32_f64(const kl_view_u32 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u32_f64 */
+kl_status kl_rank_u32_f64_detailed(const kl_view_u32 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u64_f32(const kl_view_u64 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u64_f32 */
+kl_status kl_rank_u64_f32_detailed(const kl_view_u64 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f32 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Each element's rank within its lane along axis, from 1, as in pandas.
+ * @param x,out One shape.
+ * @param options NULL means all zero.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_rank_u64_f64(const kl_view_u64 *x, size_t axis, const kl_rank_options *options,
+                          const kl_view_mut_f64 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_rank_u64_f64 */
+kl_status kl_rank_u64_f64_detailed(const kl_view_u64 *x, size_t axis,
+                                   const kl_rank_options *options, const kl_view_mut_f64 *out,
+                                   uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_f32(const kl_view_f32 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_f32 */
+kl_status kl_argsort_f32_detailed(const kl_view_f32 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_f64(const kl_view_f64 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_f64 */
+kl_status kl_argsort_f64_detailed(const kl_view_f64 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_i8(const kl_view_i8 *x, size_t axis, int32_t descending,
+                        const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_i8 */
+kl_status kl_argsort_i8_detailed(const kl_view_i8 *x, size_t axis, int32_t descending,
+                                 const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                 kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_i16(const kl_view_i16 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_i16 */
+kl_status kl_argsort_i16_detailed(const kl_view_i16 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_i32(const kl_view_i32 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_i32 */
+kl_status kl_argsort_i32_detailed(const kl_view_i32 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_i64(const kl_view_i64 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_i64 */
+kl_status kl_argsort_i64_detailed(const kl_view_i64 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_u8(const kl_view_u8 *x, size_t axis, int32_t descending,
+                        const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_u8 */
+kl_status kl_argsort_u8_detailed(const kl_view_u8 *x, size_t axis, int32_t descending,
+                                 const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                 kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_u16(const kl_view_u16 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_u16 */
+kl_status kl_argsort_u16_detailed(const kl_view_u16 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_u32(const kl_view_u32 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_u32 */
+kl_status kl_argsort_u32_detailed(const kl_view_u32 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The indices that sort each lane along axis. Equal values keep their order and NaNs come last.
+ * @param x,out One shape.
+ * @param descending 0 or 1.
+ * @param scratch At least KL_RANK_SCRATCH_LEN(x->shape[axis]). */
+kl_status kl_argsort_u64(const kl_view_u64 *x, size_t axis, int32_t descending,
+                         const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_argsort_u64 */
+kl_status kl_argsort_u64_detailed(const kl_view_u64 *x, size_t axis, int32_t descending,
+                                  const kl_view_mut_u32 *out, uint64_t *scratch, size_t scratch_len,
+                                  kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_f32_f32(const kl_view_f32 *x, const kl_view_f32 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_f32_f32 */
+kl_status kl_spearman_f32_f32_detailed(const kl_view_f32 *x, const kl_view_f32 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_f32_f64(const kl_view_f32 *x, const kl_view_f32 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_f32_f64 */
+kl_status kl_spearman_f32_f64_detailed(const kl_view_f32 *x, const kl_view_f32 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_f64_f32(const kl_view_f64 *x, const kl_view_f64 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_f64_f32 */
+kl_status kl_spearman_f64_f32_detailed(const kl_view_f64 *x, const kl_view_f64 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_f64_f64(const kl_view_f64 *x, const kl_view_f64 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_f64_f64 */
+kl_status kl_spearman_f64_f64_detailed(const kl_view_f64 *x, const kl_view_f64 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i8_f32(const kl_view_i8 *x, const kl_view_i8 *y, float *out,
+                             uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i8_f32 */
+kl_status kl_spearman_i8_f32_detailed(const kl_view_i8 *x, const kl_view_i8 *y, float *out,
+                                      uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i8_f64(const kl_view_i8 *x, const kl_view_i8 *y, double *out,
+                             uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i8_f64 */
+kl_status kl_spearman_i8_f64_detailed(const kl_view_i8 *x, const kl_view_i8 *y, double *out,
+                                      uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i16_f32(const kl_view_i16 *x, const kl_view_i16 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i16_f32 */
+kl_status kl_spearman_i16_f32_detailed(const kl_view_i16 *x, const kl_view_i16 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i16_f64(const kl_view_i16 *x, const kl_view_i16 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i16_f64 */
+kl_status kl_spearman_i16_f64_detailed(const kl_view_i16 *x, const kl_view_i16 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i32_f32(const kl_view_i32 *x, const kl_view_i32 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i32_f32 */
+kl_status kl_spearman_i32_f32_detailed(const kl_view_i32 *x, const kl_view_i32 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i32_f64(const kl_view_i32 *x, const kl_view_i32 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i32_f64 */
+kl_status kl_spearman_i32_f64_detailed(const kl_view_i32 *x, const kl_view_i32 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i64_f32(const kl_view_i64 *x, const kl_view_i64 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i64_f32 */
+kl_status kl_spearman_i64_f32_detailed(const kl_view_i64 *x, const kl_view_i64 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_i64_f64(const kl_view_i64 *x, const kl_view_i64 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_i64_f64 */
+kl_status kl_spearman_i64_f64_detailed(const kl_view_i64 *x, const kl_view_i64 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u8_f32(const kl_view_u8 *x, const kl_view_u8 *y, float *out,
+                             uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u8_f32 */
+kl_status kl_spearman_u8_f32_detailed(const kl_view_u8 *x, const kl_view_u8 *y, float *out,
+                                      uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u8_f64(const kl_view_u8 *x, const kl_view_u8 *y, double *out,
+                             uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u8_f64 */
+kl_status kl_spearman_u8_f64_detailed(const kl_view_u8 *x, const kl_view_u8 *y, double *out,
+                                      uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u16_f32(const kl_view_u16 *x, const kl_view_u16 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u16_f32 */
+kl_status kl_spearman_u16_f32_detailed(const kl_view_u16 *x, const kl_view_u16 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u16_f64(const kl_view_u16 *x, const kl_view_u16 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u16_f64 */
+kl_status kl_spearman_u16_f64_detailed(const kl_view_u16 *x, const kl_view_u16 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u32_f32(const kl_view_u32 *x, const kl_view_u32 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u32_f32 */
+kl_status kl_spearman_u32_f32_detailed(const kl_view_u32 *x, const kl_view_u32 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u32_f64(const kl_view_u32 *x, const kl_view_u32 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u32_f64 */
+kl_status kl_spearman_u32_f64_detailed(const kl_view_u32 *x, const kl_view_u32 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u64_f32(const kl_view_u64 *x, const kl_view_u64 *y, float *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u64_f32 */
+kl_status kl_spearman_u64_f32_detailed(const kl_view_u64 *x, const kl_view_u64 *y, float *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** The rank correlation of two series. Pairs with a NaN are dropped, and a constant series gives
+ * NaN.
+ * @param x,y (samples).
+ * @param out One value.
+ * @param scratch At least KL_SPEARMAN_SCRATCH_LEN(samples). */
+kl_status kl_spearman_u64_f64(const kl_view_u64 *x, const kl_view_u64 *y, double *out,
+                              uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_u64_f64 */
+kl_status kl_spearman_u64_f64_detailed(const kl_view_u64 *x, const kl_view_u64 *y, double *out,
+                                       uint64_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_f32_f32(const kl_view_f32 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_f32_f32 */
+kl_status kl_spearman_matrix_f32_f32_detailed(const kl_view_f32 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_f32_f64(const kl_view_f32 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_f32_f64 */
+kl_status kl_spearman_matrix_f32_f64_detailed(const kl_view_f32 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_f64_f32(const kl_view_f64 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_f64_f32 */
+kl_status kl_spearman_matrix_f64_f32_detailed(const kl_view_f64 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_f64_f64(const kl_view_f64 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_f64_f64 */
+kl_status kl_spearman_matrix_f64_f64_detailed(const kl_view_f64 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i8_f32(const kl_view_i8 *x, const kl_view_mut_f32 *out,
+                                    uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i8_f32 */
+kl_status kl_spearman_matrix_i8_f32_detailed(const kl_view_i8 *x, const kl_view_mut_f32 *out,
+                                             uint64_t *scratch, size_t scratch_len,
+                                             kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i8_f64(const kl_view_i8 *x, const kl_view_mut_f64 *out,
+                                    uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i8_f64 */
+kl_status kl_spearman_matrix_i8_f64_detailed(const kl_view_i8 *x, const kl_view_mut_f64 *out,
+                                             uint64_t *scratch, size_t scratch_len,
+                                             kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i16_f32(const kl_view_i16 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i16_f32 */
+kl_status kl_spearman_matrix_i16_f32_detailed(const kl_view_i16 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i16_f64(const kl_view_i16 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i16_f64 */
+kl_status kl_spearman_matrix_i16_f64_detailed(const kl_view_i16 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i32_f32(const kl_view_i32 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i32_f32 */
+kl_status kl_spearman_matrix_i32_f32_detailed(const kl_view_i32 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i32_f64(const kl_view_i32 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i32_f64 */
+kl_status kl_spearman_matrix_i32_f64_detailed(const kl_view_i32 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i64_f32(const kl_view_i64 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i64_f32 */
+kl_status kl_spearman_matrix_i64_f32_detailed(const kl_view_i64 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_i64_f64(const kl_view_i64 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_i64_f64 */
+kl_status kl_spearman_matrix_i64_f64_detailed(const kl_view_i64 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u8_f32(const kl_view_u8 *x, const kl_view_mut_f32 *out,
+                                    uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u8_f32 */
+kl_status kl_spearman_matrix_u8_f32_detailed(const kl_view_u8 *x, const kl_view_mut_f32 *out,
+                                             uint64_t *scratch, size_t scratch_len,
+                                             kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u8_f64(const kl_view_u8 *x, const kl_view_mut_f64 *out,
+                                    uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u8_f64 */
+kl_status kl_spearman_matrix_u8_f64_detailed(const kl_view_u8 *x, const kl_view_mut_f64 *out,
+                                             uint64_t *scratch, size_t scratch_len,
+                                             kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u16_f32(const kl_view_u16 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u16_f32 */
+kl_status kl_spearman_matrix_u16_f32_detailed(const kl_view_u16 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u16_f64(const kl_view_u16 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u16_f64 */
+kl_status kl_spearman_matrix_u16_f64_detailed(const kl_view_u16 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u32_f32(const kl_view_u32 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u32_f32 */
+kl_status kl_spearman_matrix_u32_f32_detailed(const kl_view_u32 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u32_f64(const kl_view_u32 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u32_f64 */
+kl_status kl_spearman_matrix_u32_f64_detailed(const kl_view_u32 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u64_f32(const kl_view_u64 *x, const kl_view_mut_f32 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u64_f32 */
+kl_status kl_spearman_matrix_u64_f32_detailed(const kl_view_u64 *x, const kl_view_mut_f32 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/** kl_spearman of each pair of columns.
+ * @param x (samples, channels).
+ * @param out (channels, channels).
+ * @param scratch At least KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels). */
+kl_status kl_spearman_matrix_u64_f64(const kl_view_u64 *x, const kl_view_mut_f64 *out,
+                                     uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_spearman_matrix_u64_f64 */
+kl_status kl_spearman_matrix_u64_f64_detailed(const kl_view_u64 *x, const kl_view_mut_f64 *out,
+                                              uint64_t *scratch, size_t scratch_len,
+                                              kl_detail *detail);
+
+/* ---- Reductions along an axis --------------------------------------------------------------- */
+
+/** The sum, mean, min or max along an axis, or 0 if it is empty.
+ * @param x Any shape with that axis.
+ * @param out That shape without it. */
+kl_status kl_reduce_axis_f32(const kl_view_f32 *x, size_t axis, kl_reduce reduce,
+                             const kl_view_mut_f32 *out);
+/** @copydoc kl_reduce_axis_f32 */
+kl_status kl_reduce_axis_f32_detailed(const kl_view_f32 *x, size_t axis, kl_reduce reduce,
+                                      const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** The sum, mean, min or max along an axis, or 0 if it is empty.
+ * @param x Any shape with that axis.
+ * @param out That shape without it. */
+kl_status kl_reduce_axis_f64(const kl_view_f64 *x, size_t axis, kl_reduce reduce,
+                             const kl_view_mut_f64 *out);
+/** @copydoc kl_reduce_axis_f64 */
+kl_status kl_reduce_axis_f64_detailed(const kl_view_f64 *x, size_t axis, kl_reduce reduce,
+                                      const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** The shape of out in kl_reduce_axis and kl_argmax.
+ * @param x Any shape with that axis. */
+kl_status kl_reduce_axis_shape_f32(const kl_view_f32 *x, size_t axis, kl_shape *shape);
+/** @copydoc kl_reduce_axis_shape_f32 */
+kl_status kl_reduce_axis_shape_f32_detailed(const kl_view_f32 *x, size_t axis, kl_shape *shape,
+                                            kl_detail *detail);
+
+/** The shape of out in kl_reduce_axis and kl_argmax.
+ * @param x Any shape with that axis. */
+kl_status kl_reduce_axis_shape_f64(const kl_view_f64 *x, size_t axis, kl_shape *shape);
+/** @copydoc kl_reduce_axis_shape_f64 */
+kl_status kl_reduce_axis_shape_f64_detailed(const kl_view_f64 *x, size_t axis, kl_shape *shape,
+                                            kl_detail *detail);
+
+/** The index of the first NaN or else the first maximum along an axis, or UINT32_MAX if it is
+ * empty.
+ * @param x Any shape with that axis.
+ * @param out That shape without it. */
+kl_status kl_argmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_u32 *out);
+/** @copydoc kl_argmax_f32 */
+kl_status kl_argmax_f32_detailed(const kl_view_f32 *x, size_t axis, const kl_view_mut_u32 *out,
+                                 kl_detail *detail);
+
+/** The index of the first NaN or else the first maximum along an axis, or UINT32_MAX if it is
+ * empty.
+ * @param x Any shape with that axis.
+ * @param out That shape without it. */
+kl_status kl_argmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_u32 *out);
+/** @copydoc kl_argmax_f64 */
+kl_status kl_argmax_f64_detailed(const kl_view_f64 *x, size_t axis, const kl_view_mut_u32 *out,
+                                 kl_detail *detail);
+
+/* ---- Segments and rows ---------------------------------------------------------------------- */
+
+/** out[s] reduces the rows of x from indptr[s] to before indptr[s + 1], or is 0 without any.
+ * @param indptr (num_segments + 1), rising from 0 to rows.
+ * @param x (rows, ...).
+ * @param out (num_segments, ...).
+ * @param arg The shape of out, for the winning rows as in kl_gspmm. */
+kl_status kl_segment_reduce_f32(const uint32_t *indptr, size_t num_segments, kl_reduce reduce,
+                                const kl_view_f32 *x, const kl_view_mut_f32 *out,
+                                const kl_view_mut_u32 *arg);
+/** @copydoc kl_segment_reduce_f32 */
+kl_status kl_segment_reduce_f32_detailed(const uint32_t *indptr, size_t num_segments,
+                                         kl_reduce reduce, const kl_view_f32 *x,
+                                         const kl_view_mut_f32 *out, const kl_view_mut_u32 *arg,
+                                         kl_detail *detail);
+
+/** out[s] reduces the rows of x from indptr[s] to before indptr[s + 1], or is 0 without any.
+ * @param indptr (num_segments + 1), rising from 0 to rows.
+ * @param x (rows, ...).
+ * @param out (num_segments, ...).
+ * @param arg The shape of out, for the winning rows as in kl_gspmm. */
+kl_status kl_segment_reduce_f64(const uint32_t *indptr, size_t num_segments, kl_reduce reduce,
+                                const kl_view_f64 *x, const kl_view_mut_f64 *out,
+                                const kl_view_mut_u32 *arg);
+/** @copydoc kl_segment_reduce_f64 */
+kl_status kl_segment_reduce_f64_detailed(const uint32_t *indptr, size_t num_segments,
+                                         kl_reduce reduce, const kl_view_f64 *x,
+                                         const kl_view_mut_f64 *out, const kl_view_mut_u32 *arg,
+                                         kl_detail *detail);
+
+/** Writes the gradient of kl_segment_reduce.
+ * @param indptr (num_segments + 1).
+ * @param arg The winning rows, for min and max; otherwise NULL.
+ * @param grad_out (num_segments, ...).
+ * @param grad_x (rows, ...). */
+kl_status kl_segment_reduce_backward_f32(const uint32_t *indptr, size_t num_segments,
+                                         kl_reduce reduce, const kl_view_u32 *arg,
+                                         const kl_view_f32 *grad_out,
+                                         const kl_view_mut_f32 *grad_x);
+/** @copydoc kl_segment_reduce_backward_f32 */
+kl_status kl_segment_reduce_backward_f32_detailed(const uint32_t *indptr, size_t num_segments,
+                                                  kl_reduce reduce, const kl_view_u32 *arg,
+                                                  const kl_view_f32 *grad_out,
+                                                  const kl_view_mut_f32 *grad_x, kl_detail *detail);
+
+/** Writes the gradient of kl_segment_reduce.
+ * @param indptr (num_segments + 1).
+ * @param arg The winning rows, for min and max; otherwise NULL.
+ * @param grad_out (num_segments, ...).
+ * @param grad_x (rows, ...). */
+kl_status kl_segment_reduce_backward_f64(const uint32_t *indptr, size_t num_segments,
+                                         kl_reduce reduce, const kl_view_u32 *arg,
+                                         const kl_view_f64 *grad_out,
+                                         const kl_view_mut_f64 *grad_x);
+/** @copydoc kl_segment_reduce_backward_f64 */
+kl_status kl_segment_reduce_backward_f64_detailed(const uint32_t *indptr, size_t num_segments,
+                                                  kl_reduce reduce, const kl_view_u32 *arg,
+                                                  const kl_view_f64 *grad_out,
+                                                  const kl_view_mut_f64 *grad_x, kl_detail *detail);
+
+/** The shape of out in kl_segment_reduce.
+ * @param indptr (num_segments + 1).
+ * @param x (rows, ...). */
+kl_status kl_segment_reduce_shape_f32(const uint32_t *indptr, size_t num_segments,
+                                      const kl_view_f32 *x, kl_shape *shape);
+/** @copydoc kl_segment_reduce_shape_f32 */
+kl_status kl_segment_reduce_shape_f32_detailed(const uint32_t *indptr, size_t num_segments,
+                                               const kl_view_f32 *x, kl_shape *shape,
+                                               kl_detail *detail);
+
+/** The shape of out in kl_segment_reduce.
+ * @param indptr (num_segments + 1).
+ * @param x (rows, ...). */
+kl_status kl_segment_reduce_shape_f64(const uint32_t *indptr, size_t num_segments,
+                                      const kl_view_f64 *x, kl_shape *shape);
+/** @copydoc kl_segment_reduce_shape_f64 */
+kl_status kl_segment_reduce_shape_f64_detailed(const uint32_t *indptr, size_t num_segments,
+                                               const kl_view_f64 *x, kl_shape *shape,
+                                               kl_detail *detail);
+
+/** out[k] = x[index[k]].
+ * @param x (rows, ...).
+ * @param index (count).
+ * @param out (count, ...). */
+kl_status kl_gather_f32(const kl_view_f32 *x, const uint32_t *index, size_t count,
+                        const kl_view_mut_f32 *out);
+/** @copydoc kl_gather_f32 */
+kl_status kl_gather_f32_detailed(const kl_view_f32 *x, const uint32_t *index, size_t count,
+                                 const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** out[k] = x[index[k]].
+ * @param x (rows, ...).
+ * @param index (count).
+ * @param out (count, ...). */
+kl_status kl_gather_f64(const kl_view_f64 *x, const uint32_t *index, size_t count,
+                        const kl_view_mut_f64 *out);
+/** @copydoc kl_gather_f64 */
+kl_status kl_gather_f64_detailed(const kl_view_f64 *x, const uint32_t *index, size_t count,
+                                 const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** The shape of out in kl_gather.
+ * @param x (rows, ...). */
+kl_status kl_gather_shape_f32(const kl_view_f32 *x, size_t count, kl_shape *shape);
+/** @copydoc kl_gather_shape_f32 */
+kl_status kl_gather_shape_f32_detailed(const kl_view_f32 *x, size_t count, kl_shape *shape,
+                                       kl_detail *detail);
+
+/** The shape of out in kl_gather.
+ * @param x (rows, ...). */
+kl_status kl_gather_shape_f64(const kl_view_f64 *x, size_t count, kl_shape *shape);
+/** @copydoc kl_gather_shape_f64 */
+kl_status kl_gather_shape_f64_detailed(const kl_view_f64 *x, size_t count, kl_shape *shape,
+                                       kl_detail *detail);
+
+/** out[index[k]] += x[k].
+ * @param x (count, ...).
+ * @param index (count).
+ * @param out (rows, ...). */
+kl_status kl_scatter_add_f32(const kl_view_f32 *x, const uint32_t *index, size_t count,
+                             const kl_view_mut_f32 *out);
+/** @copydoc kl_scatter_add_f32 */
+kl_status kl_scatter_add_f32_detailed(const kl_view_f32 *x, const uint32_t *index, size_t count,
+                                      const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** out[index[k]] += x[k].
+ * @param x (count, ...).
+ * @param index (count).
+ * @param out (rows, ...). */
+kl_status kl_scatter_add_f64(const kl_view_f64 *x, const uint32_t *index, size_t count,
+                             const kl_view_mut_f64 *out);
+/** @copydoc kl_scatter_add_f64 */
+kl_status kl_scatter_add_f64_detailed(const kl_view_f64 *x, const uint32_t *index, size_t count,
+                                      const kl_view_mut_f64 *out, kl_detail *detail);
+
+/* ---- Softmax -------------------------------------------------------------------------------- */
+
+/** Along an axis. A lane that is all -infinity gives zeros.
+ * @param x,out One shape. */
+kl_status kl_softmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_f32 *out);
+/** @copydoc kl_softmax_f32 */
+kl_status kl_softmax_f32_detailed(const kl_view_f32 *x, size_t axis, const kl_view_mut_f32 *out,
+                                  kl_detail *detail);
+
+/** Along an axis. A lane that is all -infinity gives zeros.
+ * @param x,out One shape. */
+kl_status kl_softmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_f64 *out);
+/** @copydoc kl_softmax_f64 */
+kl_status kl_softmax_f64_detailed(const kl_view_f64 *x, size_t axis, const kl_view_mut_f64 *out,
+                                  kl_detail *detail);
+
+/** kl_softmax, written over x.
+ * @param x Any shape with that axis. */
+kl_status kl_softmax_in_place_f32(const kl_view_mut_f32 *x, size_t axis);
+/** @copydoc kl_softmax_in_place_f32 */
+kl_status kl_softmax_in_place_f32_detailed(const kl_view_mut_f32 *x, size_t axis,
+                                           kl_detail *detail);
+
+/** kl_softmax, written over x.
+ * @param x Any shape with that axis. */
+kl_status kl_softmax_in_place_f64(const kl_view_mut_f64 *x, size_t axis);
+/** @copydoc kl_softmax_in_place_f64 */
+kl_status kl_softmax_in_place_f64_detailed(const kl_view_mut_f64 *x, size_t axis,
+                                           kl_detail *detail);
+
+/** The gradient of kl_softmax from its result y.
+ * @param y,grad_y,grad_x One shape. */
+kl_status kl_softmax_backward_f32(const kl_view_f32 *y, const kl_view_f32 *grad_y, size_t axis,
+                                  const kl_view_mut_f32 *grad_x);
+/** @copydoc kl_softmax_backward_f32 */
+kl_status kl_softmax_backward_f32_detailed(const kl_view_f32 *y, const kl_view_f32 *grad_y,
+                                           size_t axis, const kl_view_mut_f32 *grad_x,
+                                           kl_detail *detail);
+
+/** The gradient of kl_softmax from its result y.
+ * @param y,grad_y,grad_x One shape. */
+kl_status kl_softmax_backward_f64(const kl_view_f64 *y, const kl_view_f64 *grad_y, size_t axis,
+                                  const kl_view_mut_f64 *grad_x);
+/** @copydoc kl_softmax_backward_f64 */
+kl_status kl_softmax_backward_f64_detailed(const kl_view_f64 *y, const kl_view_f64 *grad_y,
+                                           size_t axis, const kl_view_mut_f64 *grad_x,
+                                           kl_detail *detail);
+
+/** kl_softmax_backward, which turns grad from grad_y into grad_x.
+ * @param y,grad One shape. */
+kl_status kl_softmax_backward_in_place_f32(const kl_view_f32 *y, const kl_view_mut_f32 *grad,
+                                           size_t axis);
+/** @copydoc kl_softmax_backward_in_place_f32 */
+kl_status kl_softmax_backward_in_place_f32_detailed(const kl_view_f32 *y,
+    const kl_view_mut_f32 *grad, size_t axis, kl_detail *detail);
+
+/** kl_softmax_backward, which turns grad from grad_y into grad_x.
+ * @param y,grad One shape. */
+kl_status kl_softmax_backward_in_place_f64(const kl_view_f64 *y, const kl_view_mut_f64 *grad,
+                                           size_t axis);
+/** @copydoc kl_softmax_backward_in_place_f64 */
+kl_status kl_softmax_backward_in_place_f64_detailed(const kl_view_f64 *y,
+    const kl_view_mut_f64 *grad, size_t axis, kl_detail *detail);
+
+/** Softmax over the edges into each node of a whole graph.
+ * @param x,out (num_edges, ...). */
+kl_status kl_edge_softmax_f32(const kl_graph *graph, const kl_view_f32 *x,
+                              const kl_view_mut_f32 *out);
+/** @copydoc kl_edge_softmax_f32 */
+kl_status kl_edge_softmax_f32_detailed(const kl_graph *graph, const kl_view_f32 *x,
+                                       const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Softmax over the edges into each node of a whole graph.
+ * @param x,out (num_edges, ...). */
+kl_status kl_edge_softmax_f64(const kl_graph *graph, const kl_view_f64 *x,
+                              const kl_view_mut_f64 *out);
+/** @copydoc kl_edge_softmax_f64 */
+kl_status kl_edge_softmax_f64_detailed(const kl_graph *graph, const kl_view_f64 *x,
+                                       const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_edge_softmax, written over x.
+ * @param x (num_edges, ...). */
+kl_status kl_edge_softmax_in_place_f32(const kl_graph *graph, const kl_view_mut_f32 *x);
+/** @copydoc kl_edge_softmax_in_place_f32 */
+kl_status kl_edge_softmax_in_place_f32_detailed(const kl_graph *graph, const kl_view_mut_f32 *x,
+                                                kl_detail *detail);
+
+/** kl_edge_softmax, written over x.
+ * @param x (num_edges, ...). */
+kl_status kl_edge_softmax_in_place_f64(const kl_graph *graph, const kl_view_mut_f64 *x);
+/** @copydoc kl_edge_softmax_in_place_f64 */
+kl_status kl_edge_softmax_in_place_f64_detailed(const kl_graph *graph, const kl_view_mut_f64 *x,
+                                                kl_detail *detail);
+
+/** The gradient of kl_edge_softmax from its result y.
+ * @param y,grad_y,grad_x (num_edges, ...). */
+kl_status kl_edge_softmax_backward_f32(const kl_graph *graph, const kl_view_f32 *y,
+                                       const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
+/** @copydoc kl_edge_softmax_backward_f32 */
+kl_status kl_edge_softmax_backward_f32_detailed(const kl_graph *graph, const kl_view_f32 *y,
+                                                const kl_view_f32 *grad_y,
+                                                const kl_view_mut_f32 *grad_x, kl_detail *detail);
+
+/** The gradient of kl_edge_softmax from its result y.
+ * @param y,grad_y,grad_x (num_edges, ...). */
+kl_status kl_edge_softmax_backward_f64(const kl_graph *graph, const kl_view_f64 *y,
+                                       const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
+/** @copydoc kl_edge_softmax_backward_f64 */
+kl_status kl_edge_softmax_backward_f64_detailed(const kl_graph *graph, const kl_view_f64 *y,
+                                                const kl_view_f64 *grad_y,
+                                                const kl_view_mut_f64 *grad_x, kl_detail *detail);
+
+/** kl_edge_softmax_backward, which turns grad into grad_x.
+ * @param y,grad (num_edges, ...). */
+kl_status kl_edge_softmax_backward_in_place_f32(const kl_graph *graph, const kl_view_f32 *y,
+                                                const kl_view_mut_f32 *grad);
+/** @copydoc kl_edge_softmax_backward_in_place_f32 */
+kl_status kl_edge_softmax_backward_in_place_f32_detailed(const kl_graph *graph,
+    const kl_view_f32 *y, const kl_view_mut_f32 *grad, kl_detail *detail);
+
+/** kl_edge_softmax_backward, which turns grad into grad_x.
+ * @param y,grad (num_edges, ...). */
+kl_status kl_edge_softmax_backward_in_place_f64(const kl_graph *graph, const kl_view_f64 *y,
+                                                const kl_view_mut_f64 *grad);
+/** @copydoc kl_edge_softmax_backward_in_place_f64 */
+kl_status kl_edge_softmax_backward_in_place_f64_detailed(const kl_graph *graph,
+    const kl_view_f64 *y, const kl_view_mut_f64 *grad, kl_detail *detail);
+
+/* ---- Training ------------------------------------------------------------------------------- */
+
+/** The mean softmax cross-entropy of the rows whose label is not KL_NO_LABEL, or 0 if none is.
+ * @param logits (num_labels, classes).
+ * @param labels (num_labels).
+ * @param loss One value.
+ * @param grad The shape of logits, or NULL. */
+kl_status kl_cross_entropy_f32(const kl_view_f32 *logits, const uint32_t *labels, size_t num_labels,
+                               float *loss, const kl_view_mut_f32 *grad);
+/** @copydoc kl_cross_entropy_f32 */
+kl_status kl_cross_entropy_f32_detailed(const kl_view_f32 *logits, const uint32_t *labels,
+                                        size_t num_labels, float *loss, const kl_view_mut_f32 *grad,
+                                        kl_detail *detail);
+
+/** The mean softmax cross-entropy of the rows whose label is not KL_NO_LABEL, or 0 if none is.
+ * @param logits (num_labels, classes).
+ * @param labels (num_labels).
+ * @param loss One value.
+ * @param grad The shape of logits, or NULL. */
+kl_status kl_cross_entropy_f64(const kl_view_f64 *logits, const uint32_t *labels, size_t num_labels,
+                               double *loss, const kl_view_mut_f64 *grad);
+/** @copydoc kl_cross_entropy_f64 */
+kl_status kl_cross_entropy_f64_detailed(const kl_view_f64 *logits, const uint32_t *labels,
+                                        size_t num_labels, double *loss,
+                                        const kl_view_mut_f64 *grad, kl_detail *detail);
+
+/** kl_cross_entropy, with the gradient written over the logits.
+ * @param logits (num_labels, classes).
+ * @param labels (num_labels).
+ * @param loss One value. */
+kl_status kl_cross_entropy_in_place_f32(const kl_view_mut_f32 *logits, const uint32_t *labels,
+                                        size_t num_labels, float *loss);
+/** @copydoc kl_cross_entropy_in_place_f32 */
+kl_status kl_cross_entropy_in_place_f32_detailed(const kl_view_mut_f32 *logits,
+                                                 const uint32_t *labels, size_t num_labels,
+                                                 float *loss, kl_detail *detail);
+
+/** kl_cross_entropy, with the gradient written over the logits.
+ * @param logits (num_labels, classes).
+ * @param labels (num_labels).
+ * @param loss One value. */
+kl_status kl_cross_entropy_in_place_f64(const kl_view_mut_f64 *logits, const uint32_t *labels,
+                                        size_t num_labels, double *loss);
+/** @copydoc kl_cross_entropy_in_place_f64 */
+kl_status kl_cross_entropy_in_place_f64_detailed(const kl_view_mut_f64 *logits,
+                                                 const uint32_t *labels, size_t num_labels,
+                                                 double *loss, kl_detail *detail);
+
+/** Zeroes each element with a probability within [0, 1], and scales the others to keep the mean.
+ * For the gradient, run it on grad_out with a copy of rng as it was.
+ * @param x,out One shape. */
+kl_status kl_dropout_f32(kl_rng *rng, float probability, const kl_view_f32 *x,
+                         const kl_view_mut_f32 *out);
+/** @copydoc kl_dropout_f32 */
+kl_status kl_dropout_f32_detailed(kl_rng *rng, float probability, const kl_view_f32 *x,
+                                  const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Zeroes each element with a probability within [0, 1], and scales the others to keep the mean.
+ * For the gradient, run it on grad_out with a copy of rng as it was.
+ * @param x,out One shape. */
+kl_status kl_dropout_f64(kl_rng *rng, float probability, const kl_view_f64 *x,
+                         const kl_view_mut_f64 *out);
+/** @copydoc kl_dropout_f64 */
+kl_status kl_dropout_f64_detailed(kl_rng *rng, float probability, const kl_view_f64 *x,
+                                  const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_dropout, written over x.
+ * @param x Any shape. */
+kl_status kl_dropout_in_place_f32(kl_rng *rng, float probability, const kl_view_mut_f32 *x);
+/** @copydoc kl_dropout_in_place_f32 */
+kl_status kl_dropout_in_place_f32_detailed(kl_rng *rng, float probability, const kl_view_mut_f32 *x,
+                                           kl_detail *detail);
+
+/** kl_dropout, written over x.
+ * @param x Any shape. */
+kl_status kl_dropout_in_place_f64(kl_rng *rng, float probability, const kl_view_mut_f64 *x);
+/** @copydoc kl_dropout_in_place_f64 */
+kl_status kl_dropout_in_place_f64_detailed(kl_rng *rng, float probability, const kl_view_mut_f64 *x,
+                                           kl_detail *detail);
+
+/** Takes step number step, from 1, of PyTorch's Adam.
+ * @param grad,weights,mean,square One shape. The last two start as zeros. */
+kl_status kl_adam_step_f32(const kl_adam_f32 *options, uint32_t step, const kl_view_f32 *grad,
+                           const kl_view_mut_f32 *weights, const kl_view_mut_f32 *mean,
+                           const kl_view_mut_f32 *square);
+/** @copydoc kl_adam_step_f32 */
+kl_status kl_adam_step_f32_detailed(const kl_adam_f32 *options, uint32_t step,
+                                    const kl_view_f32 *grad, const kl_view_mut_f32 *weights,
+                                    const kl_view_mut_f32 *mean, const kl_view_mut_f32 *square,
+                                    kl_detail *detail);
+
+/** Takes step number step, from 1, of PyTorch's Adam.
+ * @param grad,weights,mean,square One shape. The last two start as zeros. */
+kl_status kl_adam_step_f64(const kl_adam_f64 *options, uint32_t step, const kl_view_f64 *grad,
+                           const kl_view_mut_f64 *weights, const kl_view_mut_f64 *mean,
+                           const kl_view_mut_f64 *square);
+/** @copydoc kl_adam_step_f64 */
+kl_status kl_adam_step_f64_detailed(const kl_adam_f64 *options, uint32_t step,
+                                    const kl_view_f64 *grad, const kl_view_mut_f64 *weights,
+                                    const kl_view_mut_f64 *mean, const kl_view_mut_f64 *square,
+                                    kl_detail *detail);
+
+/* ---- Declarations for each type ------------------------------------------------------------- */
+
+/* For programs that declare things with KL_EACH_NUMBER and its kin. This header does not. */
 #define KL_DECLARE_VIEW(name, element)                                                             \
     typedef struct name {                                                                          \
         element *data;            /* start of the buffer */                                        \
@@ -101,385 +3418,12 @@ const char *kl_status_text(kl_status status);
                                view->ndim, view->shape, view->strides};                            \
         return same;                                                                               \
     }
-KL_EACH_NUMBER(KL_DECLARE_VIEWS)
-
-/* The answer of a kl_*_shape query. */
-typedef struct kl_shape {
-    size_t len; /* elements in all */
-    size_t ndim;
-    size_t shape[KL_MAX_AXES];
-} kl_shape;
-
-#ifndef __cplusplus
-/* Each of these is a pointer to a view that lasts until the end of the enclosing block:
- *
- *     float a[6], x[3], y[2], m[2][3];
- *     kl_mv_f32(KL_VIEW(f32, a, 2, 3), KL_VIEW(f32, x, 3), KL_VIEW_MUT(f32, y, 2));
- *     kl_mv_f32(KL_MATRIX(f32, m), KL_VIEW_AT(f32, a + 3, 3, 3), KL_VIEW_MUT(f32, y, 2));
- *
- * C++ has kl::view and its kin instead, at the end of this file. */
-
-/* A row-major view, of the shape that follows, of an array (not a pointer). */
-#define KL_VIEW(type, array, ...) KL_VIEW_AT(type, array, KL_LEN(array), __VA_ARGS__)
-#define KL_VIEW_MUT(type, array, ...) KL_VIEW_MUT_AT(type, array, KL_LEN(array), __VA_ARGS__)
-/* The same of `len` elements at a pointer. */
-#define KL_VIEW_AT(type, data, len, ...) KL_ROW_MAJOR(kl_view_##type, data, len, __VA_ARGS__)
-#define KL_VIEW_MUT_AT(type, data, len, ...) KL_ROW_MAJOR(kl_view_mut_##type, data, len, __VA_ARGS__)
-/* All of a two-dimensional array. */
-#define KL_MATRIX(type, rows)                                                                      \
-    KL_VIEW_AT(type, (rows)[0], KL_LEN(rows) * KL_LEN((rows)[0]), KL_LEN(rows), KL_LEN((rows)[0]))
-#define KL_MATRIX_MUT(type, rows)                                                                  \
-    KL_VIEW_MUT_AT(type, (rows)[0], KL_LEN(rows) * KL_LEN((rows)[0]), KL_LEN(rows),                \
-                   KL_LEN((rows)[0]))
-/* The (columns, rows) transpose of an array that holds a row-major (rows, columns) matrix. */
-#define KL_TRANSPOSED(type, array, rows, columns)                                                  \
-    (&(const kl_view_##type){array, KL_LEN(array), 0, 2, (const size_t[]){columns, rows},          \
-                             (const ptrdiff_t[]){1, (ptrdiff_t)(columns)}})
-/* A read-only view of what a pointer to a mutable view describes. */
-#define KL_CONST(type, view) (&(const kl_view_##type[]){kl_as_const_##type(view)}[0])
-
-#define KL_ROW_MAJOR(name, data, len, ...)                                                         \
-    (&(const name){data, len, 0, sizeof((size_t[]){__VA_ARGS__}) / sizeof(size_t),                 \
-                   (const size_t[]){__VA_ARGS__}, NULL})
-#endif
-
-#define KL_LEN(array) (sizeof(array) / sizeof((array)[0]))
-
-/* ---- Graphs -------------------------------------------------------------------------------- */
-
-/* A directed graph, which may be bipartite and have duplicate edges and self-loops. Counts stay
- * below 2^32 - 1. It is checked once, by the call that fills it, and borrows its index arrays:
- * they must stay unchanged while it or a copy of it is in use. An all-zero kl_graph is refused. */
-typedef struct kl_graph {
-    uintptr_t opaque[12];
-} kl_graph;
-
-#define KL_GRAPH_STORAGE_LEN(num_dst, num_edges) ((num_dst) + 1 + 2 * (num_edges))
-#define KL_GRAPH_SCRATCH_LEN(num_edges) (((num_edges) + 31) / 32)
-
-/* Edge k runs from src[k] to dst[k] and has id k. The graph borrows only storage.
- * src, dst: (num_edges). storage: at least KL_GRAPH_STORAGE_LEN(num_dst, num_edges). */
-kl_status kl_graph_from_coo(kl_graph *graph, size_t num_src, size_t num_dst, size_t num_edges,
-                            const uint32_t *src, const uint32_t *dst, uint32_t *storage,
-                            size_t storage_len);
-
-/* Borrows compressed rows, which may live in flash: the edges into destination v come from
- * src[indptr[v]] up to before src[indptr[v + 1]].
- * indptr: (num_dst + 1). src: (num_edges). edge_id: (num_edges), a permutation.
- * scratch: at least KL_GRAPH_SCRATCH_LEN(num_edges).
- * With edge_id NULL, an edge's id is its position and scratch is ignored. */
-kl_status kl_graph_from_csr(kl_graph *graph, size_t num_src, size_t num_dst, size_t num_edges,
-                            const uint32_t *indptr, const uint32_t *src, const uint32_t *edge_id,
-                            uint32_t *scratch, size_t scratch_len);
-
-/* The destinations from begin to before end, for gspmm to write just those rows. Source and edge
- * ids stay those of the whole graph. Calls that write per-edge results refuse such a part.
- * part may be graph itself. */
-kl_status kl_graph_rows(kl_graph *part, const kl_graph *graph, size_t begin, size_t end);
-
-/* Every edge turned round, with its id. The result borrows only storage.
- * storage: at least KL_GRAPH_STORAGE_LEN(num_src, num_edges). */
-kl_status kl_graph_reversed(kl_graph *reversed, const kl_graph *graph, uint32_t *storage,
-                            size_t storage_len);
-
-/* One more edge from each node to itself, with id num_edges + node. Sources and destinations must
- * be equally many. The result borrows only storage.
- * storage: at least KL_GRAPH_STORAGE_LEN(num_dst, num_edges + num_dst). */
-kl_status kl_graph_with_self_loops(kl_graph *looped, const kl_graph *graph, uint32_t *storage,
-                                   size_t storage_len);
-
-/* All three results are required. */
-kl_status kl_graph_size(const kl_graph *graph, size_t *num_src, size_t *num_dst,
-                        size_t *num_edges);
-
-/* out: exactly (num_dst) for in-degrees, and (num_src) for out-degrees. */
-kl_status kl_graph_in_degrees(const kl_graph *graph, uint32_t *out, size_t out_len);
-kl_status kl_graph_out_degrees(const kl_graph *graph, uint32_t *out, size_t out_len);
-
-/* ---- Message passing ----------------------------------------------------------------------- */
-
-/* A copy op neither reads nor checks its other operand. */
-enum {
-    KL_OP_ADD = 0x100,
-    KL_OP_SUB,
-    KL_OP_MUL,
-    KL_OP_DIV,
-    KL_OP_COPY_LHS,
-    KL_OP_COPY_RHS,
-    KL_OP_DOT
-};
-enum { KL_REDUCE_SUM = 0x200, KL_REDUCE_MEAN, KL_REDUCE_MIN, KL_REDUCE_MAX };
-enum { KL_ON_SRC = 0x300, KL_ON_EDGE, KL_ON_DST };
-#define KL_NO_EDGE UINT32_MAX
-
-/* out[v] = reduce(op(src_feat[u], edge_feat[e])) over the edges e from u into v: DGL's gspmm.
- * A node without in-edges gets 0. KL_OP_DOT is refused.
- * src_feat: (num_src, ...). edge_feat: (num_edges, ...). The further axes broadcast as in NumPy.
- * out: (num_dst, ...).
- * arg: the shape of out, for the winning edge ids or KL_NO_EDGE. It is optional for min and max,
- * and must be NULL otherwise. */
-kl_status kl_gspmm_f32(const kl_graph *graph, int32_t op, int32_t reduce,
-                       const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
-                       const kl_view_mut_f32 *out, const kl_view_mut_u32 *arg);
-kl_status kl_gspmm_f64(const kl_graph *graph, int32_t op, int32_t reduce,
-                       const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
-                       const kl_view_mut_f64 *out, const kl_view_mut_u32 *arg);
-kl_status kl_gspmm_shape_f32(const kl_graph *graph, int32_t op, const kl_view_f32 *src_feat,
-                             const kl_view_f32 *edge_feat, kl_shape *shape);
-kl_status kl_gspmm_shape_f64(const kl_graph *graph, int32_t op, const kl_view_f64 *src_feat,
-                             const kl_view_f64 *edge_feat, kl_shape *shape);
-
-/* out[e] = op(lhs, rhs), each read at the source, the id or the destination of e: DGL's gsddmm.
- * lhs, rhs: (num_src, ...), (num_edges, ...) or (num_dst, ...), as lhs_on and rhs_on say. The
- * further axes broadcast as in NumPy.
- * out: (num_edges, ...). KL_OP_DOT sums over the last axis, which must be equally long in both
- * operands and has length 1 in out. */
-kl_status kl_gsddmm_f32(const kl_graph *graph, int32_t op, int32_t lhs_on, const kl_view_f32 *lhs,
-                        int32_t rhs_on, const kl_view_f32 *rhs, const kl_view_mut_f32 *out);
-kl_status kl_gsddmm_f64(const kl_graph *graph, int32_t op, int32_t lhs_on, const kl_view_f64 *lhs,
-                        int32_t rhs_on, const kl_view_f64 *rhs, const kl_view_mut_f64 *out);
-kl_status kl_gsddmm_shape_f32(const kl_graph *graph, int32_t op, int32_t lhs_on,
-                              const kl_view_f32 *lhs, int32_t rhs_on, const kl_view_f32 *rhs,
-                              kl_shape *shape);
-kl_status kl_gsddmm_shape_f64(const kl_graph *graph, int32_t op, int32_t lhs_on,
-                              const kl_view_f64 *lhs, int32_t rhs_on, const kl_view_f64 *rhs,
-                              kl_shape *shape);
-
-enum { KL_GRAD_OVERWRITE = 0x800, KL_GRAD_ADD };
-
-/* The gradients of kl_gspmm, summed over broadcast axes. The graph must be whole.
- * src_feat, edge_feat: as in the forward call. Only mul and div read their values.
- * arg: the winning edges that it wrote, for min and max; otherwise NULL.
- * grad_out: the shape of its out.
- * grad_src, grad_edge: the shape of their operand. Each may be NULL, and its mode is then ignored.
- * That of the operand which a copy lacks must be NULL. */
-kl_status kl_gspmm_backward_f32(const kl_graph *graph, int32_t op, int32_t reduce,
-                                const kl_view_f32 *src_feat, const kl_view_f32 *edge_feat,
-                                const kl_view_u32 *arg, const kl_view_f32 *grad_out,
-                                int32_t src_mode, const kl_view_mut_f32 *grad_src,
-                                int32_t edge_mode, const kl_view_mut_f32 *grad_edge);
-kl_status kl_gspmm_backward_f64(const kl_graph *graph, int32_t op, int32_t reduce,
-                                const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
-                                const kl_view_u32 *arg, const kl_view_f64 *grad_out,
-                                int32_t src_mode, const kl_view_mut_f64 *grad_src,
-                                int32_t edge_mode, const kl_view_mut_f64 *grad_edge);
-
-/* The gradients of kl_gsddmm, by the same rules. */
-kl_status kl_gsddmm_backward_f32(const kl_graph *graph, int32_t op, int32_t lhs_on,
-                                 const kl_view_f32 *lhs, int32_t rhs_on, const kl_view_f32 *rhs,
-                                 const kl_view_f32 *grad_out, int32_t lhs_mode,
-                                 const kl_view_mut_f32 *grad_lhs, int32_t rhs_mode,
-                                 const kl_view_mut_f32 *grad_rhs);
-kl_status kl_gsddmm_backward_f64(const kl_graph *graph, int32_t op, int32_t lhs_on,
-                                 const kl_view_f64 *lhs, int32_t rhs_on, const kl_view_f64 *rhs,
-                                 const kl_view_f64 *grad_out, int32_t lhs_mode,
-                                 const kl_view_mut_f64 *grad_lhs, int32_t rhs_mode,
-                                 const kl_view_mut_f64 *grad_rhs);
-
-#define KL_GCN_NORM_SCRATCH_LEN(num_src) (num_src)
-
-/* weights[e] = 1 / sqrt(out-degree of its source * in-degree of its destination).
- * weights: (num_edges). scratch: at least KL_GCN_NORM_SCRATCH_LEN(num_src). */
-kl_status kl_gcn_norm_f32(const kl_graph *graph, const kl_view_mut_f32 *weights, uint32_t *scratch,
-                          size_t scratch_len);
-kl_status kl_gcn_norm_f64(const kl_graph *graph, const kl_view_mut_f64 *weights, uint32_t *scratch,
-                          size_t scratch_len);
-
-/* ---- Segments and rows --------------------------------------------------------------------- */
-
-/* out[s] reduces the rows of x from indptr[s] to before indptr[s + 1]. An empty segment gets 0.
- * indptr: (num_segments + 1), rising from 0 to rows. x: (rows, ...). out: (num_segments, ...).
- * arg: the winning rows, as for kl_gspmm. */
-kl_status kl_segment_reduce_f32(const uint32_t *indptr, size_t num_segments, int32_t reduce,
-                                const kl_view_f32 *x, const kl_view_mut_f32 *out,
-                                const kl_view_mut_u32 *arg);
-kl_status kl_segment_reduce_f64(const uint32_t *indptr, size_t num_segments, int32_t reduce,
-                                const kl_view_f64 *x, const kl_view_mut_f64 *out,
-                                const kl_view_mut_u32 *arg);
-kl_status kl_segment_reduce_shape_f32(const uint32_t *indptr, size_t num_segments,
-                                      const kl_view_f32 *x, kl_shape *shape);
-kl_status kl_segment_reduce_shape_f64(const uint32_t *indptr, size_t num_segments,
-                                      const kl_view_f64 *x, kl_shape *shape);
-
-/* Writes its gradient. grad_x: (rows, ...). grad_out: (num_segments, ...).
- * arg: the winning rows, for min and max; otherwise NULL. */
-kl_status kl_segment_reduce_backward_f32(const uint32_t *indptr, size_t num_segments,
-                                         int32_t reduce, const kl_view_u32 *arg,
-                                         const kl_view_f32 *grad_out,
-                                         const kl_view_mut_f32 *grad_x);
-kl_status kl_segment_reduce_backward_f64(const uint32_t *indptr, size_t num_segments,
-                                         int32_t reduce, const kl_view_u32 *arg,
-                                         const kl_view_f64 *grad_out,
-                                         const kl_view_mut_f64 *grad_x);
-
-/* out[k] = x[index[k]]. x: (rows, ...). index: (count). out: (count, ...). */
-kl_status kl_gather_f32(const kl_view_f32 *x, const uint32_t *index, size_t count,
-                        const kl_view_mut_f32 *out);
-kl_status kl_gather_f64(const kl_view_f64 *x, const uint32_t *index, size_t count,
-                        const kl_view_mut_f64 *out);
-kl_status kl_gather_shape_f32(const kl_view_f32 *x, size_t count, kl_shape *shape);
-kl_status kl_gather_shape_f64(const kl_view_f64 *x, size_t count, kl_shape *shape);
-
-/* out[index[k]] += x[k]. x: (count, ...). index: (count). out: (rows, ...). */
-kl_status kl_scatter_add_f32(const kl_view_f32 *x, const uint32_t *index, size_t count,
-                             const kl_view_mut_f32 *out);
-kl_status kl_scatter_add_f64(const kl_view_f64 *x, const uint32_t *index, size_t count,
-                             const kl_view_mut_f64 *out);
-
-/* ---- Matrix products ----------------------------------------------------------------------- */
-
-/* y = a x. a: (m, n). x: (n). y: (m). */
-kl_status kl_mv_f32(const kl_view_f32 *a, const kl_view_f32 *x, const kl_view_mut_f32 *y);
-kl_status kl_mv_f64(const kl_view_f64 *a, const kl_view_f64 *x, const kl_view_mut_f64 *y);
-kl_status kl_mv_shape_f32(const kl_view_f32 *a, const kl_view_f32 *x, kl_shape *shape);
-kl_status kl_mv_shape_f64(const kl_view_f64 *a, const kl_view_f64 *x, kl_shape *shape);
-
-/* y = alpha a x + beta y, with the shapes of kl_mv. If beta is 0, y is not read, and if alpha
- * is 0, neither are a and x. */
-kl_status kl_gemv_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *x, float beta,
-                      const kl_view_mut_f32 *y);
-kl_status kl_gemv_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *x, double beta,
-                      const kl_view_mut_f64 *y);
-
-/* The gradients of kl_mv. Either may be NULL; a and x are always required.
- * a, grad_a: (m, n). x, grad_x: (n). grad_y: (m). */
-kl_status kl_mv_backward_f32(const kl_view_f32 *a, const kl_view_f32 *x,
-                             const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_a,
-                             const kl_view_mut_f32 *grad_x);
-kl_status kl_mv_backward_f64(const kl_view_f64 *a, const kl_view_f64 *x,
-                             const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_a,
-                             const kl_view_mut_f64 *grad_x);
-
-/* c = alpha a b + beta c. If beta is 0, c is not read, and if alpha is 0, neither are a and b.
- * a: (m, k). b: (k, n). c: (m, n). */
-kl_status kl_matmul_f32(float alpha, const kl_view_f32 *a, const kl_view_f32 *b, float beta,
-                        const kl_view_mut_f32 *c);
-kl_status kl_matmul_f64(double alpha, const kl_view_f64 *a, const kl_view_f64 *b, double beta,
-                        const kl_view_mut_f64 *c);
-kl_status kl_matmul_shape_f32(const kl_view_f32 *a, const kl_view_f32 *b, kl_shape *shape);
-kl_status kl_matmul_shape_f64(const kl_view_f64 *a, const kl_view_f64 *b, kl_shape *shape);
-
-/* y = x transpose(weight) + bias, as in PyTorch.
- * x: (rows, inputs). weight: (outputs, inputs). bias: (outputs), or NULL. y: (rows, outputs). */
-kl_status kl_linear_f32(const kl_view_f32 *x, const kl_view_f32 *weight, const kl_view_f32 *bias,
-                        const kl_view_mut_f32 *y);
-kl_status kl_linear_f64(const kl_view_f64 *x, const kl_view_f64 *weight, const kl_view_f64 *bias,
-                        const kl_view_mut_f64 *y);
-kl_status kl_linear_shape_f32(const kl_view_f32 *x, const kl_view_f32 *weight, kl_shape *shape);
-kl_status kl_linear_shape_f64(const kl_view_f64 *x, const kl_view_f64 *weight, kl_shape *shape);
-
-/* ---- Element by element -------------------------------------------------------------------- */
-
-/* For every type:
- * kl_copy_<type> copies x, which must broadcast to the shape of out.
- * kl_fill_<type> sets each element of out. */
 #define KL_DECLARE_COPIES(type, element)                                                           \
     kl_status kl_copy_##type(const kl_view_##type *x, const kl_view_mut_##type *out);              \
     kl_status kl_fill_##type(element value, const kl_view_mut_##type *out);
-KL_EACH_NUMBER(KL_DECLARE_COPIES)
-
-/* kl_convert_<type>_f32 and _f64, for the integer types: as kl_copy, to the nearest floats. */
 #define KL_DECLARE_CONVERT(type, element)                                                          \
     kl_status kl_convert_##type##_f32(const kl_view_##type *x, const kl_view_mut_f32 *out);        \
     kl_status kl_convert_##type##_f64(const kl_view_##type *x, const kl_view_mut_f64 *out);
-KL_EACH_INTEGER(KL_DECLARE_CONVERT)
-
-/* out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
- * out: the shape that lhs and rhs broadcast to. In place, rhs must broadcast to that of lhs. */
-kl_status kl_binary_f32(int32_t op, const kl_view_f32 *lhs, const kl_view_f32 *rhs,
-                        const kl_view_mut_f32 *out);
-kl_status kl_binary_f64(int32_t op, const kl_view_f64 *lhs, const kl_view_f64 *rhs,
-                        const kl_view_mut_f64 *out);
-kl_status kl_binary_in_place_f32(int32_t op, const kl_view_mut_f32 *lhs, const kl_view_f32 *rhs);
-kl_status kl_binary_in_place_f64(int32_t op, const kl_view_mut_f64 *lhs, const kl_view_f64 *rhs);
-kl_status kl_broadcast_shape_f32(const kl_view_f32 *lhs, const kl_view_f32 *rhs, kl_shape *shape);
-kl_status kl_broadcast_shape_f64(const kl_view_f64 *lhs, const kl_view_f64 *rhs, kl_shape *shape);
-
-/* y += alpha x. x must broadcast to the shape of y. If alpha is 0, it is not read. */
-kl_status kl_axpy_f32(float alpha, const kl_view_f32 *x, const kl_view_mut_f32 *y);
-kl_status kl_axpy_f64(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 *y);
-
-/* The sum, mean, min or max along an axis, or 0 if it is empty. out: x without that axis. */
-kl_status kl_reduce_axis_f32(const kl_view_f32 *x, size_t axis, int32_t reduce,
-                             const kl_view_mut_f32 *out);
-kl_status kl_reduce_axis_f64(const kl_view_f64 *x, size_t axis, int32_t reduce,
-                             const kl_view_mut_f64 *out);
-kl_status kl_reduce_axis_shape_f32(const kl_view_f32 *x, size_t axis, kl_shape *shape);
-kl_status kl_reduce_axis_shape_f64(const kl_view_f64 *x, size_t axis, kl_shape *shape);
-
-/* The index of the first NaN or else the first maximum along an axis, or UINT32_MAX if it is empty.
- * out: x without that axis. */
-kl_status kl_argmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_u32 *out);
-kl_status kl_argmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_u32 *out);
-
-/* ---- Activations --------------------------------------------------------------------------- */
-
-/* `parameter` is the slope of KL_LEAKY_RELU or the alpha of KL_ELU, finite and at least 0. The
- * others ignore it. */
-enum { KL_RELU = 0x900, KL_LEAKY_RELU, KL_ELU, KL_SIGMOID, KL_TANH };
-
-/* In this section, all the views of a call have one shape. A gradient comes from the result y, so
- * the input need not be kept. In place, grad turns from grad_y into grad_x. */
-kl_status kl_activate_f32(int32_t activation, float parameter, const kl_view_f32 *x,
-                          const kl_view_mut_f32 *out);
-kl_status kl_activate_f64(int32_t activation, double parameter, const kl_view_f64 *x,
-                          const kl_view_mut_f64 *out);
-kl_status kl_activate_in_place_f32(int32_t activation, float parameter, const kl_view_mut_f32 *x);
-kl_status kl_activate_in_place_f64(int32_t activation, double parameter, const kl_view_mut_f64 *x);
-
-kl_status kl_activate_backward_f32(int32_t activation, float parameter, const kl_view_f32 *y,
-                                   const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
-kl_status kl_activate_backward_f64(int32_t activation, double parameter, const kl_view_f64 *y,
-                                   const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
-kl_status kl_activate_backward_in_place_f32(int32_t activation, float parameter,
-                                            const kl_view_f32 *y, const kl_view_mut_f32 *grad);
-kl_status kl_activate_backward_in_place_f64(int32_t activation, double parameter,
-                                            const kl_view_f64 *y, const kl_view_mut_f64 *grad);
-
-/* Along an axis. A lane that is all -infinity gives zeros. */
-kl_status kl_softmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_f32 *out);
-kl_status kl_softmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_f64 *out);
-kl_status kl_softmax_in_place_f32(const kl_view_mut_f32 *x, size_t axis);
-kl_status kl_softmax_in_place_f64(const kl_view_mut_f64 *x, size_t axis);
-
-kl_status kl_softmax_backward_f32(const kl_view_f32 *y, const kl_view_f32 *grad_y, size_t axis,
-                                  const kl_view_mut_f32 *grad_x);
-kl_status kl_softmax_backward_f64(const kl_view_f64 *y, const kl_view_f64 *grad_y, size_t axis,
-                                  const kl_view_mut_f64 *grad_x);
-kl_status kl_softmax_backward_in_place_f32(const kl_view_f32 *y, const kl_view_mut_f32 *grad,
-                                           size_t axis);
-kl_status kl_softmax_backward_in_place_f64(const kl_view_f64 *y, const kl_view_mut_f64 *grad,
-                                           size_t axis);
-
-/* Over the edges into each node of a whole graph. The views: (num_edges, ...). */
-kl_status kl_edge_softmax_f32(const kl_graph *graph, const kl_view_f32 *x,
-                              const kl_view_mut_f32 *out);
-kl_status kl_edge_softmax_f64(const kl_graph *graph, const kl_view_f64 *x,
-                              const kl_view_mut_f64 *out);
-kl_status kl_edge_softmax_in_place_f32(const kl_graph *graph, const kl_view_mut_f32 *x);
-kl_status kl_edge_softmax_in_place_f64(const kl_graph *graph, const kl_view_mut_f64 *x);
-
-kl_status kl_edge_softmax_backward_f32(const kl_graph *graph, const kl_view_f32 *y,
-                                       const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
-kl_status kl_edge_softmax_backward_f64(const kl_graph *graph, const kl_view_f64 *y,
-                                       const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
-kl_status kl_edge_softmax_backward_in_place_f32(const kl_graph *graph, const kl_view_f32 *y,
-                                                const kl_view_mut_f32 *grad);
-kl_status kl_edge_softmax_backward_in_place_f64(const kl_graph *graph, const kl_view_f64 *y,
-                                                const kl_view_mut_f64 *grad);
-
-/* ---- Grids --------------------------------------------------------------------------------- */
-
-/* With IJ, input k runs along axis k of the grid. XY swaps the first two axes. */
-enum { KL_INDEXING_IJ = 0x400, KL_INDEXING_XY };
-enum { KL_STACK_FIRST = 0x700, KL_STACK_LAST };
-
-/* kl_meshgrid_<type>, for every type: outputs[k] is inputs[k], repeated along the other axes.
- * inputs: an array of count views, 1 to 8, each (n) or ().
- * outputs: an array of count views, each with an axis for each input.
- *
- * kl_meshgrid_stacked_<type> takes up to 7 inputs and writes all the grids to one view.
- * out: (count, grid...) for KL_STACK_FIRST, and (grid..., count) for KL_STACK_LAST. */
 #define KL_DECLARE_MESHGRID(type, element)                                                         \
     kl_status kl_meshgrid_##type(size_t count, int32_t indexing, const kl_view_##type *inputs,     \
                                  const kl_view_mut_##type *outputs);                               \
@@ -490,58 +3434,9 @@ enum { KL_STACK_FIRST = 0x700, KL_STACK_LAST };
                                          const kl_view_mut_##type *out);                           \
     kl_status kl_meshgrid_stacked_shape_##type(size_t count, int32_t indexing, int32_t stack,      \
         const kl_view_##type *inputs, kl_shape *shape);
-KL_EACH_NUMBER(KL_DECLARE_MESHGRID)
-
-/* The gradient of input number `which`, from that of its grid.
- * grad_grid: the grid's shape, with more than `which` axes. grad_input: the input's shape. */
-kl_status kl_meshgrid_backward_f32(size_t which, int32_t indexing, const kl_view_f32 *grad_grid,
-                                   const kl_view_mut_f32 *grad_input);
-kl_status kl_meshgrid_backward_f64(size_t which, int32_t indexing, const kl_view_f64 *grad_grid,
-                                   const kl_view_mut_f64 *grad_input);
-
-/* Even steps from start to stop, both finite and both included. out: (n). */
-kl_status kl_linspace_f32(float start, float stop, const kl_view_mut_f32 *out);
-kl_status kl_linspace_f64(double start, double stop, const kl_view_mut_f64 *out);
-
-/* kl_arange_<type>, for every type: out[i] = start + i * step, which must fit the type. out: (n).
- * kl_arange_len_<type> gives NumPy's n, ceil((stop - start) / step). In floats, rounding can make
- * the last of those n values reach stop. */
 #define KL_DECLARE_ARANGE(type, element)                                                           \
     kl_status kl_arange_##type(element start, element step, const kl_view_mut_##type *out);        \
     kl_status kl_arange_len_##type(element start, element stop, element step, size_t *len);
-KL_EACH_NUMBER(KL_DECLARE_ARANGE)
-
-/* ---- Ranks --------------------------------------------------------------------------------- */
-
-enum { KL_RANK_AVERAGE = 0, KL_RANK_MIN = 0x501, KL_RANK_MAX, KL_RANK_FIRST, KL_RANK_DENSE };
-enum { KL_NAN_KEEP = 0, KL_NAN_TOP = 0x601, KL_NAN_BOTTOM };
-
-/* The flags are 0 or 1. All zero is pandas' default. */
-typedef struct kl_rank_options {
-    int32_t method, nan, descending, pct;
-} kl_rank_options;
-
-/* The least scratch that works, and that of the fastest path, which gives the same results. */
-#define KL_RANK_SCRATCH_LEN(lane_len) (lane_len)
-#define KL_RANK_FAST_SCRATCH_LEN(lane_len)                                                         \
-    ((lane_len) < 64 ? (lane_len) : 2 * (lane_len) + ((lane_len) < 2048 ? 256 : 2048))
-size_t kl_rank_fast_scratch_len(size_t lane_len);
-
-/* The least scratch. Both are faster with KL_RANK_FAST_SCRATCH_LEN(samples) more. */
-#define KL_SPEARMAN_SCRATCH_LEN(samples) (2 * (samples))
-#define KL_SPEARMAN_MATRIX_SCRATCH_LEN(samples, channels) ((samples) * ((channels) + 2))
-
-/* For every input <type>, and f32 or f64 as the <result>:
- *
- * kl_rank_<type>_<result>: each element's rank within its lane along axis, from 1, as in pandas.
- * x, out: the same shape. options: NULL means all zero.
- * scratch: at least KL_RANK_SCRATCH_LEN(x->shape[axis]).
- *
- * kl_spearman_<type>_<result>: the rank correlation of two series. Pairs with a NaN are dropped,
- * and a constant series gives NaN. x, y: (samples). out: one value.
- *
- * kl_spearman_matrix_<type>_<result>: the same for each pair of columns.
- * x: (samples, channels). out: (channels, channels). */
 #define KL_DECLARE_RANKS_AS(type, result, result_element)                                          \
     kl_status kl_rank_##type##_##result(const kl_view_##type *x, size_t axis,                      \
                                         const kl_rank_options *options,                            \
@@ -554,97 +3449,16 @@ size_t kl_rank_fast_scratch_len(size_t lane_len);
         const kl_view_mut_##result *out, uint64_t *scratch, size_t scratch_len);
 #define KL_DECLARE_RANKS(type, element)                                                            \
     KL_DECLARE_RANKS_AS(type, f32, float) KL_DECLARE_RANKS_AS(type, f64, double)
-KL_EACH_NUMBER(KL_DECLARE_RANKS)
-
-/* kl_argsort_<type>, for every type: the indices that sort each lane along axis. Equal values keep
- * their order and NaNs come last. descending: 0 or 1. x, out and scratch: as for kl_rank. */
 #define KL_DECLARE_ARGSORT(type, element)                                                          \
     kl_status kl_argsort_##type(const kl_view_##type *x, size_t axis, int32_t descending,          \
                                 const kl_view_mut_u32 *out, uint64_t *scratch,                     \
                                 size_t scratch_len);
-KL_EACH_NUMBER(KL_DECLARE_ARGSORT)
-
-/* ---- Random fills -------------------------------------------------------------------------- */
-
-/* PCG32, not for cryptography. It is plain data: copy it to save or replay a stream. An even
- * increment, as in zeroed memory, is refused. Values are the same on every board and in every
- * release. Fills take any shape and go in row-major order; an f32 takes one word, an f64 two. */
-typedef struct kl_rng {
-    uint64_t state, increment;
-} kl_rng;
-
-kl_status kl_rng_seed(kl_rng *rng, uint64_t seed, uint64_t stream);
-/* Without the scrambling of kl_rng_seed: word for word the PCG32 of these two values. */
-kl_status kl_rng_seed_pcg(kl_rng *rng, uint64_t state, uint64_t stream);
-/* Skips words in O(log n). */
-kl_status kl_rng_advance(kl_rng *rng, uint64_t words);
-kl_status kl_rng_next(kl_rng *rng, uint32_t *word);
-
-/* From [low, high). low must be below high, by a finite difference. */
-kl_status kl_uniform_f32(kl_rng *rng, float low, float high, const kl_view_mut_f32 *out);
-kl_status kl_uniform_f64(kl_rng *rng, double low, double high, const kl_view_mut_f64 *out);
-
-/* mean and std_dev must be finite, and std_dev at least 0. */
-kl_status kl_normal_f32(kl_rng *rng, float mean, float std_dev, const kl_view_mut_f32 *out);
-kl_status kl_normal_f64(kl_rng *rng, double mean, double std_dev, const kl_view_mut_f64 *out);
-
-/* For every type:
- * kl_bernoulli_<type> writes 1 with a probability within [0, 1], and otherwise 0.
- * kl_shuffle_<type> reorders axis 0. rows: (n, ...). */
 #define KL_DECLARE_DRAWS(type, element)                                                            \
     kl_status kl_bernoulli_##type(kl_rng *rng, float probability, const kl_view_mut_##type *out);  \
     kl_status kl_shuffle_##type(kl_rng *rng, const kl_view_mut_##type *rows);
-KL_EACH_NUMBER(KL_DECLARE_DRAWS)
-
-/* kl_integers_<type>, for the integer types: from [low, high), without bias. */
 #define KL_DECLARE_INTEGERS(type, element)                                                         \
     kl_status kl_integers_##type(kl_rng *rng, element low, element high,                           \
                                  const kl_view_mut_##type *out);
-KL_EACH_INTEGER(KL_DECLARE_INTEGERS)
-
-/* 0 to n - 1 in random order. out: (n). */
-kl_status kl_permutation(kl_rng *rng, const kl_view_mut_u32 *out);
-
-/* ---- Training ------------------------------------------------------------------------------ */
-
-#define KL_NO_LABEL UINT32_MAX
-
-/* The mean softmax cross-entropy of the rows whose label is not KL_NO_LABEL, or 0 if none is.
- * logits: (num_labels, classes). labels: (num_labels). loss: one value.
- * grad: the shape of logits, or NULL. In place, the gradient replaces the logits. */
-kl_status kl_cross_entropy_f32(const kl_view_f32 *logits, const uint32_t *labels, size_t num_labels,
-                               float *loss, const kl_view_mut_f32 *grad);
-kl_status kl_cross_entropy_f64(const kl_view_f64 *logits, const uint32_t *labels, size_t num_labels,
-                               double *loss, const kl_view_mut_f64 *grad);
-kl_status kl_cross_entropy_in_place_f32(const kl_view_mut_f32 *logits, const uint32_t *labels,
-                                        size_t num_labels, float *loss);
-kl_status kl_cross_entropy_in_place_f64(const kl_view_mut_f64 *logits, const uint32_t *labels,
-                                        size_t num_labels, double *loss);
-
-/* Zeroes each element with a probability within [0, 1], and scales the others to keep the mean.
- * For the gradient, run it on grad_out with a copy of rng as it was before. out: the shape of x. */
-kl_status kl_dropout_f32(kl_rng *rng, float probability, const kl_view_f32 *x,
-                         const kl_view_mut_f32 *out);
-kl_status kl_dropout_f64(kl_rng *rng, float probability, const kl_view_f64 *x,
-                         const kl_view_mut_f64 *out);
-kl_status kl_dropout_in_place_f32(kl_rng *rng, float probability, const kl_view_mut_f32 *x);
-kl_status kl_dropout_in_place_f64(kl_rng *rng, float probability, const kl_view_mut_f64 *x);
-
-/* As in PyTorch, whose defaults are {0.001, 0.9, 0.999, 1e-8, 0}. */
-typedef struct kl_adam_f32 {
-    float learning_rate, beta1, beta2, epsilon, weight_decay;
-} kl_adam_f32;
-typedef struct kl_adam_f64 {
-    double learning_rate, beta1, beta2, epsilon, weight_decay;
-} kl_adam_f64;
-
-/* Takes step number `step`, from 1. mean and square start as zeros. The views have one shape. */
-kl_status kl_adam_step_f32(const kl_adam_f32 *options, uint32_t step, const kl_view_f32 *grad,
-                           const kl_view_mut_f32 *weights, const kl_view_mut_f32 *mean,
-                           const kl_view_mut_f32 *square);
-kl_status kl_adam_step_f64(const kl_adam_f64 *options, uint32_t step, const kl_view_f64 *grad,
-                           const kl_view_mut_f64 *weights, const kl_view_mut_f64 *mean,
-                           const kl_view_mut_f64 *square);
 
 #ifdef __cplusplus
 } /* extern "C" */
@@ -657,6 +3471,7 @@ kl_status kl_adam_step_f64(const kl_adam_f64 *options, uint32_t step, const kl_v
  *     kl_mv_f32(kl::view(a, 2, 3), kl::view(x), kl::view_mut(y));
  *     kl_mv_f32(kl::view(m), kl::view_at(a + 3, 3, 3), kl::view_mut(y));
  */
+extern "C++" {
 namespace kl {
 
 template <class Element> struct raw_view;
@@ -665,14 +3480,25 @@ template <class Element> struct raw_view;
     template <> struct raw_view<element> { using type = kl_view_mut_##suffix; };
 KL_EACH_NUMBER(KL_DECLARE_RAW_VIEW)
 
+/* Where int32_t is long, as on Arm, int is another type of the same size. */
+template <class Element> struct exact_width { using type = Element; };
+template <> struct exact_width<int> { using type = int32_t; };
+template <> struct exact_width<unsigned> { using type = uint32_t; };
+template <class Element> struct exact_width<const Element> {
+    using type = const typename exact_width<Element>::type;
+};
+
 template <class Element> class basic_view {
+    using exact = typename exact_width<Element>::type;
+    static_assert(sizeof(exact) == sizeof(Element), "int must have 32 bits");
+
   public:
-    using raw_type = typename raw_view<Element>::type;
+    using raw_type = typename raw_view<exact>::type;
 
     /* Row-major, and of all `len` elements in one axis if no shape is given. */
     template <class... Lens>
     basic_view(Element *data, size_t len, Lens... lens)
-        : raw_{data, len, 0, sizeof...(lens), shape_, nullptr},
+        : raw_{reinterpret_cast<exact *>(data), len, 0, sizeof...(lens), shape_, nullptr},
           shape_{static_cast<size_t>(lens)...} {
         if (sizeof...(lens) == 0) raw_.ndim = 1, shape_[0] = len;
     }
@@ -732,6 +3558,7 @@ template <class Element> basic_view<const Element> as_const(const basic_view<Ele
 }
 
 } /* namespace kl */
+} /* extern "C++" */
 #endif
 
 #endif /* KERNLET_H */

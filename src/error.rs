@@ -33,8 +33,8 @@ pub enum Error {
     BadRange { start: usize, end: usize, len: usize },
     /// The `index` at `position` of an index array is not below `bound`.
     IndexOutOfRange { operand: &'static str, position: usize, index: usize, bound: usize },
-    /// `indptr` must start at 0, never fall, and end at the count that it divides. At `position` it holds
-    /// `actual`; `expected` is the nearest value that would do.
+    /// `indptr` must start at 0, never fall, and end at the count that it divides. At `position` it
+    /// holds `actual`; `expected` is the nearest value that would do.
     BadIndptr { position: usize, expected: usize, actual: usize },
     /// The edge `id` at `position` has been used before.
     RepeatedEdgeId { position: usize, id: usize },
@@ -127,14 +127,15 @@ pub(crate) fn check_count(operand: &'static str, actual: usize) -> Result<(), Er
     Ok(())
 }
 
-/// The first `needed` elements of the caller's storage or scratch.
-pub(crate) fn take<'a, T>(
+/// The first `needed` elements of the caller's storage or scratch, and the rest.
+#[inline(always)]
+pub(crate) fn split<'a, T>(
     operand: &'static str,
     needed: usize,
     buffer: &'a mut [T],
-) -> Result<&'a mut [T], Error> {
+) -> Result<(&'a mut [T], &'a mut [T]), Error> {
     let actual = buffer.len();
-    buffer.get_mut(..needed).ok_or(Error::TooShort { operand, needed, actual })
+    buffer.split_at_mut_checked(needed).ok_or(Error::TooShort { operand, needed, actual })
 }
 
 /// Refuses storage or scratch of fewer than `needed` elements.

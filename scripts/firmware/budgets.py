@@ -10,13 +10,13 @@ BUDGETS = {
     "meshgrid": ("meshgrid_f32", 3 * KB, 1408),
     "uniform and normal": ("uniform_f32 normal_f32", 4 * KB, KB),
     "rank": ("rank_f32_f32", 6 * KB, KB),
-    "gspmm": ("gspmm_f32", 10 * KB, 1664),
-    "gsddmm": ("gsddmm_f32", 9 * KB, 1664),
-    "all of the above": (CORE, 24 * KB, 1664),
+    "gspmm": ("gspmm_f32", 10 * KB, 1536),
+    "gsddmm": ("gsddmm_f32", 9 * KB, 1408),
+    "all of the above": (CORE, 24 * KB, 1536),
     "graph from COO": ("graph_from_coo", 2 * KB, KB),
     "graph from CSR": ("graph_from_csr", 2 * KB, KB),
     "gemv": ("gemv_f32", 4 * KB, KB),
-    "mv_backward": ("mv_backward_f32", 6 * KB, 1408),
+    "mv_backward": ("mv_backward_f32", 6 * KB, 1152),
     "meshgrid_stacked": ("meshgrid_stacked_f32", 4 * KB, 1408),
     "meshgrid_backward": ("meshgrid_backward_f32", 5 * KB, KB),
     "linspace and arange": ("linspace_f32 arange_f32", 3 * KB, KB),
@@ -29,22 +29,25 @@ BUDGETS = {
     "gsddmm_backward": ("gsddmm_backward_f32", 11 * KB, 2432),
     "self-loops and gcn_norm": ("graph_with_self_loops gcn_norm_f32", 4 * KB, KB),
     "segment_reduce": ("segment_reduce_f32", 9 * KB, 1536),
-    "segment_reduce_backward": ("segment_reduce_backward_f32", 8 * KB, 1664),
+    "segment_reduce_backward": ("segment_reduce_backward_f32", 7 * KB, 1664),
     "gather": ("gather_f32", 6 * KB, 1408),
-    "scatter_add": ("scatter_add_f32", 7 * KB, 1536),
+    "scatter_add": ("scatter_add_f32", 6 * KB, 1536),
     "matmul": ("matmul_f32", 5 * KB, 1152),
     "linear": ("linear_f32", 6 * KB, 1280),
     "copy, fill and convert": ("copy_f32 fill_f32 convert_i16_f32", 3 * KB, KB),
-    "binary and axpy": ("binary_f32 binary_in_place_f32 axpy_f32", 5 * KB, 1280),
+    "binary and axpy": ("binary_f32 binary_in_place_f32 axpy_f32", 5 * KB, KB),
     "reduce_axis": ("reduce_axis_f32", 7 * KB, 1152),
     "argmax": ("argmax_f32", 4 * KB, KB),
-    "activations, both ways": ("activate_f32 activate_backward_f32", 6 * KB, 1152),
+    "activations, both ways": ("activate_f32 activate_backward_f32", 5 * KB, KB),
     "softmax, both ways": ("softmax_f32 softmax_backward_f32", 7 * KB, 1152),
     "edge_softmax, both ways": ("edge_softmax_f32 edge_softmax_backward_f32", 7 * KB, 1152),
     "cross_entropy": ("cross_entropy_f32", 4 * KB, KB),
     "dropout": ("dropout_f32", 4 * KB, KB),
     "adam_step": ("adam_step_f32", 5 * KB, 1408),
 }
+
+# For an operator without a row above.
+USUAL_BUDGET = (5 * KB, KB)
 
 # For any one call: without 64-bit elements, and with them.
 MOST_STACK = {"cortex-m4f": (2560, 2688), "cortex-m0": (2560, 2816)}

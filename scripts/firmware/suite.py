@@ -4,13 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .boards import Board
+from .elements import ELEMENTS, FLOATS, INTEGERS
 from .tools import ROOT, fail, in_parallel
-
-FLOATS = {"f32": "float", "f64": "double"}
-INTEGERS = {
-    f"{sign[0]}{bits}": f"{sign}{bits}_t" for sign in ("int", "uint") for bits in (8, 16, 32, 64)
-}
-ELEMENTS = FLOATS | INTEGERS
 
 # Each source file, and the element types to compile it for.
 PROGRAMS = {
@@ -30,7 +25,7 @@ class Report:
     stacks: dict[str, int]
 
 
-def run_suite(board: Board) -> Report:
+def run_suite(board: Board, *options: str) -> Report:
     def run_one(program: tuple[str, str]) -> list[list[str]]:
         source, suffix = program
         defines = [
@@ -39,7 +34,7 @@ def run_suite(board: Board) -> Report:
             f"-DIS_INTEGER={suffix in INTEGERS:d}",
         ]
         name = f"{source}_{suffix}"
-        linked = board.link(name, [*defines, ROOT / f"tests/firmware/{source}.c"])
+        linked = board.link(name, [*defines, *options, ROOT / f"tests/firmware/{source}.c"])
         if board.qemu and any("malloc" in symbol for symbol in board.symbols(linked)):
             fail(f"{name} for {board.name} links malloc")
         return [[name, *line.split()] for line in board.execute(linked).splitlines()]

@@ -1,103 +1,58 @@
 //! The gradients of message passing.
 
-#![allow(clippy::too_many_arguments, reason = "C has no enums that carry their operands")]
-
-use super::argument::{borrow, optional};
-use super::graph::{edge_op, message, reducer};
-use super::handle::RawGraph;
-use super::view::{In, Out};
-use super::{Result, Status, enums};
-use crate::kernel::{Operand, Reducer, Share};
-use crate::ops::graph_backward::{Both, Pass, Wanted, run};
-use crate::{Backend, Float, View, ViewMut};
-
-/// Min and max need their winners, and the others take none.
-#[inline(always)]
-pub fn share<'a>(reduce: i32, arg: Option<&'a View<'a, u32>>) -> Result<Share<'a>> {
-    match reducer(reduce, arg.is_some())? {
-        Reducer::Sum => Ok(Share::Whole),
-        Reducer::Mean => Ok(Share::Mean),
-        Reducer::Min | Reducer::Max => arg.map(Share::Winner).ok_or(Status::Null),
-    }
-}
+use super::boundary::*;
+use crate::ops::gradients::*;
+use crate::spec::{Backward, Operand, Wanted};
+use crate::{Backend, Float, ViewMut};
 
 /// The mode of a gradient that is left out is ignored.
 #[inline(always)]
-fn wanted<'a, 'b, T>(
-    op: i32,
-    grads: [(i32, Option<&'a mut ViewMut<'b, T>>); 2],
-) -> Result<Both<'a, 'b, T>> {
-    let [lhs, rhs] = grads.map(|(mode, view)| {
-        view.map(|view| enums::adds(mode).map(|adds| Wanted { name: "", view, adds }))
-    });
-    let (lhs, rhs) = (lhs.transpose()?, rhs.transpose()?);
-    Ok(if enums::op(op)?.1[0] == 1 { [rhs, lhs] } else { [lhs, rhs] })
+fn wanted<'a, 'b, E: Refusal, T>(
+    mode: (&'static str, kl_grad_mode),
+    (name, view): (&'static str, Option<&'a mut ViewMut<'b, T>>),
+) -> Result<Option<Wanted<'a, 'b, T>>, Detail> {
+    let name = if E::IS_DETAILED { name } else { "" };
+    view.map(|view| Ok(Wanted { name, view, adds: mode.1.decode(mode.0)? })).transpose()
 }
 
-pub unsafe fn gspmm_backward<T: Float>(
-    graph: *const RawGraph,
-    op: i32,
-    reduce: i32,
-    src_feat: In<T>,
-    edge_feat: In<T>,
-    arg: In<u32>,
-    grad_out: In<T>,
-    src_mode: i32,
-    grad_src: Out<T>,
-    edge_mode: i32,
-    grad_edge: Out<T>,
-) -> Result {
-    let (decoded, (targets, [lhs, rhs])) = message(op, [src_feat, edge_feat])?;
-    borrow!(
-        graph,
-        lhs,
-        rhs,
-        arg = optional(arg),
-        grad_out,
-        grad_src = optional(grad_src),
-        grad_edge = optional(grad_edge)
-    );
-    let pass = Pass::of_gspmm(
-        decoded,
-        Operand::pair(targets, [lhs, rhs]),
-        share(reduce, arg.as_deref())?,
-        grad_out,
-    );
-    Ok(run(
-        Backend::detect(),
-        graph,
-        &pass,
-        wanted(op, [(src_mode, grad_src), (edge_mode, grad_edge)])?,
-    )?)
-}
+export! {
+    /// The gradients of kl_gspmm on a whole graph, summed over broadcast axes.
+    /// `src_feat`, `edge_feat`: As in the forward call. Only mul and div read their values.
+    /// `arg`: The winning edges that it wrote, for min and max; otherwise NULL.
+    /// `grad_out`: The shape of its out. `grad_src`, `grad_edge`: The shape of their operand, or
+    /// NULL, and the mode is then ignored. That of the operand which a copy lacks must be NULL.
+    fn gspmm_backward<T: Float>(
+        graph: *const RawGraph, op: kl_op, reduce: kl_reduce, src_feat: In<T>, edge_feat: In<T>,
+        arg: In<u32>, grad_out: In<T>, src_mode: kl_grad_mode, grad_src: Out<T>,
+        edge_mode: kl_grad_mode, grad_edge: Out<T>
+    ) {
+        let (decoded, (on, [lhs, rhs], names)) = op.message([src_feat, edge_feat])?;
+        let (arg, grad_src, grad_edge) = (optional(arg), optional(grad_src), optional(grad_edge));
+        borrow!(graph, lhs[names[0]], rhs[names[1]], arg, grad_out, grad_src, grad_edge);
+        let (operands, share) = (Operand::pair(on, [lhs, rhs]), reduce.share(arg.as_deref())?);
+        let src = wanted::<E, T>(("src_mode", src_mode), ("grad_src", grad_src))?;
+        let edge = wanted::<E, T>(("edge_mode", edge_mode), ("grad_edge", grad_edge))?;
+        let grads = if op.decode("op")?.1 == [1, 1] { [edge, src] } else { [src, edge] };
+        let call = Backward::of_gspmm(decoded, operands, share, grad_out);
+        run_backward(Backend::detect(), graph, &call, grads)?;
+    }
 
-pub unsafe fn gsddmm_backward<T: Float>(
-    graph: *const RawGraph,
-    op: i32,
-    lhs_on: i32,
-    lhs: In<T>,
-    rhs_on: i32,
-    rhs: In<T>,
-    grad_out: In<T>,
-    lhs_mode: i32,
-    grad_lhs: Out<T>,
-    rhs_mode: i32,
-    grad_rhs: Out<T>,
-) -> Result {
-    let (kind, (targets, [lhs, rhs])) = edge_op(op, [lhs_on, rhs_on], [lhs, rhs])?;
-    borrow!(
-        graph,
-        lhs,
-        rhs,
-        grad_out,
-        grad_lhs = optional(grad_lhs),
-        grad_rhs = optional(grad_rhs)
-    );
-    let pass = Pass::of_gsddmm(kind, Operand::pair(targets, [lhs, rhs]), grad_out);
-    Ok(run(
-        Backend::detect(),
-        graph,
-        &pass,
-        wanted(op, [(lhs_mode, grad_lhs), (rhs_mode, grad_rhs)])?,
-    )?)
+    /// The gradients of kl_gsddmm, by the rules of kl_gspmm_backward.
+    /// `lhs`, `rhs`: As in the forward call. `grad_out`: The shape of its out.
+    /// `grad_lhs`, `grad_rhs`: The shape of their operand, or NULL.
+    fn gsddmm_backward<T: Float>(
+        graph: *const RawGraph, op: kl_op, lhs_on: kl_target, lhs: In<T>, rhs_on: kl_target,
+        rhs: In<T>, grad_out: In<T>, lhs_mode: kl_grad_mode, grad_lhs: Out<T>,
+        rhs_mode: kl_grad_mode, grad_rhs: Out<T>
+    ) {
+        let (kind, (on, [lhs, rhs], names)) = op.on_edges([lhs_on, rhs_on], [lhs, rhs])?;
+        let (grad_lhs, grad_rhs) = (optional(grad_lhs), optional(grad_rhs));
+        borrow!(graph, lhs[names[0]], rhs[names[1]], grad_out, grad_lhs, grad_rhs);
+        let left = wanted::<E, T>(("lhs_mode", lhs_mode), ("grad_lhs", grad_lhs))?;
+        let right = wanted::<E, T>(("rhs_mode", rhs_mode), ("grad_rhs", grad_rhs))?;
+        let grads = if op.decode("op")?.1 == [1, 1] { [right, left] } else { [left, right] };
+        let call = Backward::of_gsddmm(kind, Operand::pair(on, [lhs, rhs]), grad_out);
+        run_backward(Backend::detect(), graph, &call, grads)
+            .map_err(|error| E::from(error).renamed("lhs", names[0]))?;
+    }
 }

@@ -1,33 +1,42 @@
-//! The C ABI of `include/kernlet.h`: pointers become views, one operator runs, a status returns.
+//! The C ABI: pointers become views, one operator runs, a status returns.
 //!
-//! Every function here has the one contract that the header states. A pointer is NULL, misaligned,
-//! or valid for the length that comes with it; no other thread writes what the call uses; and a
-//! graph's arrays are unchanged. All else is checked before a Rust reference to any data exists.
+//! Each family's file is the one description of its C functions. `scripts/make-header` turns their
+//! signatures and comments into `include/kernlet.h`.
+//!
+//! # Safety
+//! Every function has the contract that the header states, here called *the C contract*:
+//! - A pointer is NULL, misaligned, or valid for the length that comes with it.
+//! - No other thread writes what the call uses.
+//! - A graph's arrays are unchanged.
+//!
+//! All else is checked before a Rust reference to any data exists.
+
+#![allow(clippy::too_many_arguments, reason = "the C signatures are fixed")]
 
 #[cfg(all(feature = "capi-panic-handler", target_arch = "arm", target_os = "none"))]
 mod aeabi;
-mod argument;
-mod arrays;
-mod claims;
-mod dense;
-mod enums;
-mod exports;
+
+#[macro_use]
+pub(crate) mod boundary;
+
+mod activations;
+mod elementwise;
+mod gcn_norm;
+mod gemv;
 mod gradients;
 mod graph;
-mod handle;
-#[cfg(test)]
-mod header_check;
-mod learning;
+mod gsddmm;
+mod gspmm;
+mod library;
+mod matmul;
 mod meshgrid;
 mod random;
-mod rank;
+mod ranges;
+pub(crate) mod rank;
+mod reduce;
 mod rows;
-mod status;
-mod view;
-
-use status::Status;
-
-type Result<T = ()> = core::result::Result<T, Status>;
+mod softmax;
+pub(crate) mod training;
 
 /// A static library needs one, though `scripts/footprint` shows that nothing calls it.
 #[cfg(all(feature = "capi-panic-handler", panic = "abort", not(test)))]

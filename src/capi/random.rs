@@ -1,77 +1,72 @@
-//! The generator and its fills.
+//! Random fills.
 
-use super::Result;
-use super::argument::{Seeded, borrow};
-use super::view::Out;
-use crate::kernel::random as kernel;
-use crate::ops::{random as checks, ranges};
+use super::boundary::*;
+use crate::ops::random::*;
 use crate::{Backend, Float, Integer, Number, Rng};
 
-pub unsafe fn rng_seed(rng: *mut Rng, seed: u64, stream: u64) -> Result {
-    borrow!(rng);
-    rng.write(Rng::new(seed, stream));
-    Ok(())
-}
+/// Every number type can hold a 0 or a 1.
+trait Bit: Number + From<bool> {}
+impl<N: Number + From<bool>> Bit for N {}
 
-pub unsafe fn rng_seed_pcg(rng: *mut Rng, state: u64, stream: u64) -> Result {
-    borrow!(rng);
-    rng.write(Rng::from_pcg(state, stream));
-    Ok(())
-}
+export! {
+    /// Starts stream number stream of seed. Both are scrambled, so neighbours are uncorrelated.
+    fn rng_seed(rng: *mut Rng, seed: u64, stream: u64) {
+        borrow!(rng);
+        rng.write(Rng::new(seed, stream));
+    }
 
-pub unsafe fn rng_advance(rng: *mut Rng, words: u64) -> Result {
-    borrow!(rng = Seeded(rng));
-    rng.advance(words);
-    Ok(())
-}
+    /// Without the scrambling of kl_rng_seed: word for word the PCG32 of these two values.
+    fn rng_seed_pcg(rng: *mut Rng, state: u64, stream: u64) {
+        borrow!(rng);
+        rng.write(Rng::from_pcg(state, stream));
+    }
 
-pub unsafe fn rng_next(rng: *mut Rng, word: *mut u32) -> Result {
-    borrow!(rng = Seeded(rng), word);
-    word.write(rng.next_word());
-    Ok(())
-}
+    /// Skips words in O(log n).
+    fn rng_advance(rng: *mut Rng, words: u64) {
+        borrow!(rng = Seeded(rng));
+        rng.advance(words);
+    }
 
-pub unsafe fn uniform<T: Float>(rng: *mut Rng, low: T, high: T, out: Out<T>) -> Result {
-    borrow!(rng = Seeded(rng), out);
-    checks::check_uniform(low, high)?;
-    T::uniform(Backend::detect(), rng, low, high, out);
-    Ok(())
-}
+    /// Draws the next word. `word`: One value.
+    fn rng_next(rng: *mut Rng, word: *mut u32) {
+        borrow!(rng = Seeded(rng), word);
+        word.write(rng.next_word());
+    }
 
-pub unsafe fn normal<T: Float>(rng: *mut Rng, mean: T, std_dev: T, out: Out<T>) -> Result {
-    borrow!(rng = Seeded(rng), out);
-    checks::check_normal(mean, std_dev)?;
-    T::normal(Backend::detect(), rng, mean, std_dev, out);
-    Ok(())
-}
+    /// Fills from [low, high). low must be below high, by a finite difference. `out`: Any shape.
+    fn uniform<T: Float>(rng: *mut Rng, low: T, high: T, out: Out<T>) {
+        borrow!(rng = Seeded(rng), out);
+        run_uniform(Backend::detect(), rng, [low, high], out)?;
+    }
 
-pub unsafe fn bernoulli<M: Number + From<bool>>(
-    rng: *mut Rng,
-    probability: f32,
-    out: Out<M>,
-) -> Result {
-    borrow!(rng = Seeded(rng), out);
-    checks::check_probability(probability)?;
-    kernel::bernoulli(Backend::detect(), rng, probability, [true.into(), false.into()], out);
-    Ok(())
-}
+    /// Fills from a normal distribution. mean and std_dev must be finite, and std_dev at least 0.
+    /// `out`: Any shape.
+    fn normal<T: Float>(rng: *mut Rng, mean: T, std_dev: T, out: Out<T>) {
+        borrow!(rng = Seeded(rng), out);
+        run_normal(Backend::detect(), rng, [mean, std_dev], out)?;
+    }
 
-pub unsafe fn integers<I: Integer>(rng: *mut Rng, low: I, high: I, out: Out<I>) -> Result {
-    borrow!(rng = Seeded(rng), out);
-    kernel::integers(Backend::detect(), rng, low, checks::count_between(low, high)?, out);
-    Ok(())
-}
+    /// Writes 1 with a probability within [0, 1], and otherwise 0. `out`: Any shape.
+    fn bernoulli<M: Bit>(rng: *mut Rng, probability: f32, out: Out<M>) {
+        borrow!(rng = Seeded(rng), out);
+        run_bernoulli(Backend::detect(), rng, probability, out)?;
+    }
 
-pub unsafe fn shuffle<N: Number>(rng: *mut Rng, rows: Out<N>) -> Result {
-    borrow!(rng = Seeded(rng), rows);
-    checks::check_shuffle(rows.layout())?;
-    kernel::shuffle(rng, rows);
-    Ok(())
-}
+    /// Fills from [low, high), without bias. `out`: Any shape.
+    fn integers<I: Integer>(rng: *mut Rng, low: I, high: I, out: Out<I>) {
+        borrow!(rng = Seeded(rng), out);
+        run_integers(Backend::detect(), rng, [low, high], out)?;
+    }
 
-pub unsafe fn permutation(rng: *mut Rng, out: Out<u32>) -> Result {
-    borrow!(rng = Seeded(rng), out);
-    ranges::run_arange(Backend::SCALAR, 0, 1, out)?;
-    kernel::shuffle(rng, out);
-    Ok(())
+    /// Reorders axis 0. `rows`: (n, ...).
+    fn shuffle<N: Number>(rng: *mut Rng, rows: Out<N>) {
+        borrow!(rng = Seeded(rng), rows);
+        run_shuffle(rng, rows).map_err(|error| E::from(error).renamed("axis", "rows"))?;
+    }
+
+    /// 0 to n - 1 in random order. `out`: (n).
+    fn permutation(rng: *mut Rng, out: Out<u32>) {
+        borrow!(rng = Seeded(rng), out);
+        run_permutation(rng, out)?;
+    }
 }

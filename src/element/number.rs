@@ -1,7 +1,5 @@
 //! What the floats and the 8- to 64-bit integers share: their order, and even steps.
 
-use super::Real;
-
 pub(crate) trait Numeric: Copy + PartialOrd + 'static {
     /// Whether keys need more than 32 bits.
     const IS_WIDE: bool = size_of::<Self>() > 4;
@@ -42,7 +40,7 @@ macro_rules! floats {
             }
             #[inline(always)]
             fn stepped(self, step: Self, index: u32) -> Self {
-                self + Self::from_u32(index) * step
+                self + index as Self * step
             }
             fn can_step(self, step: Self, index: u32) -> bool {
                 self.stepped(step, index).is_finite()

@@ -6,14 +6,13 @@ use super::Whole;
 
 /// A floating-point element. No method that a kernel uses on `f32` computes in `f64`.
 pub(crate) trait Real:
-    Copy
+    pulp::bytemuck::Pod
     + PartialOrd
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
     + Div<Output = Self>
     + Neg<Output = Self>
-    + 'static
 {
     const ZERO: Self;
     const HALF: Self;
@@ -53,7 +52,8 @@ pub(crate) trait Real:
     /// The inverse of [`Real::carrying`].
     fn carried(self) -> u32;
 
-    /// Whether `self` replaces `best` as a running maximum: ties keep `best`, and the first NaN stays.
+    /// Whether `self` replaces `best` as a running maximum: ties keep `best`, and the first NaN
+    /// stays.
     #[inline(always)]
     fn beats(self, best: Self) -> bool {
         self > best || (self.is_nan() && !best.is_nan())

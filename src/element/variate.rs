@@ -3,7 +3,7 @@
 //! Everything is branch-free and unfused, so a loop over it vectorises and gives the same bits.
 
 use super::Real;
-use super::fits::*;
+use super::fits;
 
 pub(crate) trait Variate: Real {
     /// The words of one element, low word first.
@@ -43,8 +43,8 @@ pub(crate) trait Variate: Real {
 
 impl Variate for f32 {
     const WORDS: usize = 1;
-    const LOG2: &[Self] = &LOG2_F32;
-    const DEVIATE: [&[Self]; 2] = [&DEVIATE_TOP_F32, &DEVIATE_BOTTOM_F32];
+    const LOG2: &[Self] = &fits::LOG2_F32;
+    const DEVIATE: [&[Self]; 2] = [&fits::DEVIATE_TOP_F32, &fits::DEVIATE_BOTTOM_F32];
 
     #[inline(always)]
     fn unit(bits: u64) -> Self {
@@ -60,8 +60,8 @@ impl Variate for f32 {
 
 impl Variate for f64 {
     const WORDS: usize = 2;
-    const LOG2: &[Self] = &LOG2_F64;
-    const DEVIATE: [&[Self]; 2] = [&DEVIATE_TOP_F64, &DEVIATE_BOTTOM_F64];
+    const LOG2: &[Self] = &fits::LOG2_F64;
+    const DEVIATE: [&[Self]; 2] = [&fits::DEVIATE_TOP_F64, &fits::DEVIATE_BOTTOM_F64];
 
     #[inline(always)]
     fn unit(bits: u64) -> Self {

@@ -2,7 +2,8 @@
 
 use super::Graph;
 use crate::Error;
-use crate::error::{check_count, check_len, check_room, take};
+use crate::error::{check_count, check_len, check_room, split};
+use crate::target::HAS_SIMD;
 
 impl<'a> Graph<'a> {
     /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
@@ -102,7 +103,7 @@ impl<'a> Graph<'a> {
     ) -> Result<Self, Error> {
         let graph = Self::from_csr(num_src, indptr, src)?;
         check_len("edge_id", src.len(), edge_id.len())?;
-        let seen = take("scratch", Self::scratch_len(src.len()), scratch)?;
+        let (seen, _) = split("scratch", Self::scratch_len(src.len()), scratch)?;
         seen.fill(0);
         for (position, &id) in edge_id.iter().enumerate() {
             let word = seen.get_mut(id as usize / 32).filter(|_| (id as usize) < src.len());
@@ -143,8 +144,9 @@ impl<'a> Graph<'a> {
             }
             return Ok(arrays.into_graph(self.num_dst()));
         };
-        // The two new arrays are all the room there is. `edge_id` first holds each id's old position,
-        // and `src` then that of each new one, which tells both the id and the old destination.
+        // The two new arrays are all the room there is. `edge_id` first holds each id's old
+        // position, and `src` then that of each new one, which tells both the id and the old
+        // destination.
         for (position, &id) in ids.iter().enumerate() {
             *at(arrays.edge_id, id as usize)? = position as u32;
         }
@@ -165,6 +167,13 @@ impl<'a> Graph<'a> {
         self.resolve(src_front, front, table)?;
         self.resolve(src_back, table, &[])?;
         Ok(arrays.into_graph(self.num_dst()))
+    }
+
+    /// Writes the number of edges out of each source. `out` holds `num_src` elements.
+    pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
+        check_len("out", self.num_src, out.len())?;
+        out.fill(0);
+        count(self.edges().map(|edge| edge.src), out)
     }
 
     /// Turns each of `positions` into its row, and writes its id. `table` has the row of every 32nd
@@ -278,7 +287,7 @@ impl<'a> Slots<'a> {
 }
 
 /// Adds one to `counts[node]` for each of `nodes`.
-pub(super) fn count(nodes: impl Iterator<Item = u32>, counts: &mut [u32]) -> Result<(), Error> {
+fn count(nodes: impl Iterator<Item = u32>, counts: &mut [u32]) -> Result<(), Error> {
     for node in nodes {
         *at(counts, node as usize)? += 1;
     }
@@ -309,9 +318,7 @@ fn check_indptr(indptr: &[u32], total: usize) -> Result<(), Error> {
 
 fn check_indices(operand: &'static str, indices: &[u32], bound: usize) -> Result<(), Error> {
     // A loop that cannot stop early is one that the compiler vectorises.
-    if usize::BITS == 64
-        && (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < bound
-    {
+    if HAS_SIMD && (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < bound {
         return Ok(());
     }
     match indices.iter().enumerate().find(|&(_, &index)| index as usize >= bound) {

@@ -122,21 +122,29 @@ impl<'a> Graph<'a> {
         Ok(())
     }
 
-    /// Writes the number of edges out of each source. `out` holds `num_src` elements.
-    pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
-        check_len("out", self.num_src, out.len())?;
-        out.fill(0);
-        build::count(self.edges().map(|edge| edge.src), out)
-    }
-
-    /// A whole graph of arrays that have been checked.
-    pub(crate) fn assembled(
+    /// A whole graph of arrays that keep the invariants.
+    fn assembled(
         num_src: usize,
         [indptr, src]: [&'a [u32]; 2],
         edge_id: Option<&'a [u32]>,
     ) -> Self {
         let whole_num_dst = indptr.len().wrapping_sub(1);
         Self { num_src, num_edges: src.len(), indptr, src, edge_id, whole_num_dst }
+    }
+
+    /// The graph that a `kl_graph` was made from.
+    ///
+    /// # Safety
+    /// - The arguments are those of one whole graph that has sources, and its arrays are unchanged.
+    #[cfg(feature = "capi")]
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn reassembled(
+        num_src: usize,
+        arrays: [&'a [u32]; 2],
+        ids: Option<&'a [u32]>,
+    ) -> Self {
+        debug_assert!(arrays[0].last() == Some(&(arrays[1].len() as u32)));
+        Self::assembled(num_src, arrays, ids)
     }
 
     pub(crate) fn indptr(&self) -> &'a [u32] {

@@ -1,33 +1,9 @@
 //! Copies, conversions and arithmetic, with broadcasting.
 
-use crate::kernel::{Op, dense};
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Integer, Shape, View, ViewMut};
-
-/// What [`binary`] computes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Arithmetic {
-    /// `lhs + rhs`.
-    Add,
-    /// `lhs - rhs`.
-    Sub,
-    /// `lhs * rhs`.
-    Mul,
-    /// `lhs / rhs`, a true division.
-    Div,
-}
-
-impl Arithmetic {
-    pub(crate) fn op(self) -> Op {
-        match self {
-            Self::Add => Op::Add,
-            Self::Sub => Op::Sub,
-            Self::Mul => Op::Mul,
-            Self::Div => Op::Div,
-        }
-    }
-}
+use super::compiled;
+use crate::micro::elementwise::AddScaled;
+use crate::spec::Op;
+use crate::{Arithmetic, Backend, Error, Float, Integer, Shape, View, ViewMut, run, spec};
 
 /// Copies `x` to `out`, between any strides.
 ///
@@ -57,7 +33,7 @@ pub fn copy<T: Copy>(backend: Backend, x: View<T>, mut out: ViewMut<T>) -> Resul
 /// # Ok::<(), kernlet::Error>(())
 /// ```
 pub fn fill<T: Copy>(backend: Backend, value: T, mut out: ViewMut<T>) {
-    dense::copy_same(backend, &View::scalar(&value), &mut out);
+    run::elementwise::fill(backend, value, &mut out);
 }
 
 /// As [`copy`], from integers to the nearest floats.
@@ -123,8 +99,8 @@ pub fn binary_in_place<T: Float>(
     run_binary(backend, op.op(), None, &rhs, &mut lhs)
 }
 
-/// `y += alpha · x`, unfused, so every backend and board gives the same bits. If `alpha` is 0, `x` is
-/// not read.
+/// `y += alpha · x`, unfused, so every backend and board gives the same bits. If `alpha` is 0, `x`
+/// is not read.
 ///
 /// # Errors
 /// If `x` does not broadcast to the shape of `y`.
@@ -149,66 +125,51 @@ pub fn axpy<T: Float>(
 /// # Errors
 /// If the two do not broadcast.
 pub fn broadcast_shape<T>(lhs: View<T>, rhs: View<T>) -> Result<Shape, Error> {
-    output_shape(lhs.layout(), rhs.layout())
+    spec::elementwise::output_shape(lhs.layout(), rhs.layout())
 }
 
-pub(crate) fn output_shape(lhs: &Layout, rhs: &Layout) -> Result<Shape, Error> {
-    let mut shape = Shape::SCALAR;
-    shape.push_broadcast(lhs.shape(), rhs.shape())?;
-    Ok(shape)
-}
-
-/// A function of its own, so that its view leaves the stack before the next kernel runs.
-#[inline(never)]
-pub(super) fn clear<T: Float>(backend: Backend, out: &mut ViewMut<T>) {
-    T::copy(backend, &View::scalar(&T::ZERO), out);
-}
-
+#[inline(always)]
 pub(crate) fn run_copy<T: Copy>(
     backend: Backend,
     x: &View<T>,
     out: &mut ViewMut<T>,
 ) -> Result<(), Error> {
     x.layout().check_broadcasts_to("x", out.shape())?;
-    dense::copy_same(backend, x, out);
-    Ok(())
+    Ok(run::elementwise::copy(backend, x, out)?)
 }
 
+#[inline(always)]
 pub(crate) fn run_convert<I: Integer, T: Float>(
     backend: Backend,
     x: &View<I>,
     out: &mut ViewMut<T>,
 ) -> Result<(), Error> {
     x.layout().check_broadcasts_to("x", out.shape())?;
-    dense::copy(backend, x, out, T::from_whole);
-    Ok(())
+    Ok(run::elementwise::convert(backend, x, out, T::from_whole)?)
 }
 
-/// Without `lhs`, `out` takes its place.
-pub(crate) fn run_binary<T: Float>(
-    backend: Backend,
-    op: Op,
-    lhs: Option<&View<T>>,
-    rhs: &View<T>,
-    out: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    match lhs {
-        Some(lhs) => out.layout().check_shape("out", &output_shape(lhs.layout(), rhs.layout())?)?,
-        None => rhs.layout().check_broadcasts_to("rhs", out.shape())?,
+compiled!(
+    pub(crate) fn run_binary<T: Float>(
+        backend: Backend,
+        op: Op,
+        lhs: Option<&View<T>>,
+        rhs: &View<T>,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::elementwise::check(lhs.map(View::layout), rhs.layout(), out.layout())?;
+        Ok(run::elementwise::map(backend, op, [out], [lhs, Some(rhs)])?)
     }
-    T::binary(backend, op, lhs, rhs, out);
-    Ok(())
-}
 
-pub(crate) fn run_axpy<T: Float>(
-    backend: Backend,
-    alpha: T,
-    x: &View<T>,
-    y: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    x.layout().check_broadcasts_to("x", y.shape())?;
-    if alpha != T::ZERO {
-        T::axpy(backend, alpha, x, y);
+    pub(crate) fn run_axpy<T: Float>(
+        backend: Backend,
+        alpha: T,
+        x: &View<T>,
+        y: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        x.layout().check_broadcasts_to("x", y.shape())?;
+        if alpha == T::ZERO {
+            return Ok(());
+        }
+        Ok(run::elementwise::map(backend, AddScaled(alpha), [y], [Some(x)])?)
     }
-    Ok(())
-}
+);

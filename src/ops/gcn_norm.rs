@@ -1,8 +1,9 @@
 //! The edge weights of a graph convolution.
 
-use crate::error::take;
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Graph, ViewMut};
+use super::compiled;
+use crate::error::split;
+use crate::micro::elementwise::InverseSqrt;
+use crate::{Backend, Error, Float, Graph, ViewMut, run, spec};
 
 /// The scratch that [`gcn_norm`] needs.
 pub const fn gcn_norm_scratch_len(num_src: usize) -> usize {
@@ -33,33 +34,29 @@ pub fn gcn_norm<T: Float>(
     mut weights: ViewMut<T>,
     scratch: &mut [u32],
 ) -> Result<(), Error> {
-    run(backend, graph, &mut weights, scratch)
+    run_gcn_norm(backend, graph, &mut weights, scratch)
 }
 
-pub(crate) fn run<T: Float>(
-    backend: Backend,
-    graph: &Graph,
-    weights: &mut ViewMut<T>,
-    scratch: &mut [u32],
-) -> Result<(), Error> {
-    check(graph, weights.layout())?;
-    let out_degrees = take("scratch", graph.num_src(), scratch)?;
-    graph.out_degrees(out_degrees)?;
-    for (dst, positions) in graph.row_ranges().enumerate() {
-        let in_degree = T::from_count(positions.len());
-        for edge in graph.edges_at(dst, positions) {
-            // Errors where others would index, as in graph building. The checks rule them out.
-            let found =
-                weights.get_mut(&[edge.id as usize]).zip(out_degrees.get(edge.src as usize));
-            let (weight, &out_degree) = found.ok_or(Error::PartialGraph)?;
-            *weight = T::from_u32(out_degree) * in_degree;
+compiled!(
+    pub(crate) fn run_gcn_norm<T: Float>(
+        backend: Backend,
+        graph: &Graph,
+        weights: &mut ViewMut<T>,
+        scratch: &mut [u32],
+    ) -> Result<(), Error> {
+        spec::gcn_norm::check(graph, weights.layout())?;
+        let (out_degrees, _) = split("scratch", graph.num_src(), scratch)?;
+        graph.out_degrees(out_degrees)?;
+        for (dst, positions) in graph.row_ranges().enumerate() {
+            let in_degree = T::from_count(positions.len());
+            for edge in graph.edges_at(dst, positions) {
+                // Errors where others would index, as in graph building. The checks rule them out.
+                let found =
+                    weights.get_mut(&[edge.id as usize]).zip(out_degrees.get(edge.src as usize));
+                let (weight, &out_degree) = found.ok_or(Error::PartialGraph)?;
+                *weight = T::from_u32(out_degree) * in_degree;
+            }
         }
+        Ok(run::elementwise::map(backend, InverseSqrt, [weights], [])?)
     }
-    T::inverse_sqrt(backend, weights);
-    Ok(())
-}
-
-pub(crate) fn check(graph: &Graph, weights: &Layout) -> Result<(), Error> {
-    graph.check_whole()?;
-    weights.check_vector("weights", graph.num_edges())
-}
+);

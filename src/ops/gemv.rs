@@ -1,8 +1,8 @@
 //! Matrix-vector products and their gradients.
 
-use crate::kernel::Op;
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Shape, View, ViewMut};
+use super::compiled;
+use crate::spec::Op;
+use crate::{Backend, Error, Float, Shape, View, ViewMut, run, spec};
 
 /// `y = a · x`, for `a` of shape (m, n), `x` of (n) and `y` of (m): Paddle's `mv`.
 ///
@@ -27,7 +27,7 @@ pub fn mv<T: Float>(
     x: View<T>,
     mut y: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, [T::ONE, T::ZERO], &a, &x, &mut y)
+    run_gemv(backend, [T::ONE, T::ZERO], &a, &x, &mut y)
 }
 
 /// `y = alpha · a · x + beta · y`, with the shapes of [`mv`]. If `beta` is 0, `y` is not read,
@@ -54,7 +54,7 @@ pub fn gemv<T: Float>(
     beta: T,
     mut y: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, [alpha, beta], &a, &x, &mut y)
+    run_gemv(backend, [alpha, beta], &a, &x, &mut y)
 }
 
 /// The gradients of [`mv`], each optional: `grad_a = grad_y ⊗ x` and `grad_x = aᵀ · grad_y`.
@@ -80,7 +80,7 @@ pub fn mv_backward<T: Float>(
     mut grad_a: Option<ViewMut<T>>,
     mut grad_x: Option<ViewMut<T>>,
 ) -> Result<(), Error> {
-    run_backward(backend, &a, &x, &mut grad_y, grad_a.as_mut(), grad_x.as_mut())
+    run_mv_backward(backend, &a, &x, &mut grad_y, grad_a.as_mut(), grad_x.as_mut())
 }
 
 /// The shape of `y` in [`mv`] and [`gemv`].
@@ -88,61 +88,36 @@ pub fn mv_backward<T: Float>(
 /// # Errors
 /// If `a` and `x` do not fit.
 pub fn mv_shape<T>(a: View<T>, x: View<T>) -> Result<Shape, Error> {
-    count_rows(a.layout(), x.layout()).map(Shape::vector)
+    spec::gemv::count_rows(a.layout(), x.layout()).map(Shape::vector)
 }
 
-#[inline]
-pub(crate) fn run<T: Float>(
-    backend: Backend,
-    scales: [T; 2],
-    a: &View<T>,
-    x: &View<T>,
-    y: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    y.layout().check_vector("y", count_rows(a.layout(), x.layout())?)?;
-    T::gemv(backend, scales, a, false, x, y);
-    Ok(())
-}
-
-/// Leaves `grad_y` reshaped.
-pub(crate) fn run_backward<T: Float>(
-    backend: Backend,
-    a: &View<T>,
-    x: &View<T>,
-    grad_y: &mut View<T>,
-    grad_a: Option<&mut ViewMut<T>>,
-    grad_x: Option<&mut ViewMut<T>>,
-) -> Result<(), Error> {
-    check_backward(
-        a.layout(),
-        x.layout(),
-        grad_y.layout(),
-        [grad_a.as_deref(), grad_x.as_deref()].map(|grad| grad.map(ViewMut::layout)),
-    )?;
-    if let Some(grad_x) = grad_x {
-        T::gemv(backend, [T::ONE, T::ZERO], a, true, grad_y, grad_x);
+compiled!(
+    pub(crate) fn run_gemv<T: Float>(
+        backend: Backend,
+        scales: [T; 2],
+        a: &View<T>,
+        x: &View<T>,
+        y: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        run::gemv::multiply(backend, scales, a, false, x, y)
     }
-    if let Some(grad_a) = grad_a {
+
+    /// Leaves `grad_y` reshaped.
+    pub(crate) fn run_mv_backward<T: Float>(
+        backend: Backend,
+        a: &View<T>,
+        x: &View<T>,
+        grad_y: &mut View<T>,
+        grad_a: Option<&mut ViewMut<T>>,
+        grad_x: Option<&mut ViewMut<T>>,
+    ) -> Result<(), Error> {
+        let grads = [grad_a.as_deref(), grad_x.as_deref()].map(|grad| grad.map(ViewMut::layout));
+        spec::gemv::check_backward(a.layout(), x.layout(), grad_y.layout(), grads)?;
+        if let Some(grad_x) = grad_x {
+            run::gemv::multiply(backend, [T::ONE, T::ZERO], a, true, grad_y, grad_x)?;
+        }
+        let Some(grad_a) = grad_a else { return Ok(()) };
         grad_y.lay_along(0, 2);
-        T::binary(backend, Op::Mul, Some(grad_y), x, grad_a);
+        Ok(run::elementwise::map(backend, Op::Mul, [grad_a], [Some(&*grad_y), Some(x)])?)
     }
-    Ok(())
-}
-
-pub(crate) fn check_backward(
-    a: &Layout,
-    x: &Layout,
-    grad_y: &Layout,
-    [grad_a, grad_x]: [Option<&Layout>; 2],
-) -> Result<(), Error> {
-    grad_y.check_vector("grad_y", count_rows(a, x)?)?;
-    grad_a.map_or(Ok(()), |grad| grad.check_shape("grad_a", a.shape()))?;
-    grad_x.map_or(Ok(()), |grad| grad.check_shape("grad_x", x.shape()))
-}
-
-#[inline]
-pub(crate) fn count_rows(a: &Layout, x: &Layout) -> Result<usize, Error> {
-    let [rows, columns] = a.lens("a")?;
-    x.check_vector("x", columns)?;
-    Ok(rows)
-}
+);

@@ -1,7 +1,7 @@
 //! Matrix products.
 
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Shape, View, ViewMut};
+use super::compiled;
+use crate::{Backend, Error, Float, Shape, View, ViewMut, run, spec};
 
 /// `c = alpha · a · b + beta · c`, for `a` of shape (m, k), `b` of (k, n) and `c` of (m, n). If
 /// `beta` is 0, `c` is not read, and if `alpha` is 0, neither are `a` and `b`. For a transpose, pass
@@ -27,7 +27,7 @@ pub fn matmul<T: Float>(
     beta: T,
     mut c: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, [alpha, beta], &a, &b, &mut c)
+    run_matmul(backend, [alpha, beta], &a, &b, &mut c)
 }
 
 /// `y = x · weightᵀ + bias`: PyTorch's `linear`, for `x` of shape (rows, inputs), `weight` of
@@ -60,7 +60,7 @@ pub fn linear<T: Float>(
 /// # Errors
 /// If `a` and `b` do not fit.
 pub fn matmul_shape<T>(a: View<T>, b: View<T>) -> Result<Shape, Error> {
-    product_lens(a.layout(), b.layout()).map(Shape::matrix)
+    spec::matmul::product_lens(a.layout(), b.layout()).map(Shape::matrix)
 }
 
 /// The shape of `y` in [`linear`].
@@ -68,57 +68,35 @@ pub fn matmul_shape<T>(a: View<T>, b: View<T>) -> Result<Shape, Error> {
 /// # Errors
 /// If `x` and `weight` do not fit.
 pub fn linear_shape<T>(x: View<T>, weight: View<T>) -> Result<Shape, Error> {
-    linear_lens(x.layout(), weight.layout()).map(Shape::matrix)
+    spec::matmul::linear_lens(x.layout(), weight.layout()).map(Shape::matrix)
 }
 
-#[inline]
-pub(crate) fn run<T: Float>(
-    backend: Backend,
-    scales: [T; 2],
-    a: &View<T>,
-    b: &View<T>,
-    c: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    c.layout().check_shape("c", &product_lens(a.layout(), b.layout())?)?;
-    T::matmul(backend, scales, a, b, false, c);
-    Ok(())
-}
-
-pub(crate) fn run_linear<T: Float>(
-    backend: Backend,
-    x: &View<T>,
-    weight: &View<T>,
-    bias: Option<&View<T>>,
-    y: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    check_linear(x.layout(), weight.layout(), bias.map(View::layout), y.layout())?;
-    if let Some(bias) = bias {
-        T::copy(backend, bias, y);
+compiled!(
+    pub(crate) fn run_matmul<T: Float>(
+        backend: Backend,
+        scales: [T; 2],
+        a: &View<T>,
+        b: &View<T>,
+        c: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        run::matmul::multiply(backend, scales, a, b, false, c)
     }
-    T::matmul(backend, [T::ONE, if bias.is_some() { T::ONE } else { T::ZERO }], x, weight, true, y);
-    Ok(())
-}
 
-#[inline]
-pub(crate) fn product_lens(a: &Layout, b: &Layout) -> Result<[usize; 2], Error> {
-    let ([rows, depth], [_, columns]) = (a.lens("a")?, b.lens("b")?);
-    b.check_rows("b", depth)?;
-    Ok([rows, columns])
-}
-
-pub(crate) fn linear_lens(x: &Layout, weight: &Layout) -> Result<[usize; 2], Error> {
-    let ([rows, inputs], [outputs, _]) = (x.lens("x")?, weight.lens("weight")?);
-    weight.check_shape("weight", &[outputs, inputs])?;
-    Ok([rows, outputs])
-}
-
-pub(crate) fn check_linear(
-    x: &Layout,
-    weight: &Layout,
-    bias: Option<&Layout>,
-    y: &Layout,
-) -> Result<(), Error> {
-    let lens = linear_lens(x, weight)?;
-    bias.map_or(Ok(()), |bias| bias.check_vector("bias", lens[1]))?;
-    y.check_shape("y", &lens)
-}
+    pub(crate) fn run_linear<T: Float>(
+        backend: Backend,
+        x: &View<T>,
+        weight: &View<T>,
+        bias: Option<&View<T>>,
+        y: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::matmul::check_linear(
+            x.layout(),
+            weight.layout(),
+            bias.map(View::layout),
+            y.layout(),
+        )?;
+        bias.map_or(Ok(()), |bias| run::elementwise::copy(backend, bias, y))?;
+        let beta = if bias.is_some() { T::ONE } else { T::ZERO };
+        run::matmul::multiply(backend, [T::ONE, beta], x, weight, true, y)
+    }
+);

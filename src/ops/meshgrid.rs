@@ -1,36 +1,10 @@
 //! Coordinate grids from their axes.
 
-use crate::error::check_len;
-use crate::kernel::dense::copy_same;
-use crate::view::Layout;
-use crate::{Backend, Error, Float, MAX_AXES, Shape, View, ViewMut};
-
-/// Which axis of a grid each input runs along.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Indexing {
-    /// Input `k` runs along axis `k`. Paddle always does this.
-    Ij,
-    /// As `Ij`, with the first two axes swapped if there are two. NumPy's default.
-    Xy,
-}
-
-/// Where [`meshgrid_stacked`] puts the axis that counts the coordinates.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stack {
-    /// One whole grid after another.
-    First,
-    /// A list of points.
-    Last,
-}
-
-impl Indexing {
-    /// The axis of input `which` among `count`, and also the input of that axis.
-    pub(crate) fn axis(self, which: usize, count: usize) -> usize {
-        if self == Self::Xy && count >= 2 && which < 2 { 1 - which } else { which }
-    }
-}
+use super::compiled;
+use crate::{
+    Backend, Error, Float, Indexing, Stack, View, ViewMut, meshgrid_shape, meshgrid_stacked_shape,
+    run, spec,
+};
 
 /// Fills `outputs[k]` with `inputs[k]`, repeated along the axes of all the other inputs.
 ///
@@ -56,9 +30,9 @@ pub fn meshgrid<T: Copy>(
     indexing: Indexing,
     outputs: &mut [ViewMut<T>],
 ) -> Result<(), Error> {
-    check_outputs(inputs, indexing, outputs)?;
+    spec::meshgrid::check_outputs(inputs, indexing, outputs)?;
     for (which, (&(mut input), out)) in inputs.iter().zip(outputs).enumerate() {
-        fill_grid(backend, &mut input, indexing.axis(which, inputs.len()), out);
+        fill_grid(backend, &mut input, indexing.axis(which, inputs.len()), out)?;
     }
     Ok(())
 }
@@ -88,7 +62,7 @@ pub fn meshgrid_stacked<T: Copy>(
     out.layout().check_shape("out", &meshgrid_stacked_shape(inputs, indexing, stack)?)?;
     for (which, &(mut input)) in inputs.iter().enumerate() {
         let mut grid = out.reborrow().select(stack.axis(inputs.len()), which)?;
-        fill_grid(backend, &mut input, indexing.axis(which, inputs.len()), &mut grid);
+        fill_grid(backend, &mut input, indexing.axis(which, inputs.len()), &mut grid)?;
     }
     Ok(())
 }
@@ -139,98 +113,30 @@ pub fn meshgrid_backward<T: Float>(
     grad_grid: View<T>,
     mut grad_input: ViewMut<T>,
 ) -> Result<(), Error> {
-    let axis = check_backward(which, indexing, grad_grid.layout(), grad_input.layout())?;
-    T::sum_except(backend, &grad_grid, axis, &mut grad_input);
-    Ok(())
-}
-
-/// The shape of each grid of a [`meshgrid`].
-///
-/// # Errors
-/// Unless there are 1 to 8 inputs, each with at most one axis.
-pub fn meshgrid_shape<T>(inputs: &[View<T>], indexing: Indexing) -> Result<Shape, Error> {
-    let mut shape = blank_grid(inputs.len())?;
-    for (which, input) in inputs.iter().enumerate() {
-        shape.set(indexing.axis(which, inputs.len()), input_len(input.layout())?);
-    }
-    Ok(shape)
-}
-
-/// The shape of the output of [`meshgrid_stacked`].
-///
-/// # Errors
-/// Unless there are 1 to 7 inputs, each with at most one axis.
-pub fn meshgrid_stacked_shape<T>(
-    inputs: &[View<T>],
-    indexing: Indexing,
-    stack: Stack,
-) -> Result<Shape, Error> {
-    stack.applied_to(meshgrid_shape(inputs, indexing)?)
-}
-
-impl Stack {
-    pub(crate) fn axis(self, count: usize) -> usize {
-        if self == Self::First { 0 } else { count }
-    }
-
-    pub(crate) fn applied_to(self, grid: Shape) -> Result<Shape, Error> {
-        let mut shape = if self == Self::First { Shape::vector(grid.len()) } else { grid };
-        match self {
-            Self::First => grid.iter().try_for_each(|&len| shape.push(len))?,
-            Self::Last => shape.push(grid.len())?,
-        }
-        Ok(shape)
-    }
-}
-
-/// A shape with an axis for each of `count` inputs.
-pub(crate) fn blank_grid(count: usize) -> Result<Shape, Error> {
-    match count {
-        0 => Err(Error::TooShort { operand: "inputs", needed: 1, actual: 0 }),
-        1..=MAX_AXES => Ok(Shape::ones(count)),
-        actual => Err(Error::TooManyAxes { actual }),
-    }
-}
-
-pub(crate) fn input_len(input: &Layout) -> Result<usize, Error> {
-    match input.shape().len() {
-        0 | 1 => Ok(input.len()),
-        actual => Err(Error::WrongNdim { operand: "inputs", expected: 1, actual }),
-    }
-}
-
-pub(crate) fn check_outputs<T>(
-    inputs: &[View<T>],
-    indexing: Indexing,
-    outputs: &[ViewMut<T>],
-) -> Result<(), Error> {
-    let shape = meshgrid_shape(inputs, indexing)?;
-    check_len("outputs", inputs.len(), outputs.len())?;
-    outputs.iter().try_for_each(|out| out.layout().check_shape("outputs", &shape))
+    run_meshgrid_backward(backend, which, indexing, &grad_grid, &mut grad_input)
 }
 
 /// Leaves `input` reshaped.
+#[inline(always)]
 pub(crate) fn fill_grid<T: Copy>(
     backend: Backend,
     input: &mut View<T>,
     axis: usize,
     out: &mut ViewMut<T>,
-) {
+) -> Result<(), Error> {
     input.lay_along(axis, out.shape().len());
-    copy_same(backend, input, out);
+    Ok(run::elementwise::copy(backend, input, out)?)
 }
 
-/// Returns the axis of the input.
-pub(crate) fn check_backward(
-    which: usize,
-    indexing: Indexing,
-    grad_grid: &Layout,
-    grad_input: &Layout,
-) -> Result<usize, Error> {
-    let axis = indexing.axis(which, grad_grid.shape().len());
-    let (len, _) = grad_grid.axis(axis)?;
-    if len != 1 || !grad_input.shape().is_empty() {
-        grad_input.check_vector("grad_input", len)?;
+compiled!(
+    pub(crate) fn run_meshgrid_backward<T: Float>(
+        backend: Backend,
+        which: usize,
+        indexing: Indexing,
+        grid: &View<T>,
+        input: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        let axis = spec::meshgrid::check_backward(which, indexing, grid.layout(), input.layout())?;
+        Ok(run::reduce::sum_except(backend, grid, axis, input)?)
     }
-    Ok(axis)
-}
+);

@@ -1,10 +1,13 @@
-//! The operators. Each checks its arguments in full, and only then runs a kernel that cannot fail.
+//! The public operators. Each checks its arguments in full, and only then runs its loops.
+//!
+//! A `run_*` function is an operator that takes its views by reference, so that the C layer need not
+//! copy them on a small stack. In place, it lacks an input, and the output takes that role.
 
-pub mod activation;
+pub mod activations;
 pub mod elementwise;
 pub mod gcn_norm;
 pub mod gemv;
-pub mod graph_backward;
+pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
 pub mod matmul;
@@ -14,49 +17,38 @@ pub mod ranges;
 pub mod rank;
 pub mod reduce;
 pub mod rows;
-pub mod segments;
 pub mod softmax;
 pub mod training;
 
-use core::fmt::Debug;
-
-use crate::Error;
-use crate::element::Whole;
-use crate::error::check_domain;
-use crate::kernel::{Kernels, Sorts};
-use crate::view::Layout;
-
-/// The element types that can be ordered: the floats and the 8- to 64-bit integers. It is sealed.
-#[expect(private_bounds, reason = "the private bound seals the trait and hides the kernels")]
-pub trait Number: Copy + Debug + PartialOrd + Send + Sync + Sorts {}
-
-/// The element types that operators compute in: `f32` and `f64`. It is sealed.
-#[expect(private_bounds, reason = "as for `Number`")]
-pub trait Float: Number + Kernels {}
-
-/// The 8- to 64-bit integers, signed and unsigned. It is sealed.
-#[expect(private_bounds, reason = "as for `Number`")]
-pub trait Integer: Number + Whole {}
-
-macro_rules! numbers {
-    ($kind:ident: $($element:ty),*) => {$(
-        impl Number for $element {}
-        impl $kind for $element {}
+/// Left generic, hundreds of loop bodies would be compiled again by every dependent crate, at its
+/// own optimisation level. So each function here only picks a copy of its body for `f32` or for
+/// `f64`. The C library for firmware inlines those copies, so that a call can drop the errors'
+/// details.
+macro_rules! compiled {
+    ($($(#[$doc:meta])* $vis:vis fn $name:ident<T: Float>($($arg:ident: $type:ty),* $(,)?)
+        -> $output:ty $body:block)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        $vis fn $name<T: Float>($($arg: $type),*) -> $output {
+            struct Signature;
+            impl $crate::element::PerFloat for Signature {
+                type Of<T: 'static> = fn($($type),*) -> $output;
+            }
+            #[inline(always)]
+            fn body<T: Float + $crate::micro::parts::Lanes>($($arg: $type),*) -> $output $body
+            let single = compiled!(@ f32, body($($arg: $type),*) -> $output);
+            let double = compiled!(@ f64, body($($arg: $type),*) -> $output);
+            T::pick::<Signature>(single, double)($($arg),*)
+        }
     )*};
+    (@ $float:ty, $body:ident($($arg:ident: $type:ty),*) -> $output:ty) => {{
+        type T = $float;
+        #[cfg_attr(all(feature = "capi-panic-handler", target_os = "none"), inline(always))]
+        #[cfg_attr(not(all(feature = "capi-panic-handler", target_os = "none")), inline(never))]
+        fn copy($($arg: $type),*) -> $output {
+            $body::<T>($($arg),*)
+        }
+        copy
+    }};
 }
-numbers!(Float: f32, f64);
-numbers!(Integer: i8, i16, i32, i64, u8, u16, u32, u64);
-
-fn check_not_negative<T: Float>(operand: &'static str, value: T) -> Result<(), Error> {
-    check_domain(value.is_finite() && value >= T::ZERO, operand, "finite and at least 0")
-}
-
-/// The gradients on both sides of a result `y` have its shape. In place, one is both.
-pub(crate) fn check_grads(
-    y: &Layout,
-    grad_y: Option<&Layout>,
-    grad_x: &Layout,
-) -> Result<(), Error> {
-    grad_y.map_or(Ok(()), |grad| grad.check_shape("grad_y", y.shape()))?;
-    grad_x.check_shape(if grad_y.is_some() { "grad_x" } else { "grad" }, y.shape())
-}
+use compiled;

@@ -1,10 +1,9 @@
 //! Seeded fills. Elements take words in row-major order, so neither the strides, the backend nor
 //! the split into calls ever changes a value.
 
-use crate::error::{check_count, check_domain};
-use crate::kernel::random;
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Integer, Rng, ViewMut};
+use super::compiled;
+use crate::micro::random::{Bernoulli, Narrow, Normal, Uniform, Wide};
+use crate::{Backend, Error, Float, Integer, Rng, ViewMut, run, spec};
 
 /// Fills `out` uniformly from [`low`, `high`). An `f32` takes one word and an `f64` two.
 ///
@@ -26,9 +25,7 @@ pub fn uniform<T: Float>(
     high: T,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    check_uniform(low, high)?;
-    T::uniform(backend, rng, low, high, &mut out);
-    Ok(())
+    run_uniform(backend, rng, [low, high], &mut out)
 }
 
 /// Fills `out` from a normal distribution, by the inverse CDF. An `f32` takes one word and an `f64`
@@ -52,9 +49,7 @@ pub fn normal<T: Float>(
     std_dev: T,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    check_normal(mean, std_dev)?;
-    T::normal(backend, rng, mean, std_dev, &mut out);
-    Ok(())
+    run_normal(backend, rng, [mean, std_dev], &mut out)
 }
 
 /// Fills a mask of `bool`, or of 0 and 1 in any number type, that is set with `probability`. Each
@@ -77,9 +72,7 @@ pub fn bernoulli<M: Copy + From<bool>>(
     probability: f32,
     mut out: ViewMut<M>,
 ) -> Result<(), Error> {
-    check_probability(probability)?;
-    random::bernoulli(backend, rng, probability, [true.into(), false.into()], &mut out);
-    Ok(())
+    run_bernoulli(backend, rng, probability, &mut out)
 }
 
 /// Fills `out` with integers from [`low`, `high`), each equally likely.
@@ -105,8 +98,7 @@ pub fn integers<I: Integer>(
     high: I,
     mut out: ViewMut<I>,
 ) -> Result<(), Error> {
-    random::integers(backend, rng, low, count_between(low, high)?, &mut out);
-    Ok(())
+    run_integers(backend, rng, [low, high], &mut out)
 }
 
 /// Reorders axis 0 of `rows`, with every order equally likely. An empty view draws nothing.
@@ -123,9 +115,7 @@ pub fn integers<I: Integer>(
 /// # Ok::<(), kernlet::Error>(())
 /// ```
 pub fn shuffle<T>(rng: &mut Rng, mut rows: ViewMut<T>) -> Result<(), Error> {
-    check_shuffle(rows.layout())?;
-    random::shuffle(rng, &mut rows);
-    Ok(())
+    run_shuffle(rng, &mut rows)
 }
 
 /// Fills `out` with `0..out.len()`, in the order that [`shuffle`] would leave them in.
@@ -143,29 +133,68 @@ pub fn shuffle<T>(rng: &mut Rng, mut rows: ViewMut<T>) -> Result<(), Error> {
 /// # Ok::<(), kernlet::Error>(())
 /// ```
 pub fn permutation(rng: &mut Rng, mut out: ViewMut<u32>) -> Result<(), Error> {
-    super::ranges::run_arange(Backend::SCALAR, 0, 1, &mut out)?;
-    random::shuffle(rng, &mut out);
+    run_permutation(rng, &mut out)
+}
+
+compiled!(
+    pub(crate) fn run_uniform<T: Float>(
+        backend: Backend,
+        rng: &mut Rng,
+        ends: [T; 2],
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::random::check_uniform(ends[0], ends[1])?;
+        run::random::fill(backend, rng, Uniform::new(ends[0], ends[1]), out);
+        Ok(())
+    }
+
+    pub(crate) fn run_normal<T: Float>(
+        backend: Backend,
+        rng: &mut Rng,
+        moments: [T; 2],
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        let [mean, std_dev] = moments;
+        spec::random::check_normal(mean, std_dev)?;
+        run::random::fill(backend, rng, Normal { mean, std_dev }, out);
+        Ok(())
+    }
+);
+
+#[inline(always)]
+pub(crate) fn run_bernoulli<M: Copy + From<bool>>(
+    backend: Backend,
+    rng: &mut Rng,
+    probability: f32,
+    out: &mut ViewMut<M>,
+) -> Result<(), Error> {
+    spec::random::check_probability(probability)?;
+    run::random::fill(backend, rng, Bernoulli::new(probability, [true.into(), false.into()]), out);
     Ok(())
 }
 
-pub(crate) fn check_uniform<T: Float>(low: T, high: T) -> Result<(), Error> {
-    if low < high && (high - low).is_finite() { Ok(()) } else { Err(Error::BadInterval) }
+#[inline(always)]
+pub(crate) fn run_integers<I: Integer>(
+    backend: Backend,
+    rng: &mut Rng,
+    [low, high]: [I; 2],
+    out: &mut ViewMut<I>,
+) -> Result<(), Error> {
+    let count = spec::random::count_between(low, high)?;
+    if const { I::IS_WIDE } && count > u32::MAX.into() {
+        run::random::fill(backend, rng, Wide::new(low, count), out);
+    } else {
+        run::random::fill(backend, rng, Narrow::new(low, count as u32), out);
+    }
+    Ok(())
 }
 
-pub(crate) fn check_normal<T: Float>(mean: T, std_dev: T) -> Result<(), Error> {
-    check_domain(mean.is_finite(), "mean", "finite")?;
-    super::check_not_negative("std_dev", std_dev)
+#[inline(always)]
+pub(crate) fn run_shuffle<T>(rng: &mut Rng, rows: &mut ViewMut<T>) -> Result<(), Error> {
+    spec::random::check_shuffle(rows.layout()).map(|()| run::random::shuffle(rng, rows))
 }
 
-pub(crate) fn check_probability(probability: f32) -> Result<(), Error> {
-    check_domain((0.0..=1.0).contains(&probability), "probability", "within [0, 1]")
-}
-
-pub(crate) fn count_between<I: Integer>(low: I, high: I) -> Result<u64, Error> {
-    if low < high { Ok(high.above(low)) } else { Err(Error::BadInterval) }
-}
-
-pub(crate) fn check_shuffle(rows: &Layout) -> Result<(), Error> {
-    let (count, _) = rows.axis(0)?;
-    if rows.is_empty() { Ok(()) } else { check_count("rows", count) }
+#[inline(always)]
+pub(crate) fn run_permutation(rng: &mut Rng, out: &mut ViewMut<u32>) -> Result<(), Error> {
+    super::ranges::run_arange(Backend::SCALAR, 0, 1, out).map(|()| run::random::shuffle(rng, out))
 }

@@ -1,9 +1,9 @@
 //! Evenly spaced values, for the axes of a grid.
 
-use crate::error::{check_count, check_domain};
-use crate::kernel::dense::tabulate;
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Number, ViewMut};
+use super::compiled;
+use crate::error::check_count;
+use crate::micro::ranges::even_steps;
+use crate::{Backend, Error, Float, Number, ViewMut, run, spec};
 
 /// Fills the one axis of `out` evenly from `start` to `stop`: NumPy's `linspace`.
 ///
@@ -25,9 +25,7 @@ pub fn linspace<T: Float>(
     stop: T,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    check_linspace(start, stop, out.layout())?;
-    T::linspace(backend, start, stop, &mut out);
-    Ok(())
+    run_linspace(backend, [start, stop], &mut out)
 }
 
 /// `out[i] = start + i · step`. [`arange_len`] gives the length that reaches a `stop`.
@@ -66,29 +64,24 @@ pub fn arange_len<N: Number>(start: N, stop: N, step: N) -> Result<usize, Error>
     check_count("out", len).map(|()| len)
 }
 
+#[inline(always)]
 pub(crate) fn run_arange<N: Number>(
     backend: Backend,
     start: N,
     step: N,
     out: &mut ViewMut<N>,
 ) -> Result<(), Error> {
-    check_arange(start, step, out.layout())?;
-    tabulate(backend, out, move |index| start.stepped(step, index));
-    Ok(())
+    spec::ranges::check_arange(start, step, out.layout())?;
+    Ok(run::ranges::tabulate(backend, out, move |index| start.stepped(step, index))?)
 }
 
-pub(crate) fn check_arange<N: Number>(start: N, step: N, out: &Layout) -> Result<(), Error> {
-    let last = axis_len(out)?.saturating_sub(1);
-    check_domain(start.can_step(step, last), "start + i · step", "finite and within its type")
-}
-
-pub(crate) fn check_linspace<T: Float>(start: T, stop: T, out: &Layout) -> Result<(), Error> {
-    axis_len(out)?;
-    check_domain(start.is_finite(), "start", "finite")?;
-    check_domain(stop.is_finite(), "stop", "finite")
-}
-
-fn axis_len(out: &Layout) -> Result<u32, Error> {
-    let [len] = out.lens("out")?;
-    check_count("out", len).map(|()| len as u32)
-}
+compiled!(
+    pub(crate) fn run_linspace<T: Float>(
+        backend: Backend,
+        ends: [T; 2],
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::ranges::check_linspace(ends[0], ends[1], out.layout())?;
+        Ok(run::ranges::tabulate(backend, out, even_steps(ends, out.len() as u32))?)
+    }
+);

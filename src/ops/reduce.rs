@@ -1,9 +1,8 @@
 //! Reductions along an axis.
 
-use crate::error::check_count;
-use crate::kernel::{Op, dense};
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Reduce, Shape, View, ViewMut};
+use super::compiled;
+use crate::spec::Op;
+use crate::{Backend, Error, Float, Reduce, Shape, View, ViewMut, run, spec};
 
 /// The sum, mean, min or max of each lane along `axis`. An empty lane gives 0.
 ///
@@ -25,7 +24,7 @@ pub fn reduce_axis<T: Float>(
     reduce: Reduce,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, &x, axis, reduce, &mut out)
+    run_reduce_axis(backend, &x, axis, reduce, &mut out)
 }
 
 /// The index of the greatest element of each lane along `axis`: the first NaN, or else the first
@@ -56,55 +55,41 @@ pub fn argmax<T: Float>(
 /// # Errors
 /// If there is no such axis.
 pub fn reduce_axis_shape<T>(x: View<T>, axis: usize) -> Result<Shape, Error> {
-    output_shape(x.layout(), axis)
+    spec::reduce::output_shape(x.layout(), axis)
 }
 
-pub(crate) fn output_shape(x: &Layout, axis: usize) -> Result<Shape, Error> {
-    x.axis(axis).map(|_| x.without_axis(axis).0)
-}
-
-pub(crate) fn run<T: Float>(
-    backend: Backend,
-    x: &View<T>,
-    axis: usize,
-    reduce: Reduce,
-    out: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    let len = check(x.layout(), axis, out.layout())?;
-    match reduce {
-        Reduce::Min | Reduce::Max if len > 0 => {
-            T::extremes(backend, x, axis, reduce == Reduce::Min, out)
+compiled!(
+    pub(crate) fn run_reduce_axis<T: Float>(
+        backend: Backend,
+        x: &View<T>,
+        axis: usize,
+        reduce: Reduce,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        let len = spec::reduce::check(x.layout(), axis, out.layout())?;
+        match reduce {
+            Reduce::Min | Reduce::Max if len > 0 => {
+                Ok(run::reduce::extremes(backend, x, axis, reduce, out)?)
+            }
+            _ => run::reduce::sum(backend, x, axis, out),
+        }?;
+        if reduce != Reduce::Mean || len == 0 {
+            return Ok(());
         }
-        _ => T::sum_along(backend, x, axis, out),
+        let count = T::from_count(len);
+        Ok(run::elementwise::map(backend, Op::Div, [out], [None, Some(&View::scalar(&count))])?)
     }
-    if reduce == Reduce::Mean && len > 0 {
-        T::binary(backend, Op::Div, None, &View::scalar(&T::from_count(len)), out);
+
+    pub(crate) fn run_argmax<T: Float>(
+        backend: Backend,
+        x: &View<T>,
+        axis: usize,
+        out: &mut ViewMut<u32>,
+    ) -> Result<(), Error> {
+        if spec::reduce::check_argmax(x.layout(), axis, out.layout())? > 0 {
+            return Ok(run::reduce::argmax(backend, x, axis, out)?);
+        }
+        run::elementwise::fill(Backend::SCALAR, u32::MAX, out);
+        Ok(())
     }
-    Ok(())
-}
-
-pub(crate) fn run_argmax<T: Float>(
-    backend: Backend,
-    x: &View<T>,
-    axis: usize,
-    out: &mut ViewMut<u32>,
-) -> Result<(), Error> {
-    match check_argmax(x.layout(), axis, out.layout())? {
-        0 => dense::copy_same(Backend::SCALAR, &View::scalar(&u32::MAX), out),
-        _ => T::argmax(backend, x, axis, out),
-    }
-    Ok(())
-}
-
-/// Returns the length of a lane.
-#[inline(never)]
-pub(crate) fn check(x: &Layout, axis: usize, out: &Layout) -> Result<usize, Error> {
-    out.check_shape("out", &output_shape(x, axis)?)?;
-    Ok(x.axis(axis)?.0)
-}
-
-pub(crate) fn check_argmax(x: &Layout, axis: usize, out: &Layout) -> Result<usize, Error> {
-    let len = check(x, axis, out)?;
-    check_count("x", if out.is_empty() { 0 } else { len })?;
-    Ok(len)
-}
+);

@@ -1,14 +1,14 @@
 //! Softmax along an axis or over each node's in-edges, with gradients and in-place forms.
 
-use crate::kernel::Over;
-use crate::view::Layout;
-use crate::{Backend, Error, Float, Graph, View, ViewMut};
+use super::compiled;
+use crate::spec::{Over, check_grads};
+use crate::{Backend, Error, Float, Graph, View, ViewMut, run, spec};
 
 /// `exp(x)` divided by its sum along `axis`, without overflow.
 ///
 /// A lane that is all −∞ gives zeros, and one with NaN or +∞ gives NaN. In a lane of `n` values
-/// whose greatest is `max`, a result's relative error is within `(min(n, 150) + 8 + max − x) · epsilon`;
-/// below twice the least normal number it may be 0.
+/// whose greatest is `max`, a result's relative error is within `(min(n, 150) + 8 + max − x) ·
+/// epsilon`; below twice the least normal number it may be 0.
 ///
 /// # Errors
 /// If there is no such axis, or `out` does not have the shape of `x`.
@@ -27,7 +27,7 @@ pub fn softmax<T: Float>(
     axis: usize,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, Over::Axis(axis), Some(&x), &mut out)
+    run_softmax(backend, Over::Axis(axis), Some(&x), &mut out)
 }
 
 /// [`softmax`], written over `x`.
@@ -43,7 +43,7 @@ pub fn softmax_in_place<T: Float>(
     mut x: ViewMut<T>,
     axis: usize,
 ) -> Result<(), Error> {
-    run(backend, Over::Axis(axis), None, &mut x)
+    run_softmax(backend, Over::Axis(axis), None, &mut x)
 }
 
 /// The gradient of [`softmax`] from its result `y`: `y · (grad_y − Σ y · grad_y)`.
@@ -64,7 +64,7 @@ pub fn softmax_backward<T: Float>(
     axis: usize,
     mut grad_x: ViewMut<T>,
 ) -> Result<(), Error> {
-    run_backward(backend, Over::Axis(axis), &y, Some(&grad_y), &mut grad_x)
+    run_softmax_backward(backend, Over::Axis(axis), &y, Some(&grad_y), &mut grad_x)
 }
 
 /// [`softmax_backward`], which turns `grad` from `grad_y` into `grad_x`.
@@ -81,7 +81,7 @@ pub fn softmax_backward_in_place<T: Float>(
     mut grad: ViewMut<T>,
     axis: usize,
 ) -> Result<(), Error> {
-    run_backward(backend, Over::Axis(axis), &y, None, &mut grad)
+    run_softmax_backward(backend, Over::Axis(axis), &y, None, &mut grad)
 }
 
 /// [`softmax`] over the edges into each node, apart for each feature: DGL's `edge_softmax`.
@@ -106,7 +106,7 @@ pub fn edge_softmax<T: Float>(
     x: View<T>,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, Over::InEdges(graph), Some(&x), &mut out)
+    run_softmax(backend, Over::InEdges(graph), Some(&x), &mut out)
 }
 
 /// [`edge_softmax`], written over `x`.
@@ -122,7 +122,7 @@ pub fn edge_softmax_in_place<T: Float>(
     graph: &Graph,
     mut x: ViewMut<T>,
 ) -> Result<(), Error> {
-    run(backend, Over::InEdges(graph), None, &mut x)
+    run_softmax(backend, Over::InEdges(graph), None, &mut x)
 }
 
 /// The gradient of [`edge_softmax`] from its result `y`.
@@ -144,7 +144,7 @@ pub fn edge_softmax_backward<T: Float>(
     grad_y: View<T>,
     mut grad_x: ViewMut<T>,
 ) -> Result<(), Error> {
-    run_backward(backend, Over::InEdges(graph), &y, Some(&grad_y), &mut grad_x)
+    run_softmax_backward(backend, Over::InEdges(graph), &y, Some(&grad_y), &mut grad_x)
 }
 
 /// [`edge_softmax_backward`], which turns `grad` from `grad_y` into `grad_x`.
@@ -162,45 +162,29 @@ pub fn edge_softmax_backward_in_place<T: Float>(
     y: View<T>,
     mut grad: ViewMut<T>,
 ) -> Result<(), Error> {
-    run_backward(backend, Over::InEdges(graph), &y, None, &mut grad)
+    run_softmax_backward(backend, Over::InEdges(graph), &y, None, &mut grad)
 }
 
-/// Without `x`, `out` takes its place.
-pub(crate) fn run<T: Float>(
-    backend: Backend,
-    over: Over,
-    x: Option<&View<T>>,
-    out: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    check(over, x.map_or(out.layout(), View::layout), out.layout())?;
-    T::softmax(backend, over, x, out);
-    Ok(())
-}
-
-/// Without `grad_y`, `grad_x` takes its place.
-pub(crate) fn run_backward<T: Float>(
-    backend: Backend,
-    over: Over,
-    y: &View<T>,
-    grad_y: Option<&View<T>>,
-    grad_x: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    check_groups(over, "y", y.layout())?;
-    super::check_grads(y.layout(), grad_y.map(View::layout), grad_x.layout())?;
-    T::softmax_backward(backend, over, y, grad_y, grad_x);
-    Ok(())
-}
-
-pub(crate) fn check(over: Over, x: &Layout, out: &Layout) -> Result<(), Error> {
-    check_groups(over, "x", x)?;
-    out.check_shape("out", x.shape())
-}
-
-pub(crate) fn check_groups(over: Over, name: &'static str, x: &Layout) -> Result<(), Error> {
-    match over {
-        Over::Axis(axis) => x.axis(axis).map(drop),
-        Over::InEdges(graph) => {
-            graph.check_whole().and(x.check_rows(name, graph.num_edges()).map(drop))
-        }
+compiled!(
+    pub(crate) fn run_softmax<T: Float>(
+        backend: Backend,
+        over: Over,
+        x: Option<&View<T>>,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::softmax::check(over, x.map_or(out.layout(), View::layout), out.layout())?;
+        Ok(run::softmax::forward(backend, over, x, out)?)
     }
-}
+
+    pub(crate) fn run_softmax_backward<T: Float>(
+        backend: Backend,
+        over: Over,
+        y: &View<T>,
+        grad_y: Option<&View<T>>,
+        grad_x: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::softmax::check_groups(over, "y", y.layout())?;
+        check_grads(y.layout(), grad_y.map(View::layout), grad_x.layout())?;
+        Ok(run::softmax::backward(backend, over, y, grad_y, grad_x)?)
+    }
+);

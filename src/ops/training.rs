@@ -1,13 +1,13 @@
 //! The loss, dropout and the optimiser.
 
-use super::random::check_probability;
-use crate::error::{check_count, check_domain, check_len};
-use crate::view::Layout;
-use crate::{Adam, Backend, Error, Float, NO_LABEL, Rng, View, ViewMut};
+use super::compiled;
+use crate::micro::training::AdamStep;
+use crate::spec::Logits;
+use crate::{Adam, Backend, Error, Float, Rng, View, ViewMut, run, spec};
 
 /// The mean softmax cross-entropy of the labelled rows, and if asked its gradient by `logits`.
 ///
-/// `logits` has shape (rows, classes). Each row has a class in `labels`, or [`NO_LABEL`] to mask
+/// `logits` has shape (rows, classes). Each row has a class in `labels`, or [`NO_LABEL`](crate::NO_LABEL) to mask
 /// it out: its gradient is then 0 and its logits are not read. With no labelled row the loss is 0.
 ///
 /// # Errors
@@ -29,7 +29,7 @@ pub fn cross_entropy<T: Float>(
     labels: &[u32],
     mut grad: Option<ViewMut<T>>,
 ) -> Result<T, Error> {
-    run_loss(backend, &logits, labels, grad.as_mut())
+    run_loss(backend, Logits::Apart(&logits, grad.as_mut()), labels)
 }
 
 /// [`cross_entropy`], with the gradient written over `logits`.
@@ -47,7 +47,7 @@ pub fn cross_entropy_in_place<T: Float>(
     mut logits: ViewMut<T>,
     labels: &[u32],
 ) -> Result<T, Error> {
-    run_loss_in_place(backend, &mut logits, labels)
+    run_loss(backend, Logits::InPlace(&mut logits), labels)
 }
 
 /// Zeroes each element with `probability`, and multiplies the others by `1 / (1 − probability)`.
@@ -94,40 +94,7 @@ pub fn dropout_in_place<T: Float>(
     probability: f32,
     mut x: ViewMut<T>,
 ) -> Result<(), Error> {
-    check_probability(probability)?;
-    T::dropout(backend, rng, probability, &mut x);
-    Ok(())
-}
-
-impl<T: Float> Adam<T> {
-    /// PyTorch's defaults: betas of 0.9 and 0.999, an epsilon of 1e-8, and no weight decay.
-    pub fn new(learning_rate: T) -> Self {
-        let ratio = |top, bottom| T::from_u32(top) / T::from_u32(bottom);
-        Self {
-            learning_rate,
-            betas: [ratio(9, 10), ratio(999, 1000)],
-            epsilon: ratio(1, 100_000_000),
-            weight_decay: T::ZERO,
-        }
-    }
-
-    /// Sets the decay of the running mean of the gradient, and that of its square.
-    #[must_use]
-    pub fn betas(self, of_mean: T, of_square: T) -> Self {
-        Self { betas: [of_mean, of_square], ..self }
-    }
-
-    /// Sets what is added to the root of the running square.
-    #[must_use]
-    pub fn epsilon(self, epsilon: T) -> Self {
-        Self { epsilon, ..self }
-    }
-
-    /// Sets the multiple of each weight that is added to its gradient.
-    #[must_use]
-    pub fn weight_decay(self, weight_decay: T) -> Self {
-        Self { weight_decay, ..self }
-    }
+    run_dropout_in_place(backend, rng, probability, &mut x)
 }
 
 /// Takes step number `step`, from 1, of PyTorch's `Adam`. The running `mean` and `square` of the
@@ -158,82 +125,50 @@ pub fn adam_step<'a, T: Float>(
     mut mean: ViewMut<'a, T>,
     mut square: ViewMut<'a, T>,
 ) -> Result<(), Error> {
-    check_adam(&options, step, [grad.layout(), weights.layout(), mean.layout(), square.layout()])?;
-    T::adam_step(backend, &options, step, &grad, [&mut weights, &mut mean, &mut square]);
-    Ok(())
+    run_adam_step(backend, &options, step, &grad, [&mut weights, &mut mean, &mut square])
 }
 
-pub(crate) fn run_loss<T: Float>(
-    backend: Backend,
-    logits: &View<T>,
-    labels: &[u32],
-    grad: Option<&mut ViewMut<T>>,
-) -> Result<T, Error> {
-    check_loss(logits.layout(), labels, grad.as_deref().map(ViewMut::layout))?;
-    Ok(T::cross_entropy(backend, Some(logits), labels, grad))
-}
-
-pub(crate) fn run_loss_in_place<T: Float>(
-    backend: Backend,
-    logits: &mut ViewMut<T>,
-    labels: &[u32],
-) -> Result<T, Error> {
-    check_loss(logits.layout(), labels, None)?;
-    Ok(T::cross_entropy(backend, None, labels, Some(logits)))
-}
-
-pub(crate) fn run_dropout<T: Float>(
-    backend: Backend,
-    rng: &mut Rng,
-    probability: f32,
-    x: &View<T>,
-    out: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    check_probability(probability)?;
-    out.layout().check_shape("out", x.shape())?;
-    T::copy(backend, x, out);
-    T::dropout(backend, rng, probability, out);
-    Ok(())
-}
-
-pub(crate) fn check_loss(
-    logits: &Layout,
-    labels: &[u32],
-    grad: Option<&Layout>,
-) -> Result<(), Error> {
-    let [rows, bound] = logits.lens("logits")?;
-    check_len("labels", rows, labels.len())?;
-    if rows > 0 {
-        check_count("logits", bound)?;
+compiled!(
+    pub(crate) fn run_loss<T: Float>(
+        backend: Backend,
+        logits: Logits<T>,
+        labels: &[u32],
+    ) -> Result<T, Error> {
+        run::training::cross_entropy(backend, logits, labels)
     }
-    for (position, &label) in labels.iter().enumerate() {
-        if label != NO_LABEL && label as usize >= bound {
-            return Err(Error::IndexOutOfRange {
-                operand: "labels",
-                position,
-                index: label as usize,
-                bound,
-            });
-        }
-    }
-    grad.map_or(Ok(()), |grad| grad.check_shape("grad", logits.shape()))
-}
 
-pub(crate) fn check_adam<T: Float>(
-    options: &Adam<T>,
-    step: u32,
-    [grad, weights, mean, square]: [&Layout; 4],
-) -> Result<(), Error> {
-    super::check_not_negative("learning_rate", options.learning_rate)?;
-    super::check_not_negative("epsilon", options.epsilon)?;
-    super::check_not_negative("weight_decay", options.weight_decay)?;
-    check_domain(
-        options.betas.iter().all(|&beta| beta >= T::ZERO && beta < T::ONE),
-        "betas",
-        "within [0, 1)",
-    )?;
-    check_domain(step > 0, "step", "at least 1")?;
-    grad.check_shape("grad", weights.shape())?;
-    mean.check_shape("mean", weights.shape())?;
-    square.check_shape("square", weights.shape())
-}
+    pub(crate) fn run_dropout<T: Float>(
+        backend: Backend,
+        rng: &mut Rng,
+        probability: f32,
+        x: &View<T>,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::random::check_probability(probability)?;
+        out.layout().check_shape("out", x.shape())?;
+        Ok(run::elementwise::copy(backend, x, out)
+            .map(|()| run::training::dropout(backend, rng, probability, out))?)
+    }
+
+    pub(crate) fn run_dropout_in_place<T: Float>(
+        backend: Backend,
+        rng: &mut Rng,
+        probability: f32,
+        x: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::random::check_probability(probability)
+            .map(|()| run::training::dropout(backend, rng, probability, x))
+    }
+
+    pub(crate) fn run_adam_step<T: Float>(
+        backend: Backend,
+        options: &Adam<T>,
+        step: u32,
+        grad: &View<T>,
+        state: [&mut ViewMut<T>; 3],
+    ) -> Result<(), Error> {
+        let [weights, mean, square] = state.each_ref().map(|view| view.layout());
+        spec::training::check_adam(options, step, [grad.layout(), weights, mean, square])?;
+        Ok(run::elementwise::map(backend, AdamStep::new(options, step), state, [Some(grad)])?)
+    }
+);

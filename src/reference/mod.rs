@@ -2,121 +2,40 @@
 //!
 //! Each function takes what its fast twin takes, less the backend and any scratch, and refuses
 //! what it refuses. They share no planner and no loop with the kernels, so tests and firmware
-//! self-checks can compare against them. They are slow, and not covered by the no-panic proof.
+//! self-checks can compare against them. An in-place operator is defined by its twin.
+//! They are slow, and not covered by the no-panic proof.
 
-mod arrays;
-mod dense;
-mod graph;
-mod graph_backward;
-mod learning;
+mod activations;
+mod elements;
+mod elementwise;
+mod gcn_norm;
+mod gemv;
+mod gradients;
+mod gsddmm;
+mod gspmm;
+mod matmul;
+mod meshgrid;
 mod random;
+mod ranges;
 mod rank;
+mod reduce;
 mod rows;
+mod softmax;
+mod training;
 
-pub use arrays::*;
-pub use dense::*;
-pub use graph::{gsddmm, gspmm, gspmm_with_arg};
-pub use graph_backward::{gsddmm_backward, gspmm_backward};
-pub use learning::*;
-pub use random::{bernoulli, dropout, integers, normal, permutation, shuffle, uniform};
+pub use activations::*;
+pub use elementwise::*;
+pub use gcn_norm::*;
+pub use gemv::*;
+pub use gradients::*;
+pub use gsddmm::*;
+pub use gspmm::*;
+pub use matmul::*;
+pub use meshgrid::*;
+pub use random::*;
+pub use ranges::*;
 pub use rank::*;
+pub use reduce::*;
 pub use rows::*;
-
-use crate::{Float, MAX_AXES, Shape, View, ViewMut};
-
-/// Calls `visit` with every index of `shape`, in row-major order.
-fn for_each_index(shape: &[usize], mut visit: impl FnMut(&[usize])) {
-    if shape.contains(&0) {
-        return;
-    }
-    let index = &mut [0; MAX_AXES][..shape.len()];
-    loop {
-        visit(index);
-        let Some(axis) = (0..shape.len()).rfind(|&axis| index[axis] + 1 < shape[axis]) else {
-            return;
-        };
-        index[axis] += 1;
-        index[axis + 1..].fill(0);
-    }
-}
-
-/// Sets each element of `out` to `value(index)`, in row-major order.
-fn tabulate<T>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize]) -> T) {
-    let layout = *out.layout();
-    for_each_index(layout.shape(), |index| set(out, index, value(index)));
-}
-
-/// Sets each element of `out` to `value(index, old)`, in row-major order.
-fn update<T: Copy>(out: &mut ViewMut<T>, mut value: impl FnMut(&[usize], T) -> T) {
-    let layout = *out.layout();
-    for_each_index(layout.shape(), |index| {
-        let old = get(&out.as_view(), index);
-        set(out, index, value(index, old));
-    });
-}
-
-/// Kahan's summation, whose error does not grow with the number of terms.
-#[derive(Clone, Copy)]
-struct Sum<T> {
-    total: T,
-    lost: T,
-}
-
-impl<T: Float> Sum<T> {
-    const ZERO: Self = Self { total: T::ZERO, lost: T::ZERO };
-
-    fn plus(self, term: T) -> Self {
-        let term = term + self.lost;
-        let total = self.total + term;
-        let lost = term - (total - self.total);
-        Self { total, lost: if lost.is_finite() { lost } else { T::ZERO } }
-    }
-}
-
-fn sum<T: Float>(terms: impl Iterator<Item = T>) -> T {
-    terms.fold(Sum::ZERO, Sum::plus).total
-}
-
-/// `alpha · product + beta · old`, where a factor of 0 leaves out what it scales.
-fn scaled<T: Float>([alpha, beta]: [T; 2], product: impl FnOnce() -> T, old: T) -> T {
-    match (alpha == T::ZERO, beta == T::ZERO) {
-        (true, true) => T::ZERO,
-        (true, false) => beta * old,
-        (false, true) => alpha * product(),
-        (false, false) => alpha * product() + beta * old,
-    }
-}
-
-/// `index` with `axis` set to `to`.
-#[inline]
-fn moved(index: &[usize], axis: usize, to: usize) -> Shape {
-    let mut moved = Shape::SCALAR;
-    index.iter().try_for_each(|&at| moved.push(at)).expect("an index is no longer than a shape");
-    moved.set(axis, to);
-    moved
-}
-
-fn get<T: Copy>(view: &View<T>, index: &[usize]) -> T {
-    at(view, distance(index, view.layout().strides()))
-}
-
-/// How far `index` lies from the first element. It meets `strides` at the right, and axes of
-/// length 1 have stride 0, so a view broadcasts to any larger index.
-#[inline]
-fn distance(index: &[usize], strides: &[isize]) -> isize {
-    let index = &index[index.len() - strides.len()..];
-    index
-        .iter()
-        .zip(strides)
-        .fold(0, |sum, (&at, &stride)| sum.wrapping_add(stride.wrapping_mul(at as isize)))
-}
-
-fn at<T: Copy>(view: &View<T>, distance: isize) -> T {
-    view.buffer()[view.layout().offset().wrapping_add_signed(distance)]
-}
-
-fn set<T>(view: &mut ViewMut<T>, index: &[usize], value: T) {
-    let position =
-        view.layout().offset().wrapping_add_signed(distance(index, view.layout().strides()));
-    view.buffer()[position] = value;
-}
+pub use softmax::*;
+pub use training::*;

@@ -3,20 +3,17 @@
 use rand_core::Rng as _;
 use rand_pcg::Pcg32;
 
-use super::{for_each_index, get, set, tabulate};
-use crate::ops::random::{
-    check_normal, check_probability, check_shuffle, check_uniform, count_between,
-};
-use crate::{Error, Float, Integer, MAX_AXES, Rng, View, ViewMut};
+use super::elements::{for_each_index, get, set, tabulate};
+use crate::{Error, Float, Integer, MAX_AXES, Rng, ViewMut, spec};
 
 /// `rand_pcg`'s generator in the state of an [`Rng`], which it moves on when dropped.
-pub(super) struct Words<'a> {
+pub(super) struct Stream<'a> {
     pcg: Pcg32,
     drawn: u64,
     rng: &'a mut Rng,
 }
 
-impl<'a> Words<'a> {
+impl<'a> Stream<'a> {
     pub fn of(rng: &'a mut Rng) -> Self {
         let (state, increment) = rng.state();
         // `new` adds the increment and takes one step.
@@ -56,7 +53,7 @@ impl<'a> Words<'a> {
     }
 }
 
-impl Drop for Words<'_> {
+impl Drop for Stream<'_> {
     fn drop(&mut self) {
         self.rng.advance(self.drawn);
     }
@@ -64,8 +61,8 @@ impl Drop for Words<'_> {
 
 /// The definition of [`uniform`](crate::uniform).
 pub fn uniform<T: Float>(rng: &mut Rng, low: T, high: T, mut out: ViewMut<T>) -> Result<(), Error> {
-    check_uniform(low, high)?;
-    let mut words = Words::of(rng);
+    spec::random::check_uniform(low, high)?;
+    let mut words = Stream::of(rng);
     tabulate(&mut out, |_| {
         let value = low + (high - low) * words.unit();
         if value < high { value } else { high.next_down() }
@@ -80,8 +77,8 @@ pub fn normal<T: Float>(
     std_dev: T,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    check_normal(mean, std_dev)?;
-    let mut words = Words::of(rng);
+    spec::random::check_normal(mean, std_dev)?;
+    let mut words = Stream::of(rng);
     tabulate(&mut out, |_| {
         let bits = words.bits(T::WORDS);
         mean + std_dev * T::deviate(bits, T::depth(bits))
@@ -95,25 +92,9 @@ pub fn bernoulli<M: Copy + From<bool>>(
     probability: f32,
     mut out: ViewMut<M>,
 ) -> Result<(), Error> {
-    check_probability(probability)?;
-    let mut words = Words::of(rng);
+    spec::random::check_probability(probability)?;
+    let mut words = Stream::of(rng);
     tabulate(&mut out, |_| (words.unit::<f32>() < probability).into());
-    Ok(())
-}
-
-/// The definition of [`dropout`](crate::dropout).
-pub fn dropout<T: Float>(
-    rng: &mut Rng,
-    probability: f32,
-    x: View<T>,
-    mut out: ViewMut<T>,
-) -> Result<(), Error> {
-    check_probability(probability)?;
-    out.layout().check_shape("out", x.shape())?;
-    let (mut words, scale) = (Words::of(rng), T::ONE / (T::ONE - T::from_f32(probability)));
-    tabulate(&mut out, |index| {
-        if words.unit::<f32>() < probability { T::ZERO } else { get(&x, index) * scale }
-    });
     Ok(())
 }
 
@@ -124,16 +105,16 @@ pub fn integers<I: Integer>(
     high: I,
     mut out: ViewMut<I>,
 ) -> Result<(), Error> {
-    let count = count_between(low, high)?;
-    let mut words = Words::of(rng);
+    let count = spec::random::count_between(low, high)?;
+    let mut words = Stream::of(rng);
     tabulate(&mut out, |_| low.plus(words.below(count)));
     Ok(())
 }
 
 /// The definition of [`shuffle`](crate::shuffle).
 pub fn shuffle<T: Copy>(rng: &mut Rng, mut rows: ViewMut<T>) -> Result<(), Error> {
-    check_shuffle(rows.layout())?;
-    let (layout, mut words) = (*rows.layout(), Words::of(rng));
+    spec::random::check_shuffle(rows.layout())?;
+    let (layout, mut words) = (*rows.layout(), Stream::of(rng));
     let shape = layout.shape();
     for last in (1..if layout.is_empty() { 0 } else { shape[0] }).rev() {
         let other = words.below(last as u64 + 1) as usize;

@@ -2,8 +2,8 @@
 
 use core::cmp::Ordering;
 
-use super::{for_each_index, get, moved, set, tabulate};
-use crate::ops::rank::{check_channels, check_lanes, check_series};
+use super::elements::{for_each_index, get, moved, set, tabulate};
+use crate::spec::rank::{check_channels, check_lanes, check_series};
 use crate::{Direction, Error, Float, NanRank, Number, RankMethod, RankOptions, View, ViewMut};
 
 fn compare<X: Number>(a: X, b: X, direction: Direction, nan: NanRank) -> Ordering {

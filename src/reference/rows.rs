@@ -1,10 +1,9 @@
-//! Segments, picked rows and a graph convolution's weights.
+//! Segments and picked rows.
 
-use super::graph::winner;
-use super::graph_backward::share;
-use super::{get, moved, set, sum, tabulate, update};
-use crate::ops::{gcn_norm as weighting, rows, segments};
-use crate::{Error, Extremum, Float, Graph, Reduce, Reduced, View, ViewMut};
+use super::elements::{get, moved, set, sum, tabulate, update};
+use super::gradients::share;
+use super::reduce::{reduced, winner};
+use crate::{Error, Extremum, Float, Reduce, Reduced, View, ViewMut, spec};
 
 /// The elements that the result at `index` reduces, with their rows.
 fn segment<T: Float>(
@@ -23,8 +22,8 @@ pub fn segment_reduce<T: Float>(
     reduce: Reduce,
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
-    segments::check(indptr, x.layout(), ("out", out.layout()), None)?;
-    tabulate(&mut out, |index| super::graph::reduced(segment(indptr, &x, index), reduce));
+    spec::rows::check_segments(indptr, x.layout(), ("out", out.layout()), None)?;
+    tabulate(&mut out, |index| reduced(segment(indptr, &x, index), reduce));
     Ok(())
 }
 
@@ -36,7 +35,7 @@ pub fn segment_reduce_with_arg<T: Float>(
     mut out: ViewMut<T>,
     mut arg: ViewMut<u32>,
 ) -> Result<(), Error> {
-    segments::check(indptr, x.layout(), ("out", out.layout()), Some(arg.layout()))?;
+    spec::rows::check_segments(indptr, x.layout(), ("out", out.layout()), Some(arg.layout()))?;
     tabulate(&mut out, |index| {
         let (value, row) = winner(segment(indptr, &x, index), extremum);
         set(&mut arg, index, row);
@@ -52,7 +51,7 @@ pub fn segment_reduce_backward<T: Float>(
     grad_out: View<T>,
     mut grad_x: ViewMut<T>,
 ) -> Result<(), Error> {
-    segments::check(
+    spec::rows::check_segments(
         indptr,
         grad_x.layout(),
         ("grad_out", grad_out.layout()),
@@ -69,28 +68,17 @@ pub fn segment_reduce_backward<T: Float>(
 
 /// The definition of [`gather`](crate::gather).
 pub fn gather<T: Float>(x: View<T>, index: &[u32], mut out: ViewMut<T>) -> Result<(), Error> {
-    rows::check(("x", x.layout()), index, ("out", out.layout()), &mut [0; 2])?;
+    spec::rows::check_picks(("x", x.layout()), index, ("out", out.layout()), &mut [0; 2])?;
     tabulate(&mut out, |at| get(&x, &moved(at, 0, index[at[0]] as usize)));
     Ok(())
 }
 
 /// The definition of [`scatter_add`](crate::scatter_add).
 pub fn scatter_add<T: Float>(x: View<T>, index: &[u32], mut out: ViewMut<T>) -> Result<(), Error> {
-    rows::check(("out", out.layout()), index, ("x", x.layout()), &mut [0; 2])?;
+    spec::rows::check_picks(("out", out.layout()), index, ("x", x.layout()), &mut [0; 2])?;
     update(&mut out, |at, old| {
         let picks = (0..index.len()).filter(|&pick| index[pick] as usize == at[0]);
         picks.fold(old, |total, pick| total + get(&x, &moved(at, 0, pick)))
     });
-    Ok(())
-}
-
-/// The definition of [`gcn_norm`](crate::gcn_norm).
-pub fn gcn_norm<T: Float>(graph: &Graph, mut weights: ViewMut<T>) -> Result<(), Error> {
-    weighting::check(graph, weights.layout())?;
-    for edge in graph.edges() {
-        let out_degree = T::from_count(graph.edges().filter(|other| other.src == edge.src).count());
-        let in_degree = T::from_count(graph.in_edges(edge.dst as usize)?.count());
-        set(&mut weights, &[edge.id as usize], T::ONE / (out_degree * in_degree).sqrt());
-    }
     Ok(())
 }

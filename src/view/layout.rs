@@ -61,27 +61,26 @@ impl Layout {
 
     /// A row-major layout that fills a buffer exactly.
     pub fn row_major(shape: &[usize], buffer_len: usize) -> Result<Self, Error> {
-        let mut layout = Self::SCALAR;
-        layout.describe(shape, None, 0, usize::MAX)?;
+        let layout = Self::new(shape, None, 0, usize::MAX)?;
         check_len("data", layout.len, buffer_len)?;
         Ok(layout)
     }
 
-    pub fn strided(
+    pub fn new(
         shape: &[usize],
-        strides: &[isize],
+        strides: Option<&[isize]>,
         offset: usize,
         buffer_len: usize,
     ) -> Result<Self, Error> {
         let mut layout = Self::SCALAR;
-        layout.describe(shape, Some(strides), offset, buffer_len)?;
+        layout.describe(shape, strides, offset, buffer_len)?;
         Ok(layout)
     }
 
     /// Checks a descriptor and becomes it, in place to spare a microcontroller's stack. Returns
     /// the span: the part of the buffer from the lowest to the highest element. No `strides`
     /// means row-major. After an error the layout must be discarded.
-    #[inline]
+    #[inline(always)]
     pub fn describe(
         &mut self,
         shape: &[usize],
@@ -130,7 +129,7 @@ impl Layout {
     }
 
     /// Returns the distance from the lowest element to the highest, saturated, and to the first.
-    #[inline]
+    #[inline(always)]
     fn take_strides(&mut self, given: &[isize]) -> (usize, usize) {
         let (mut reach, mut reach_back) = (0usize, 0usize);
         for ((&len, slot), &stride) in self.shape.iter().zip(&mut self.strides).zip(given) {
@@ -157,27 +156,25 @@ impl Layout {
         self.offset -= start;
     }
 
-    /// Refuses a layout whose elements could coincide: each stride must exceed the combined reach
-    /// of the strides that are no larger. With at most 8 axes, comparing all pairs beats sorting.
+    /// Refuses a layout whose elements could coincide.
+    #[inline(always)]
     pub fn check_distinct(&self) -> Result<(), Error> {
-        if self.is_empty() {
-            return Ok(());
-        }
+        self.crowded_axis().map_or(Ok(()), |axis| Err(Error::OverlappingElements { axis }))
+    }
+
+    /// An axis whose stride does not exceed the combined reach of the strides that are no larger.
+    /// With at most 8 axes, comparing all pairs beats sorting.
+    #[inline(never)]
+    fn crowded_axis(&self) -> Option<usize> {
+        let shape = if self.is_empty() { &[] } else { self.shape() };
         let axes = || {
-            self.shape
-                .iter()
-                .zip(&self.strides)
-                .map(|(&len, stride)| (len, stride.unsigned_abs()))
-                .enumerate()
+            shape.iter().zip(&self.strides).map(|(&len, stride)| (len - 1, stride.unsigned_abs()))
         };
-        for (axis, (len, stride)) in axes() {
-            let inner = axes().filter(|&(other, (_, step))| other != axis && step <= stride);
-            let reach: usize = inner.map(|(_, (len, step))| (len - 1) * step).sum();
-            if len > 1 && stride <= reach {
-                return Err(Error::OverlappingElements { axis });
-            }
-        }
-        Ok(())
+        axes().position(|(steps, stride)| {
+            let reach: usize =
+                axes().map(|(steps, other)| if other <= stride { steps * other } else { 0 }).sum();
+            steps > 0 && stride <= reach - steps * stride
+        })
     }
 
     #[inline]
@@ -215,6 +212,12 @@ impl Layout {
     pub fn axis(&self, axis: usize) -> Result<(usize, isize), Error> {
         let found = self.shape.get(axis).copied().zip(self.strides.get(axis).copied());
         found.ok_or(Error::AxisOutOfRange { axis, ndim: self.shape.len() })
+    }
+
+    /// The stride of `axis`, or 0 if there is none.
+    #[inline(always)]
+    pub fn stride(&self, axis: usize) -> isize {
+        self.strides().get(axis).map_or(0, |&stride| stride)
     }
 
     /// Refuses any shape but `expected`.
@@ -313,7 +316,7 @@ impl Layout {
     /// Turns a layout of at most one axis into one of `ndim`, with its elements along `axis`.
     pub fn lay_along(&mut self, axis: usize, ndim: usize) {
         if self.shape.len() <= 1 && axis < ndim.min(MAX_AXES) {
-            let own = (self.len, self.strides().first().map_or(0, |&stride| stride));
+            let own = (self.len, self.stride(0));
             self.strides = [0; MAX_AXES];
             self.shape = Shape::ones(ndim);
             self.set_axis(axis, own);
@@ -376,7 +379,7 @@ impl Layout {
 
     /// A layout over elements of an existing one, so its buffer needs no second check.
     fn derived(shape: &[usize], strides: &[isize; MAX_AXES], offset: usize) -> Result<Self, Error> {
-        Self::strided(shape, &strides[..shape.len().min(MAX_AXES)], offset, usize::MAX)
+        Self::new(shape, Some(&strides[..shape.len().min(MAX_AXES)]), offset, usize::MAX)
     }
 
     fn set_axis(&mut self, axis: usize, to: (usize, isize)) {

@@ -6,14 +6,11 @@
 mod layout;
 mod read;
 mod shape;
-mod walk;
+
 mod write;
 
 pub(crate) use layout::{Axes, Layout};
 pub use read::View;
-pub use shape::Shape;
-pub(crate) use walk::{Cursor, Walk};
-pub use write::ViewMut;
+pub use shape::{MAX_AXES, Shape};
 
-/// The most axes that a view can have.
-pub const MAX_AXES: usize = 8;
+pub use write::ViewMut;

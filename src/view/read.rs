@@ -53,7 +53,7 @@ impl<'a, T> View<'a, T> {
         strides: &[isize],
         offset: usize,
     ) -> Result<Self, Error> {
-        Ok(Self { data, layout: Layout::strided(shape, strides, offset, data.len())? })
+        Ok(Self { data, layout: Layout::new(shape, Some(strides), offset, data.len())? })
     }
 
     /// The length of each axis.

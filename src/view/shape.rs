@@ -3,8 +3,10 @@
 use core::fmt;
 use core::ops::Deref;
 
-use super::MAX_AXES;
 use crate::Error;
+
+/// The most axes that a view can have.
+pub const MAX_AXES: usize = 8;
 
 /// The axis lengths of a result. It dereferences to `[usize]`.
 #[derive(Clone, Copy)]

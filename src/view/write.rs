@@ -42,7 +42,7 @@ impl<'a, T> ViewMut<'a, T> {
         strides: &[isize],
         offset: usize,
     ) -> Result<Self, Error> {
-        let layout = Layout::strided(shape, strides, offset, data.len())?;
+        let layout = Layout::new(shape, Some(strides), offset, data.len())?;
         layout.check_distinct()?;
         Ok(Self { data, layout })
     }

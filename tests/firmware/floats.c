@@ -44,7 +44,7 @@ static void message_passing(kl_rng *rng) {
          KL_ON_DST, IN(per_node, NUM_DST, FEATURES), OUT(per_edge, NUM_EDGES, FEATURES));
     REPORT_EXACT(per_edge);
 
-    const TYPED(kl_view) *at_dst = WITH_TYPE(KL_CONST, TYPE, out);
+    const TYPED(kl_view) *at_dst = KL_CONST(TYPE, out);
     CALL(TYPED(kl_gsddmm_shape), &graph, KL_OP_DOT, KL_ON_SRC, x, KL_ON_DST, at_dst, &shape);
     CHECK(shape.len == KL_LEN(edges) && shape.shape[2] == 1);
     CALL(TYPED(kl_gsddmm), &graph, KL_OP_DOT, KL_ON_SRC, x, KL_ON_DST, at_dst,

@@ -21,10 +21,9 @@
 
 /* A typed firmware is compiled once for each TYPE (such as f32) and its ELEMENT (float). */
 #define TYPED(name) JOIN(name, TYPE)
-#define WITH_TYPE(macro, ...) macro(__VA_ARGS__)
-#define IN(...) WITH_TYPE(KL_VIEW, TYPE, __VA_ARGS__)
-#define OUT(...) WITH_TYPE(KL_VIEW_MUT, TYPE, __VA_ARGS__)
-#define TRANSPOSED(...) WITH_TYPE(KL_TRANSPOSED, TYPE, __VA_ARGS__)
+#define IN(...) KL_VIEW(TYPE, __VA_ARGS__)
+#define OUT(...) KL_VIEW_MUT(TYPE, __VA_ARGS__)
+#define TRANSPOSED(...) KL_TRANSPOSED(TYPE, __VA_ARGS__)
 
 #define CHECK(condition)                                                                           \
     do {                                                                                           \
@@ -61,15 +60,27 @@ __attribute__((always_inline)) static inline int stack_used(volatile uint32_t *t
 #define stack_used(top) ((void)(top), 0)
 #endif
 
+/* With DETAILED, each call goes to its twin, which must describe a refusal and nothing else. */
+#ifdef DETAILED
+static kl_detail detail_;
+#define NAME_OF(function) STRING(JOIN(function, detailed))
+#define INVOKE(function, ...) (detail_.status = KL_OK, JOIN(function, detailed)(__VA_ARGS__, &detail_))
+#define IS_DESCRIBED(outcome) (detail_.status == (outcome))
+#else
+#define NAME_OF(function) STRING(function)
+#define INVOKE(function, ...) function(__VA_ARGS__)
+#define IS_DESCRIBED(outcome) 1
+#endif
+
 /* Makes a call that must return `expected`. */
 #define EXPECT(expected, function, ...)                                                            \
     do {                                                                                           \
         volatile uint32_t *top_ = paint_stack();                                                   \
-        kl_status status_ = function(__VA_ARGS__);                                                 \
+        kl_status status_ = INVOKE(function, __VA_ARGS__);                                         \
         int bytes_ = stack_used(top_);                                                             \
-        printf("stack %s %d\n", STRING(function), bytes_);                                         \
+        printf("stack %s %d\n", NAME_OF(function), bytes_);                                        \
         if (status_ != (expected)) printf("got: %s\n", kl_status_text(status_));                   \
-        CHECK(status_ == (expected));                                                              \
+        CHECK(status_ == (expected) && IS_DESCRIBED(status_));                                     \
     } while (0)
 #define CALL(function, ...) EXPECT(KL_OK, function, __VA_ARGS__)
 

@@ -37,7 +37,7 @@ static void draw_samples(kl_rng *rng) {
         CALL(JOIN(TYPED(kl_spearman_matrix), result), IN(x, SAMPLES, CHANNELS),                    \
              KL_VIEW_MUT(result, out, CHANNELS, CHANNELS), scratch, KL_LEN(scratch));              \
         CALL(JOIN(TYPED(kl_spearman), result), IN(x, SAMPLES),                                     \
-             WITH_TYPE(KL_VIEW_AT, TYPE, x + SAMPLES, SAMPLES, SAMPLES), &out[20], scratch,        \
+             KL_VIEW_AT(TYPE, x + SAMPLES, SAMPLES, SAMPLES), &out[20], scratch,                   \
              KL_SPEARMAN_SCRATCH_LEN(SAMPLES));                                                    \
         REPORT_EXACT(out);                                                                         \
     } while (0)

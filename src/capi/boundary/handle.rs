@@ -1,0 +1,93 @@
+//! What a `kl_graph` holds.
+
+use core::mem::MaybeUninit;
+use core::ops::Range;
+
+use super::{Argument, Claims, Refusal, Status, Unit, claim_array, peek_one, slice};
+use crate::Graph;
+
+/// `kl_graph`: the arrays of a whole, checked graph, and the rows that it stands for.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct RawGraph {
+    /// A digest of the other fields, which tells a filled graph from zeroed or stray memory.
+    seal: usize,
+    num_src: usize,
+    num_dst: usize,
+    num_edges: usize,
+    indptr: *const u32,
+    src: *const u32,
+    /// Null if ids are positions.
+    edge_id: *const u32,
+    begin: usize,
+    end: usize,
+    reserved: [usize; 3],
+}
+
+impl RawGraph {
+    pub fn new(whole: &Graph) -> Self {
+        let raw = Self {
+            num_src: whole.num_src(),
+            num_dst: whole.num_dst(),
+            num_edges: whole.num_edges(),
+            indptr: whole.indptr().as_ptr(),
+            src: whole.sources().as_ptr(),
+            edge_id: whole.edge_ids().map_or(core::ptr::null(), <[u32]>::as_ptr),
+            ..Self::default()
+        };
+        raw.with_rows(0..whole.num_dst())
+    }
+
+    /// `rows` count from this graph's first, and must lie within it.
+    pub fn with_rows(mut self, rows: Range<usize>) -> Self {
+        (self.begin, self.end) = (self.begin + rows.start, self.begin + rows.end);
+        Self { seal: self.digest(), ..self }
+    }
+
+    /// A change to any one field changes it.
+    fn digest(&self) -> usize {
+        let mix = |digest: usize, field: usize| digest.rotate_left(5) ^ field;
+        let counts = mix(mix(mix(0x6b6c_6772, self.num_src), self.num_dst), self.num_edges);
+        let arrays =
+            mix(mix(mix(counts, self.indptr.addr()), self.src.addr()), self.edge_id.addr());
+        mix(mix(arrays, self.begin), self.end)
+    }
+}
+
+impl<E: Refusal> Argument<E> for *const RawGraph {
+    type Held = Graph<'static>;
+    type Borrowed<'a> = &'a Graph<'static>;
+
+    #[inline(never)]
+    unsafe fn claim(
+        self,
+        held: &mut MaybeUninit<Self::Held>,
+        claims: &mut Claims,
+    ) -> Result<(), E> {
+        // SAFETY: nothing is borrowed yet.
+        let raw = unsafe { peek_one(self) }?;
+        if raw.seal != raw.digest() {
+            return Err(Status::BadGraph.into());
+        }
+        let ids = if raw.edge_id.is_null() { 0 } else { raw.num_edges };
+        let mut claim = |first: *const u32, len| {
+            claim_array(claims, first.addr(), len, Unit::of::<u32>(), false)?;
+            // SAFETY: the seal shows that the array was checked, and the caller keeps it unchanged.
+            // The reference is shared, and no argument that meets it will be borrowed mutably.
+            Ok::<_, Status>(unsafe { slice(first, len) })
+        };
+        let (indptr, src) = (claim(raw.indptr, raw.num_dst + 1)?, claim(raw.src, raw.num_edges)?);
+        let edge_id = claim(raw.edge_id, ids)?;
+        // SAFETY: the seal shows that these came from one whole graph.
+        let whole =
+            unsafe { Graph::reassembled(raw.num_src, [indptr, src], (ids > 0).then_some(edge_id)) };
+        held.write(whole.rows(raw.begin..raw.end)?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn borrow(self, held: &mut MaybeUninit<Self::Held>) -> Self::Borrowed<'_> {
+        // SAFETY: `claim` has filled it.
+        unsafe { held.assume_init_ref() }
+    }
+}

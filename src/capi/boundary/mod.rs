@@ -1,0 +1,14 @@
+//! What turns C's arguments into Rust's, and errors into statuses.
+
+#[macro_use]
+mod argument;
+mod claims;
+mod enums;
+#[macro_use]
+mod export;
+mod grids;
+mod handle;
+mod status;
+mod view;
+
+pub use {argument::*, claims::*, enums::*, grids::*, handle::*, status::*, view::*};

@@ -1,0 +1,173 @@
+//! C's views and shapes.
+
+use core::mem::MaybeUninit;
+use core::ptr::{dangling_mut, null_mut, slice_from_raw_parts_mut};
+
+use super::{Argument, Claims, Refusal, Unit, claim_bytes, peek, peek_one};
+use crate::view::Layout;
+use crate::{Error, MAX_AXES, Shape, View, ViewMut};
+
+/// `kl_view_<type>`, or with `MUTABLE` `kl_view_mut_<type>`.
+#[repr(C)]
+pub struct RawView<T, const MUTABLE: bool> {
+    pub data: *mut T,
+    pub len: usize,
+    pub offset: usize,
+    pub ndim: usize,
+    pub shape: *const usize,
+    pub strides: *const isize,
+}
+
+pub type In<T> = *const RawView<T, false>;
+pub type Out<T> = *const RawView<T, true>;
+
+/// `kl_shape`.
+#[repr(C)]
+pub struct RawShape {
+    pub len: usize,
+    pub ndim: usize,
+    pub shape: [usize; MAX_AXES],
+}
+
+impl RawShape {
+    pub fn new(lens: &Shape) -> Result<Self, Error> {
+        let shape = core::array::from_fn(|axis| lens.get(axis).map_or(0, |&len| len));
+        Ok(Self { len: lens.element_count()?, ndim: lens.len(), shape })
+    }
+}
+
+/// The elements of a view's span.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub first: *mut u8,
+    pub len: usize,
+}
+
+impl Extent {
+    pub const NONE: Self = Self { first: null_mut(), len: 0 };
+}
+
+/// A `View` or `ViewMut` that holds a pointer in place of its reference. It is built where it
+/// stays, since a copy would cost a microcontroller's stack.
+#[repr(C)]
+pub struct Unbound<T> {
+    data: *mut [T],
+    layout: MaybeUninit<Layout>,
+}
+
+/// Checks a view of any element type, claims its span, and makes `layout` count from there.
+/// An empty view leaves `extent` as it is.
+///
+/// # Safety
+/// - As for [`Argument::claim`].
+#[inline(never)]
+pub unsafe fn describe<E: Refusal>(
+    raw: In<u8>,
+    (unit, is_written): (Unit, bool),
+    layout: &mut MaybeUninit<Layout>,
+    extent: &mut Extent,
+    claims: &mut Claims,
+) -> Result<(), E> {
+    // SAFETY: nothing is borrowed yet, and the descriptor is not kept.
+    let (raw, shape, strides) = unsafe {
+        let raw = peek_one(raw)?;
+        if raw.ndim > MAX_AXES {
+            return Err(Error::TooManyAxes { actual: raw.ndim }.into());
+        }
+        let strides = if raw.strides.is_null() { None } else { Some(peek(raw.strides, raw.ndim)?) };
+        (raw, peek(raw.shape, raw.ndim)?, strides)
+    };
+    unit.check(raw.data.addr(), raw.len)?;
+    let layout = zeroed(layout);
+    let span = layout
+        .describe(shape, strides, raw.offset, raw.len)
+        .map_err(|error| E::from(error).renamed("data", ""))?;
+    if is_written && strides.is_some() {
+        layout.check_distinct()?;
+    }
+    layout.count_from(span.start);
+    let size = usize::from(unit.size);
+    if span.end > span.start {
+        *extent =
+            Extent { first: raw.data.wrapping_add(span.start * size), len: span.end - span.start };
+    }
+    Ok(claim_bytes(claims, extent.first.addr(), extent.len * size, is_written)?)
+}
+
+/// Word by word, lest it become a loop or a call to a `memset` that goes byte by byte.
+#[inline(always)]
+fn zeroed(layout: &mut MaybeUninit<Layout>) -> &mut Layout {
+    const { assert!(size_of::<Layout>() == size_of::<[usize; 19]>()) };
+    macro_rules! clear {
+        ($($word:literal)*) => {$(layout.as_mut_ptr().cast::<usize>().add($word).write_volatile(0);)*};
+    }
+    // SAFETY: a layout is nothing but these words, and any values will do until it is described.
+    unsafe {
+        clear!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18);
+        layout.assume_init_mut()
+    }
+}
+
+impl<T> Unbound<T> {
+    /// # Safety
+    /// - As for [`Argument::claim`].
+    #[inline(always)]
+    unsafe fn claim<E: Refusal, const MUTABLE: bool>(
+        raw: *const RawView<T, MUTABLE>,
+        held: &mut MaybeUninit<Self>,
+        claims: &mut Claims,
+    ) -> Result<(), E> {
+        let (held, mut extent) =
+            (held.as_mut_ptr(), Extent { first: dangling_mut::<T>().cast(), len: 0 });
+        // SAFETY: `describe` asks the same, and both fields lie within `held`.
+        unsafe {
+            let layout = &mut (*held).layout;
+            describe::<E>(raw.cast(), (Unit::of::<T>(), MUTABLE), layout, &mut extent, claims)?;
+            (*held).data = slice_from_raw_parts_mut(extent.first.cast(), extent.len);
+        }
+        Ok(())
+    }
+}
+
+impl<E: Refusal, T: 'static> Argument<E> for In<T> {
+    type Held = Unbound<T>;
+    type Borrowed<'a> = &'a mut View<'a, T>;
+
+    #[inline(always)]
+    unsafe fn claim(
+        self,
+        held: &mut MaybeUninit<Unbound<T>>,
+        claims: &mut Claims,
+    ) -> Result<(), E> {
+        // SAFETY: the two contracts are one.
+        unsafe { Unbound::claim(self, held, claims) }
+    }
+
+    #[inline(always)]
+    unsafe fn borrow(self, held: &mut MaybeUninit<Unbound<T>>) -> &mut View<'_, T> {
+        // SAFETY: the two types have one layout. The span is valid, and nothing that the call
+        // writes meets it.
+        unsafe { &mut *held.as_mut_ptr().cast() }
+    }
+}
+
+impl<E: Refusal, T: 'static> Argument<E> for Out<T> {
+    type Held = Unbound<T>;
+    type Borrowed<'a> = &'a mut ViewMut<'a, T>;
+
+    #[inline(always)]
+    unsafe fn claim(
+        self,
+        held: &mut MaybeUninit<Unbound<T>>,
+        claims: &mut Claims,
+    ) -> Result<(), E> {
+        // SAFETY: the two contracts are one.
+        unsafe { Unbound::claim(self, held, claims) }
+    }
+
+    #[inline(always)]
+    unsafe fn borrow(self, held: &mut MaybeUninit<Unbound<T>>) -> Self::Borrowed<'_> {
+        // SAFETY: the two types have one layout. The span is valid, and no other argument meets it.
+        unsafe { &mut *held.as_mut_ptr().cast() }
+    }
+}

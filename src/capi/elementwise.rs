@@ -1,0 +1,50 @@
+//! Element by element.
+
+use super::boundary::*;
+use crate::ops::elementwise::*;
+use crate::{Backend, Float, Integer, Number, View, spec};
+
+export! {
+    /// Copies between any strides. `x`: Broadcasts to the shape of out. `out`: Any shape.
+    fn copy<N: Number>(x: In<N>, out: Out<N>) {
+        borrow!(x, out);
+        run_copy(Backend::detect(), x, out)?;
+    }
+
+    /// Sets each element. `out`: Any shape.
+    fn fill<N: Number>(value: N, out: Out<N>) {
+        borrow!(out);
+        run_copy(Backend::detect(), &View::scalar(&value), out)?;
+    }
+
+    /// Copies to the nearest floats. `x`: Broadcasts to the shape of out. `out`: Any shape.
+    fn convert<I: Integer, T: Float>(x: In<I>, out: Out<T>) {
+        borrow!(x, out);
+        run_convert(Backend::detect(), x, out)?;
+    }
+
+    /// out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
+    /// `lhs`, `rhs`: Any shapes that broadcast. `out`: The shape that they broadcast to.
+    fn binary<T: Float>(op: kl_op, lhs: In<T>, rhs: In<T>, out: Out<T>) {
+        borrow!(lhs, rhs, out);
+        run_binary(Backend::detect(), op.arithmetic()?, Some(lhs), rhs, out)?;
+    }
+
+    /// kl_binary, written over lhs. `lhs`: Any shape. `rhs`: Broadcasts to the shape of lhs.
+    fn binary_in_place<T: Float>(op: kl_op, lhs: Out<T>, rhs: In<T>) {
+        borrow!(lhs, rhs);
+        run_binary(Backend::detect(), op.arithmetic()?, None, rhs, lhs)?;
+    }
+
+    /// The shape of out in kl_binary. `lhs`, `rhs`: Any shapes that broadcast.
+    fn broadcast_shape<T: Float>(lhs: In<T>, rhs: In<T>, shape: *mut RawShape) {
+        borrow!(lhs, rhs, shape);
+        shape.write(RawShape::new(&spec::elementwise::output_shape(lhs.layout(), rhs.layout())?)?);
+    }
+
+    /// y += alpha x. If alpha is 0, x is not read. `x`: Broadcasts to y. `y`: Any shape.
+    fn axpy<T: Float>(alpha: T, x: In<T>, y: Out<T>) {
+        borrow!(x, y);
+        run_axpy(Backend::detect(), alpha, x, y)?;
+    }
+}

@@ -1,0 +1,34 @@
+//! Matrix-vector products.
+
+use super::boundary::*;
+use crate::ops::gemv::*;
+use crate::{Backend, Float, Shape, spec};
+
+export! {
+    /// y = a x. `a`: (m, n). `x`: (n). `y`: (m).
+    fn mv<T: Float>(a: In<T>, x: In<T>, y: Out<T>) {
+        borrow!(a, x, y);
+        run_gemv(Backend::detect(), [T::ONE, T::ZERO], a, x, y)?;
+    }
+
+    /// y = alpha a x + beta y. If beta is 0, y is not read, and if alpha is 0, neither are a and x.
+    /// `a`: (m, n). `x`: (n). `y`: (m).
+    fn gemv<T: Float>(alpha: T, a: In<T>, x: In<T>, beta: T, y: Out<T>) {
+        borrow!(a, x, y);
+        run_gemv(Backend::detect(), [alpha, beta], a, x, y)?;
+    }
+
+    /// The gradients of kl_mv. `a`: (m, n). `x`: (n). `grad_y`: (m).
+    /// `grad_a`: (m, n), or NULL. `grad_x`: (n), or NULL.
+    fn mv_backward<T: Float>(a: In<T>, x: In<T>, grad_y: In<T>, grad_a: Out<T>, grad_x: Out<T>) {
+        borrow!(a, x, grad_y, grad_a = optional(grad_a), grad_x = optional(grad_x));
+        run_mv_backward(Backend::detect(), a, x, grad_y, grad_a, grad_x)?;
+    }
+
+    /// The shape of y in kl_mv. `a`: (m, n). `x`: (n).
+    fn mv_shape<T: Float>(a: In<T>, x: In<T>, shape: *mut RawShape) {
+        borrow!(a, x, shape);
+        let rows = spec::gemv::count_rows(a.layout(), x.layout())?;
+        shape.write(RawShape::new(&Shape::vector(rows))?);
+    }
+}

@@ -1,0 +1,33 @@
+//! Message passing to nodes.
+
+use super::boundary::*;
+use crate::ops::gspmm::*;
+use crate::spec::Operand;
+use crate::{Backend, Float, spec};
+
+export! {
+    /// out[v] = reduce(op(src_feat[u], edge_feat[e])) over the edges e from u into v: DGL's gspmm.
+    /// A node without in-edges gets 0. KL_OP_DOT is refused.
+    /// `src_feat`: (num_src, ...). `edge_feat`: (num_edges, ...). The further axes broadcast.
+    /// `out`: (num_dst, ...). `arg`: The shape of out, for the winning edge ids or KL_NO_EDGE. It is
+    /// optional for min and max, and must be NULL otherwise.
+    fn gspmm<T: Float>(
+        graph: *const RawGraph, op: kl_op, reduce: kl_reduce, src_feat: In<T>, edge_feat: In<T>,
+        out: Out<T>, arg: Out<u32>
+    ) {
+        let (op, (on, [lhs, rhs], names)) = op.message([src_feat, edge_feat])?;
+        let reduce = reduce.with_arg(!arg.is_null())?;
+        borrow!(graph, lhs[names[0]], rhs[names[1]], out, arg = optional(arg));
+        run_gspmm(Backend::detect(), graph, op, Operand::pair(on, [lhs, rhs]), reduce, out, arg)?;
+    }
+
+    /// The shape of out in kl_gspmm. `src_feat`: (num_src, ...). `edge_feat`: (num_edges, ...).
+    fn gspmm_shape<T: Float>(
+        graph: *const RawGraph, op: kl_op, src_feat: In<T>, edge_feat: In<T>, shape: *mut RawShape
+    ) {
+        let (_, (on, [lhs, rhs], names)) = op.message([src_feat, edge_feat])?;
+        borrow!(graph, lhs[names[0]], rhs[names[1]], shape);
+        let operands = Operand::pair(on, [lhs, rhs]).map(Operand::placed);
+        shape.write(RawShape::new(&spec::gspmm::output_shape(graph, operands)?)?);
+    }
+}

@@ -1,0 +1,102 @@
+//! The microkernels that a core may replace, and the one place that picks among cores.
+//!
+//! A core inherits every loop, compiled for its [`Isa`], and overrides those that it has better ones
+//! for. pulp's `Simd` is sealed, so a core whose vectors it lacks, such as Helium, takes the scalar
+//! `Isa` and brings its own loops. It is one file, one `Token` and one arm of [`on_core`].
+
+use super::elementwise::{Map, map_walk};
+use super::gemv::MatVec;
+use super::gspmm::{Choices, FloatAggregation, StretchLoop, stretch_loops};
+use super::matmul::MatMul;
+use super::parts::*;
+
+pub trait Core: Copy {
+    type Isa: Isa;
+
+    fn isa(self) -> Self::Isa;
+
+    /// # Safety
+    /// - As for [`map_walk`].
+    #[inline(always)]
+    unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(
+        self,
+        map: M,
+        origins: [*mut T; N],
+        walk: &Walk<N>,
+    ) {
+        // SAFETY: the two contracts are one.
+        unsafe { map_walk(self.isa(), map, origins, walk) }
+    }
+
+    /// # Safety
+    /// - As for [`MatVec::by_rows`].
+    #[inline(always)]
+    unsafe fn dot_rows<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
+        // SAFETY: the two contracts are one.
+        unsafe { job.by_rows(self.isa()) }
+    }
+
+    /// # Safety
+    /// - As for [`MatVec::by_columns`].
+    #[inline(always)]
+    unsafe fn sum_columns<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
+        // SAFETY: the two contracts are one.
+        unsafe { job.by_columns(self.isa()) }
+    }
+
+    /// # Safety
+    /// - As for [`MatMul::by_blocks`].
+    #[inline(always)]
+    unsafe fn multiply<T: Lanes>(self, job: &MatMul<Scaled<T>>) {
+        // SAFETY: the two contracts are one.
+        unsafe { job.by_blocks(self.isa()) }
+    }
+
+    /// As [`stretch_loops`].
+    #[inline(always)]
+    fn row_loops<T: Lanes>(
+        self,
+        job: &FloatAggregation<T>,
+        cut: Cut,
+    ) -> Option<Choices<StretchLoop<T, Self::Isa>>> {
+        stretch_loops(job, cut)
+    }
+}
+
+impl<S: Isa> Core for S {
+    type Isa = S;
+
+    #[inline(always)]
+    fn isa(self) -> S {
+        self
+    }
+}
+
+/// Evaluates `$body` with `$core` bound to the [`Core`] of `$backend`.
+macro_rules! on_core {
+    ($backend:expr, |$core:ident| $body:expr) => {
+        match $backend.0 {
+            $crate::backend::Token::Scalar => {
+                let $core = pulp::Scalar;
+                $body
+            }
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            $crate::backend::Token::Avx2($core) => $body,
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2", feature = "avx512"))]
+            $crate::backend::Token::Avx512($core) => $body,
+            #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
+            $crate::backend::Token::Neon($core) => $body,
+        }
+    };
+}
+
+/// The same with its [`Isa`], for the loops that no core replaces.
+macro_rules! dispatch {
+    ($backend:expr, |$simd:ident| $body:expr) => {
+        $crate::micro::cores::on_core!($backend, |core| {
+            let $simd = $crate::micro::cores::Core::isa(core);
+            $body
+        })
+    };
+}
+pub(crate) use {dispatch, on_core};

@@ -1,0 +1,7 @@
+//! gsddmm: one result for each edge, a block of edges at a time.
+
+mod dot;
+mod map;
+mod pieces;
+
+pub use {dot::*, map::*, pieces::*};

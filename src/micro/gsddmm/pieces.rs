@@ -1,0 +1,91 @@
+//! gsddmm by [`Piece`]s: element-wise operations, and dot products of a few terms.
+
+use core::marker::PhantomData;
+
+use crate::micro::parts::*;
+use crate::spec::Op;
+
+/// Each result is the sum of `op` over `TERMS` neighbours in each operand.
+pub struct Writer<T, S, C, const TERMS: usize> {
+    pub simd: S,
+    pub op: Op,
+    pub types: PhantomData<(T, C)>,
+}
+
+impl<T: Lanes, S: Isa, C: Combine<T>, const TERMS: usize> Writer<T, S, C, TERMS> {
+    /// # Safety
+    /// - `pieces` were planned for the block's views and for `TERMS`.
+    #[inline(always)]
+    pub unsafe fn write_block(&self, block: &EdgeBlock<T>, pieces: &[Piece<S>]) {
+        // SAFETY: each arm takes these same pieces.
+        unsafe {
+            match *pieces {
+                [a] if const { !S::IS_SCALAR } => self.with_few(block, &[a]),
+                [a, b] if const { !S::IS_SCALAR } => self.with_few(block, &[a, b]),
+                [a, b, c] if const { !S::IS_SCALAR } => self.with_few(block, &[a, b, c]),
+                _ => self.with_many(block, pieces),
+            }
+        }
+    }
+
+    /// The plan stays in registers.
+    ///
+    /// # Safety
+    /// - As for [`write_block`](Self::write_block).
+    #[inline(never)]
+    unsafe fn with_few<const K: usize>(&self, block: &EdgeBlock<T>, pieces: &[Piece<S>; K]) {
+        // SAFETY: the rows are those of the block's edges.
+        enter!(self.simd, unsafe {
+            let (op, block, pieces) = (self.op, *block, *pieces);
+            for edge in 0..block.len {
+                let rows = block.edge(edge);
+                unroll!(for index in 0..K {
+                    Self::write(self.simd, op, &pieces[index], rows);
+                });
+            }
+        });
+    }
+
+    /// A group of edges shares each load of the plan.
+    ///
+    /// # Safety
+    /// - As for [`write_block`](Self::write_block).
+    #[inline(never)]
+    unsafe fn with_many(&self, block: &EdgeBlock<T>, pieces: &[Piece<S>]) {
+        // SAFETY: each group starts within the block, and has the rows of its edges.
+        enter!(self.simd, unsafe {
+            let (op, block, mut first) = (self.op, *block, 0);
+            while first < block.len {
+                let group = block.group(first);
+                for &piece in pieces {
+                    for rows in group {
+                        Self::write(self.simd, op, &piece, rows);
+                    }
+                }
+                first += GROUP;
+            }
+        });
+    }
+
+    /// # Safety
+    /// - The rows are those of an edge in the views that `piece` was planned for, with `TERMS`.
+    #[inline(always)]
+    unsafe fn write(simd: S, op: Op, piece: &Piece<S>, [lhs, rhs, out]: [*mut T; 3]) {
+        debug_assert!(TERMS <= Vector::<T, S>::LANES);
+        // SAFETY: its windows hold every term, and its results lie within the output row.
+        unsafe {
+            let (lhs, rhs) = (piece.window(simd, LHS, lhs), piece.window(simd, RHS, rhs));
+            let mut results = Vector::zero(simd);
+            unroll!(for term in 0..TERMS {
+                let lhs = lhs.permute(piece.order::<T>(simd, LHS, term));
+                let rhs = rhs.permute(piece.order::<T>(simd, RHS, term));
+                results = if TERMS == 1 {
+                    C::apply(op, lhs, rhs)
+                } else {
+                    C::add_to(op, results, lhs, rhs)
+                };
+            });
+            results.store(Some(piece.results), out.offset(piece.offsets[OUT]));
+        }
+    }
+}

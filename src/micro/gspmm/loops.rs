@@ -1,0 +1,203 @@
+//! The compiled loops over rows, for tiles of each size, and which of them a call takes.
+
+use core::marker::PhantomData;
+use core::ops::Range;
+
+use super::rows::{Aggregation, Extreme, FloatAggregation, ReduceRow, Total};
+use super::tile::Stretch;
+use crate::Reduce;
+use crate::micro::parts::*;
+use crate::spec::Op;
+use crate::target::HAS_ROOM;
+
+/// Loops for tiles of several sizes, with their register counts: falling, and ending at 1.
+pub type Choices<F> = &'static [(usize, F)];
+/// Takes the number of lanes in the last register.
+pub type StretchLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, usize);
+pub type PieceLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, &[Piece<S>]);
+
+/// The loops for stretches, unless pieces must do. Copy-sum, weighted sum and copy-max get loops of
+/// their own in every size. The other combinations share a few, and without SIMD have none.
+#[inline(always)]
+pub fn stretch_loops<T: Lanes, S: Isa>(
+    job: &FloatAggregation<T>,
+    cut: Cut,
+) -> Option<Choices<StretchLoop<T, S>>> {
+    Some(match (cut, job.op, job.reduce.sums()) {
+        (Cut::Scaled, Op::Copy, true) => Loops::<T, S, Copied, Total>::hot(),
+        (Cut::Scaled, Op::Mul, true) => Loops::<T, S, Multiplied, Total>::hot(),
+        (Cut::Scaled, Op::Copy, false) if job.arg.first.is_null() => {
+            Loops::<T, S, Copied, Extreme<false>>::warm()
+        }
+        (Cut::Pieces | Cut::Scalars, ..) => return None,
+        _ if const { S::IS_SCALAR } => return None,
+        (Cut::Scaled, Op::Copy, false) => Loops::<T, S, Copied, Extreme<true>>::cold::<true>(),
+        (Cut::Paired, Op::Mul, true) => Loops::<T, S, Multiplied, Total>::cold::<false>(),
+        (Cut::Scaled, _, true) => Loops::<T, S, AnyOp, Total>::cold::<true>(),
+        (Cut::Paired, _, true) => Loops::<T, S, AnyOp, Total>::cold::<false>(),
+        (Cut::Scaled, _, false) => Loops::<T, S, AnyOp, Extreme<true>>::cold::<true>(),
+        (Cut::Paired, _, false) => Loops::<T, S, AnyOp, Extreme<true>>::cold::<false>(),
+    })
+}
+
+#[inline(always)]
+pub fn piece_loops<T: Lanes, S: Isa>(job: &FloatAggregation<T>) -> Choices<PieceLoop<T, S>> {
+    match (job.op, job.reduce.sums()) {
+        (Op::Mul, true) if const { !S::IS_SCALAR } => Loops::<T, S, Multiplied, Total>::pieces(),
+        (_, true) => Loops::<T, S, AnyOp, Total>::pieces(),
+        (_, false) => Loops::<T, S, AnyOp, Extreme<true>>::pieces(),
+    }
+}
+
+/// Writes `len` results of a hub from `offset` on. `sum_part` gets each chain of its edges as a
+/// graph of one row, and leaves their sums in the place of those results.
+///
+/// # Safety
+/// - The job is valid, and `row` is a row of its graph.
+/// - The results are neighbours within that row of the output, and `sum_part` writes them.
+#[inline(never)]
+pub unsafe fn sum_hub<T: Lanes>(
+    job: &FloatAggregation<T>,
+    row: usize,
+    offset: isize,
+    len: usize,
+    sum_part: &dyn Fn(&FloatAggregation<T>),
+) {
+    let (out, tally) = (Line::new(job.out.at(row), 0), &mut Tally::<T>::new());
+    tally.restart(len);
+    // SAFETY: `indptr` has one entry more than there are rows, and the results are writable.
+    unsafe {
+        let results = out.first.offset(offset);
+        let positions = *job.indptr.add(row) as usize..*job.indptr.add(row + 1) as usize;
+        for part in parts_of(positions.clone(), CHAIN) {
+            let indptr = [part.start as u32, part.end as u32];
+            sum_part(&Aggregation { reduce: Reduce::Sum, indptr: indptr.as_ptr(), out, ..*job });
+            for (at, part) in tally.parts().iter_mut().enumerate() {
+                *part = *part + *results.add(at);
+            }
+            tally.carry();
+        }
+        let divisor = T::from_count(if job.reduce == Reduce::Mean { positions.len() } else { 1 });
+        for (at, &total) in tally.totals().iter().enumerate() {
+            *results.add(at) = total / divisor;
+        }
+    }
+}
+
+/// The loops for one operation and reducer.
+struct Loops<T, S, C, R>(PhantomData<(T, S, C, R)>);
+
+macro_rules! sizes {
+    ($($size:literal),* => $function:ident $(, $flag:ident)?) => { sizes!(@ $function, [$($flag)?], $($size),*) };
+    (@ $function:ident, [], $($size:literal),*) => { const { &[$(($size, Self::$function::<$size> as _)),*] } };
+    (@ $function:ident, [$flag:ident], $($size:literal),*) => {
+        const { &[$(($size, Self::$function::<$size, $flag> as _)),*] }
+    };
+}
+
+impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> {
+    fn hot() -> Choices<StretchLoop<T, S>> {
+        if const { S::IS_SCALAR } {
+            sizes!(8, 4, 2, 1 => hot_stretch)
+        } else {
+            sizes!(8, 7, 6, 5, 4, 3, 2, 1 => hot_stretch)
+        }
+    }
+
+    fn warm() -> Choices<StretchLoop<T, S>> {
+        if const { S::IS_SCALAR } { sizes!(4, 1 => hot_stretch) } else { Self::hot() }
+    }
+
+    fn cold<const SCALED: bool>() -> Choices<StretchLoop<T, S>> {
+        sizes!(4, 2, 1 => stretch, SCALED)
+    }
+
+    fn pieces() -> Choices<PieceLoop<T, S>> {
+        if const { HAS_ROOM } { sizes!(4, 2, 1 => piece_tile) } else { sizes!(1 => piece_tile) }
+    }
+
+    /// # Safety
+    /// - The job is valid, and `rows` lie within its graph.
+    /// - Each row of its views starts `K - 1` registers and `last_lanes` elements. With `SCALED`,
+    ///   one element will do for the right operand.
+    unsafe fn stretch<const K: usize, const SCALED: bool>(
+        simd: S,
+        job: &FloatAggregation<T>,
+        rows: Range<usize>,
+        last_lanes: usize,
+    ) {
+        // SAFETY: the tile is those elements.
+        enter!(simd, unsafe {
+            job.each_row::<S, C, R, K>(simd, Stretch::<_, S, SCALED>::new(simd, last_lanes), rows)
+        });
+    }
+
+    /// Short rows of narrow features spend their time on branches, and the more are taken, the less
+    /// a predictor learns of the degrees. So the usual call gets a loop with all else compiled out.
+    ///
+    /// # Safety
+    /// - As for a scaled [`stretch`](Self::stretch).
+    unsafe fn hot_stretch<const K: usize>(
+        simd: S,
+        job: &FloatAggregation<T>,
+        rows: Range<usize>,
+        last_lanes: usize,
+    ) {
+        let is_usual = job.prefetch_end == 0
+            && job.reduce == R::USUAL
+            && (!C::READS_RHS || job.rhs.rows.step == 1);
+        let is_whole = last_lanes == Vector::<T, S>::LANES;
+        // SAFETY: the usual loops get only the usual job, and `WHOLE` only a full register.
+        unsafe {
+            if const { HAS_ROOM && K <= 4 } && is_usual && is_whole {
+                Self::usual_stretch::<K, true>(simd, job, rows, last_lanes)
+            } else if const { !S::IS_SCALAR && K == 1 } && is_usual {
+                Self::usual_stretch::<K, false>(simd, job, rows, last_lanes)
+            } else {
+                Self::stretch::<K, true>(simd, job, rows, last_lanes)
+            }
+        }
+    }
+
+    /// # Safety
+    /// - As for a scaled [`stretch`](Self::stretch).
+    /// - The right operand's rows adjoin, if they are read.
+    /// - With `WHOLE`, the last register is full.
+    #[inline(always)]
+    unsafe fn usual_stretch<const K: usize, const WHOLE: bool>(
+        simd: S,
+        job: &FloatAggregation<T>,
+        rows: Range<usize>,
+        last_lanes: usize,
+    ) {
+        debug_assert!(!C::READS_RHS || job.rhs.rows.step == 1);
+        debug_assert!(!WHOLE || last_lanes == Vector::<T, S>::LANES);
+        enter!(simd, {
+            let mut job = Aggregation { prefetch_end: 0, reduce: R::USUAL, ..*job };
+            // `hot_stretch` checked this stride, but not for a copy, whose rows may run any way.
+            if C::READS_RHS {
+                job.rhs.rows.step = 1;
+            }
+            let tile =
+                if WHOLE { Stretch::<_, S, true>::WHOLE } else { Stretch::new(simd, last_lanes) };
+            // SAFETY: the job is as valid as before, and the tile is the same elements.
+            unsafe { job.each_row::<S, C, R, K>(simd, tile, rows) }
+        });
+    }
+
+    /// # Safety
+    /// - The job is valid, and `rows` lie within its graph.
+    /// - There are `K` pieces, which were planned for its views.
+    unsafe fn piece_tile<const K: usize>(
+        simd: S,
+        job: &FloatAggregation<T>,
+        rows: Range<usize>,
+        pieces: &[Piece<S>],
+    ) {
+        debug_assert!(pieces.len() == K);
+        // SAFETY: the slice is that array, and a piece lies within the rows that it was planned for.
+        enter!(simd, unsafe {
+            job.each_row::<S, C, R, K>(simd, *pieces.as_ptr().cast::<[Piece<S>; K]>(), rows)
+        });
+    }
+}

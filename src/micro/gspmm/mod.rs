@@ -1,0 +1,35 @@
+//! gspmm: each destination reduces the messages of its in-edges.
+//!
+//! The graph has a row of edges for each destination. The plain loop would add every message to the
+//! output in memory. Here the features are cut into *tiles* of up to eight registers, and a tile of
+//! the result stays in those registers across all the edges of a row:
+//!
+//! ```text
+//! for each block of rows:                      so that its indices stay in cache
+//!     for each tile of the features:           one call of a loop that is compiled for its size
+//!         for each row of the block:
+//!             sums = 0
+//!             for each edge of the row:
+//!                 sums += op(tile of lhs[source], tile of rhs[edge id])
+//!             tile of out[row] = sums
+//! ```
+//!
+//! `run::gspmm` has the two outer loops. `rows` has the two inner ones, for sums and for extremes,
+//! and `loops` lists their compiled forms. The plan chooses what a tile is:
+//!
+//! - a `Stretch` of neighbours, where the features have long contiguous runs;
+//! - a few pieces, where broadcasting leaves only short runs or the strides have gaps;
+//! - none, where a row has one element. `scalars` then lets the lanes go across edges.
+//!
+//! A *hub* has more edges than one accumulator may add. It goes through the same loops a chain of
+//! edges at a time, and a tally carries what they round away. No row's result depends on any other
+//! row, so a call that is split by rows gives the same bits.
+
+mod loops;
+mod rows;
+mod scalars;
+mod tile;
+
+#[cfg(test)]
+pub use tile::Stretch;
+pub use {loops::*, rows::*, scalars::*};

@@ -1,0 +1,21 @@
+//! The microkernels: inner loops over pointers, counts and strides, each written once for every
+//! element type and instruction set. They know nothing of views, graphs or errors.
+
+pub mod activations;
+mod arch;
+pub mod cores;
+pub mod elementwise;
+pub mod gemv;
+pub mod gradients;
+pub mod gsddmm;
+pub mod gspmm;
+pub mod matmul;
+pub mod parts;
+pub mod random;
+pub mod ranges;
+pub mod rank;
+pub mod reduce;
+pub mod softmax;
+pub mod training;
+
+pub(crate) use cores::{Core, dispatch, on_core};

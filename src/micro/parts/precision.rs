@@ -1,0 +1,112 @@
+//! The three types of a summing loop: what it loads, what it adds in, and what it stores.
+//!
+//! For floats they are one type. For int8 they differ, and a value of [`Precision`] holds what turns
+//! a sum into a result.
+
+use super::{Accumulator, Isa, Lanes, Vector};
+
+pub trait Precision: Copy {
+    type Load: Copy;
+    type Sum: Accumulator;
+    type Store: Copy;
+    /// A prepared choice of the first few lanes.
+    type Tail<S: Isa>: Copy;
+
+    /// Chooses the first `elements` lanes.
+    fn tail<S: Isa>(simd: S, elements: usize) -> Self::Tail<S>;
+
+    fn widen(value: Self::Load) -> Self::Sum;
+
+    /// An element in each lane of `tail` and zeros after them, or without a tail in all lanes.
+    ///
+    /// # Safety
+    /// - `from` is aligned, and readable for those elements.
+    unsafe fn load<S: Isa>(
+        simd: S,
+        tail: Option<Self::Tail<S>>,
+        from: *const Self::Load,
+    ) -> Vector<Self::Sum, S>;
+
+    /// Turns those lanes of `sums` into results.
+    ///
+    /// # Safety
+    /// - `to` is aligned, and writable for those elements.
+    unsafe fn store<S: Isa>(
+        self,
+        sums: Vector<Self::Sum, S>,
+        tail: Option<Self::Tail<S>>,
+        to: *mut Self::Store,
+    );
+
+    /// Whether a result depends on what it replaces.
+    fn reads_output(self) -> bool;
+}
+
+/// Floats, whose result is `alpha · sum + beta · old`. If `beta` is 0, `old` is not read. Without
+/// `SCALES` the result is the sum, whatever the two are.
+#[derive(Clone, Copy)]
+pub struct Scaled<T, const SCALES: bool = true> {
+    pub alpha: T,
+    pub beta: T,
+}
+
+pub type Plain<T> = Scaled<T, false>;
+
+impl<T: Lanes, const SCALES: bool> Precision for Scaled<T, SCALES> {
+    type Load = T;
+    type Sum = T;
+    type Store = T;
+    type Tail<S: Isa> = S::Prefix;
+
+    #[inline(always)]
+    fn tail<S: Isa>(simd: S, elements: usize) -> S::Prefix {
+        Vector::<T, S>::prefix(simd, elements)
+    }
+
+    #[inline(always)]
+    fn widen(value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    unsafe fn load<S: Isa>(simd: S, tail: Option<S::Prefix>, from: *const T) -> Vector<T, S> {
+        // SAFETY: a float fills one lane, so the elements are the lanes.
+        unsafe { Vector::load(simd, tail, from) }
+    }
+
+    #[inline(always)]
+    unsafe fn store<S: Isa>(self, mut sums: Vector<T, S>, tail: Option<S::Prefix>, to: *mut T) {
+        // SAFETY: as in `load`, and what is writable is readable.
+        unsafe {
+            if SCALES {
+                sums = sums * sums.all(self.alpha);
+            }
+            if self.reads_output() {
+                sums = Vector::load(sums.simd, tail, to).mul_add(sums.all(self.beta), sums);
+            }
+            sums.store(tail, to);
+        }
+    }
+
+    #[inline(always)]
+    fn reads_output(self) -> bool {
+        SCALES && self.beta != T::ZERO
+    }
+}
+
+impl<T: Lanes, const SCALES: bool> Scaled<T, SCALES> {
+    pub const WRITE: Self = Self { alpha: T::ONE, beta: T::ZERO };
+    pub const ADD: Self = Self { alpha: T::ONE, beta: T::ONE };
+
+    /// With α = 0 a product has no terms, so its operands are not read. Returns the number of terms,
+    /// and scales with which `α · 0 + β · old` keeps the sign of an old zero.
+    #[inline(always)]
+    pub fn for_terms(terms: usize, [alpha, beta]: [T; 2]) -> (usize, Self) {
+        let zero = if beta == T::ZERO { T::ZERO } else { -T::ZERO };
+        if alpha != T::ZERO {
+            (terms, Self { alpha, beta })
+        } else {
+            (0, Self { alpha: zero, beta })
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Nested loops as data: the trip count of each, and how far each of `N` operands moves per trip.
+
+use crate::MAX_AXES;
+use crate::target::HAS_CACHES;
+
+/// One loop of a walk: its trip count, and how far each operand moves per trip.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Axis<const N: usize> {
+    pub len: usize,
+    pub strides: [isize; N],
+}
+
+impl<const N: usize> Axis<N> {
+    const UNIT: Self = Self { len: 1, strides: [0; N] };
+
+    /// `offsets` moved by `count` trips, which may be negative.
+    #[inline]
+    pub fn advance(&self, mut offsets: [isize; N], count: isize) -> [isize; N] {
+        for (offset, stride) in offsets.iter_mut().zip(self.strides) {
+            *offset = offset.wrapping_add(stride.wrapping_mul(count));
+        }
+        offsets
+    }
+
+    /// Whether the first `outputs` operands step by 1, and the others by 1 or 0.
+    #[inline]
+    pub fn suits_lanes(&self, outputs: usize) -> bool {
+        let mut steps = self.strides.iter().enumerate();
+        steps.all(|(operand, &step)| step == 1 || (step == 0 && operand >= outputs))
+    }
+
+    /// Whether a loop with `strides` around this one just carries on where this one ends.
+    fn is_continued_by(&self, strides: [isize; N]) -> bool {
+        self.advance([0; N], self.len as isize)
+            .iter()
+            .zip(strides)
+            .all(|(&end, stride)| end == stride)
+    }
+}
+
+/// Nested loops. The innermost is the *run*.
+pub struct Walk<const N: usize> {
+    /// Innermost first.
+    axes: heapless::Vec<Axis<N>, MAX_AXES>,
+}
+
+impl<const N: usize> Walk<N> {
+    /// A walk over one element.
+    pub const fn new() -> Self {
+        Self { axes: heapless::Vec::new() }
+    }
+
+    /// Adds a loop around the others, or lengthens the outermost one if that comes to the same.
+    #[inline]
+    pub fn wrap(&mut self, outer: Axis<N>) {
+        match self.axes.last_mut() {
+            Some(inner) if inner.is_continued_by(outer.strides) => inner.len *= outer.len,
+            _ => {
+                let pushed = self.axes.push(outer);
+                debug_assert!(pushed.is_ok(), "a view has at most MAX_AXES axes");
+            }
+        }
+    }
+
+    /// Reorders the loops so that the first operand's shortest steps are innermost. A
+    /// microcontroller has neither lanes nor a cache to gain by it, and keeps its flash.
+    #[inline]
+    pub fn follow_memory(&mut self) {
+        let step = |axis: &Axis<N>| axis.strides[0].unsigned_abs().wrapping_sub(1);
+        if !HAS_CACHES || self.axes.is_sorted_by_key(step) {
+            return;
+        }
+        let mut left = core::mem::take(&mut self.axes);
+        while let Some(least) = left.iter_mut().min_by_key(|axis| step(axis)) {
+            self.wrap(*least);
+            least.len = 0;
+            left.retain(|axis| axis.len != 0);
+        }
+    }
+
+    /// The loop around the run. The two make a panel.
+    #[inline]
+    pub fn rows(&self) -> &Axis<N> {
+        self.axes.get(1).unwrap_or(&Axis::UNIT)
+    }
+
+    /// Each operand's offset at the start of every panel.
+    #[inline]
+    pub fn panel_starts(&self) -> Cursor<'_, N> {
+        Cursor::new(self.axes.get(2..).unwrap_or(&[]))
+    }
+
+    /// The innermost loop.
+    #[inline]
+    pub fn run(&self) -> &Axis<N> {
+        self.axes.first().unwrap_or(&Axis::UNIT)
+    }
+
+    #[inline]
+    pub fn is_single_run(&self) -> bool {
+        self.axes.len() <= 1
+    }
+
+    /// How many elements an operand has, if they follow each other from offset 0 on with no gap.
+    /// Each of its offsets starts `terms` of them.
+    pub fn packed_len(&self, operand: usize, terms: usize) -> Option<usize> {
+        self.axes.iter().try_fold(terms, |len, axis| match *axis.strides.get(operand)? {
+            0 => Some(len),
+            stride => (stride == len as isize).then(|| len.wrapping_mul(axis.len)),
+        })
+    }
+
+    pub fn swap_operands(&mut self, a: usize, b: usize) {
+        if a < N && b < N {
+            self.axes.iter_mut().for_each(|axis| axis.strides.swap(a, b));
+        }
+    }
+
+    /// Each operand's offset at the start of every run.
+    #[inline]
+    pub fn run_starts(&self) -> Cursor<'_, N> {
+        Cursor::new(self.axes.split_first().map_or(&[], |(_, outer)| outer))
+    }
+
+    /// Each operand's offset at the start of run number `index`, counting only along the loops in
+    /// which the first operand `moves`, or only along the others. Past the last, there is none.
+    #[inline(never)]
+    pub fn nth_run(&self, moves: bool, mut index: usize) -> Option<[isize; N]> {
+        let mut offsets = [0; N];
+        for axis in self.axes.iter().skip(1).filter(|axis| (axis.strides[0] != 0) == moves) {
+            offsets = axis.advance(offsets, index.checked_rem(axis.len)? as isize);
+            index /= axis.len;
+        }
+        (index == 0).then_some(offsets)
+    }
+
+    /// How many runs meet each element of the first operand.
+    #[inline]
+    pub fn repeats(&self) -> usize {
+        let still = self.axes.iter().skip(1).filter(|axis| axis.strides[0] == 0);
+        still.fold(1, |count, axis| count.saturating_mul(axis.len))
+    }
+
+    /// Each operand's offset at every element.
+    #[inline]
+    pub fn elements(&self) -> Cursor<'_, N> {
+        Cursor::new(&self.axes)
+    }
+}
+
+/// An odometer over the loops of a walk.
+pub struct Cursor<'a, const N: usize> {
+    axes: &'a [Axis<N>],
+    trips: [usize; MAX_AXES],
+    offsets: [isize; N],
+    finished: bool,
+}
+
+impl<'a, const N: usize> Cursor<'a, N> {
+    #[inline]
+    fn new(axes: &'a [Axis<N>]) -> Self {
+        Self { axes, trips: [0; MAX_AXES], offsets: [0; N], finished: false }
+    }
+
+    /// What `next` would return.
+    #[inline]
+    pub fn peek(&self) -> Option<[isize; N]> {
+        (!self.finished).then_some(self.offsets)
+    }
+
+    #[cfg_attr(target_pointer_width = "32", inline(never))]
+    #[cfg_attr(not(target_pointer_width = "32"), inline)]
+    fn step(&mut self) {
+        for (axis, trip) in self.axes.iter().zip(&mut self.trips) {
+            let wraps = *trip + 1 == axis.len;
+            self.offsets = axis.advance(self.offsets, if wraps { -(*trip as isize) } else { 1 });
+            *trip = if wraps { 0 } else { *trip + 1 };
+            if !wraps {
+                return;
+            }
+        }
+        self.finished = true;
+    }
+}
+
+impl<const N: usize> Iterator for Cursor<'_, N> {
+    type Item = [isize; N];
+
+    #[inline]
+    fn next(&mut self) -> Option<[isize; N]> {
+        let offsets = self.peek()?;
+        self.step();
+        Some(offsets)
+    }
+}

@@ -1,0 +1,62 @@
+//! Copies and arithmetic.
+
+use super::elements::{get, scaled, tabulate, update};
+use crate::{Arithmetic, Error, Float, Integer, View, ViewMut, spec};
+
+/// Sets each element of `out` to `value(x, old)`, with `x` broadcast.
+fn combine<A: Copy, B: Copy>(
+    name: &'static str,
+    x: View<A>,
+    mut out: ViewMut<B>,
+    value: impl Fn(A, B) -> B,
+) -> Result<(), Error> {
+    x.layout().check_broadcasts_to(name, out.shape())?;
+    update(&mut out, |index, old| value(get(&x, index), old));
+    Ok(())
+}
+
+/// The definition of [`copy`](crate::copy).
+pub fn copy<T: Copy>(x: View<T>, out: ViewMut<T>) -> Result<(), Error> {
+    combine("x", x, out, |x, _| x)
+}
+
+/// The definition of [`fill`](crate::fill).
+pub fn fill<T: Copy>(value: T, mut out: ViewMut<T>) {
+    tabulate(&mut out, |_| value);
+}
+
+/// The definition of [`convert`](crate::convert).
+pub fn convert<I: Integer, T: Float>(x: View<I>, out: ViewMut<T>) -> Result<(), Error> {
+    combine("x", x, out, |x, _| T::from_whole(x))
+}
+
+/// The definition of [`binary`](crate::binary).
+pub fn binary<T: Float>(
+    op: Arithmetic,
+    lhs: View<T>,
+    rhs: View<T>,
+    mut out: ViewMut<T>,
+) -> Result<(), Error> {
+    spec::elementwise::check(Some(lhs.layout()), rhs.layout(), out.layout())?;
+    copy(lhs, out.reborrow())?;
+    binary_in_place(op, out, rhs)
+}
+
+/// The definition of [`binary_in_place`](crate::binary_in_place).
+pub fn binary_in_place<T: Float>(
+    op: Arithmetic,
+    lhs: ViewMut<T>,
+    rhs: View<T>,
+) -> Result<(), Error> {
+    combine("rhs", rhs, lhs, |rhs, lhs| match op {
+        Arithmetic::Add => lhs + rhs,
+        Arithmetic::Sub => lhs - rhs,
+        Arithmetic::Mul => lhs * rhs,
+        Arithmetic::Div => lhs / rhs,
+    })
+}
+
+/// The definition of [`axpy`](crate::axpy).
+pub fn axpy<T: Float>(alpha: T, x: View<T>, y: ViewMut<T>) -> Result<(), Error> {
+    combine("x", x, y, |x, y| scaled([alpha, T::ONE], || x, y))
+}

@@ -1,0 +1,148 @@
+//! Adds up a gradient, by blocks of edges. Where many shares meet in one element, a tally takes
+//! them.
+
+use core::ops::Range;
+
+use super::edges::for_each_edges;
+use crate::micro::dispatch;
+use crate::micro::gradients::{GRAD, OTHER, OWN, Shares, UPSTREAM, WINNERS};
+use crate::micro::parts::*;
+use crate::plan::{GradientPlan, Machine, Misfit};
+use crate::spec::{Gradient, Operand, Share, Target};
+use crate::{Backend, Graph, ViewMut};
+
+/// Without `MAY_SUM`, the gradient lies on sources or edges and has the shape of the features, so
+/// that no sum can be carried. That leaves out the code for it.
+#[inline(never)]
+pub fn add<T: Lanes, const MAY_SUM: bool>(
+    backend: Backend,
+    graph: &Graph,
+    job: &Gradient<T>,
+    grad: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (features, [upstream, other, own]) = (&mut Walk::new(), job.inputs);
+    let placed = &[(job.on, grad.layout()), upstream.placed(), other.placed(), own.placed()];
+    let (machine, kind) = (Machine::of::<T>(backend), (job.derivative, job.share.winners()));
+    let plan = GradientPlan::new(machine, graph, kind, placed, job.features, features)?;
+    let Some(plan) = plan else { return Ok(()) };
+    let mut views = [(grad.rows(), job.on); 4];
+    for (view, input) in views[UPSTREAM..].iter_mut().zip(&job.inputs).take(plan.inputs) {
+        *view = input.rows();
+    }
+    let (winners, indptr) = match job.share {
+        Share::Whole => (Line::NONE, core::ptr::null()),
+        Share::Mean => (Line::NONE, graph.indptr().as_ptr()),
+        Share::Winner(view) => (Operand { on: Target::Dst, view }.rows().0, core::ptr::null()),
+    };
+    let with_destinations =
+        !matches!(job.share, Share::Whole) || views.iter().any(|&(_, on)| on == Target::Dst);
+    let scatter = Scatter { plan, graph, features, views, winners, indptr };
+
+    let (mut row, rows) = (0, graph.num_dst());
+    while row < rows {
+        let may_have_hubs = MAY_SUM && (job.on == Target::Dst || plan.most_edges == 0);
+        let hub = if may_have_hubs { graph.first_hub(row..rows, plan.most_edges) } else { rows };
+        let first_row = with_destinations.then_some(row);
+        for_each_edges(graph, graph.positions(row..hub), first_row, &mut |edges| {
+            for offsets in scatter.features.run_starts() {
+                // SAFETY: these are edges of the graph, and the offsets start a run of the walk.
+                unsafe { scatter.add(edges, &offsets, scatter.features.run().len, None) };
+            }
+        });
+        let together = if job.on == Target::Dst { usize::MAX } else { 1 };
+        for positions in parts_of(graph.positions(hub..hub + 1), together).filter(|_| MAY_SUM) {
+            // SAFETY: these are edges of that row.
+            unsafe { scatter.add_long(hub, positions) };
+        }
+        row = hub + 1;
+    }
+    Ok(())
+}
+
+/// One gradient, as addresses. Each view has a row for every node or edge of the graph.
+struct Scatter<'a, T> {
+    plan: GradientPlan,
+    graph: &'a Graph<'a>,
+    features: &'a Walk<5>,
+    views: [(Line<T>, Target); 4],
+    winners: Line<u32>,
+    indptr: *const u32,
+}
+
+impl<T: Lanes> Scatter<'_, T> {
+    /// Adds the shares of `len` elements from `offsets` on to the gradient, or else to `tally`.
+    ///
+    /// # Safety
+    /// - `edges` are those of the graph, with destinations if a view or a share needs them.
+    /// - The elements lie within a run of the walk.
+    /// - A tally has a sum for each result.
+    #[inline(never)]
+    unsafe fn add(
+        &self,
+        edges: &Edges,
+        offsets: &[isize; 5],
+        len: usize,
+        tally: Option<&mut Tally<T>>,
+    ) {
+        debug_assert!(len <= self.features.run().len);
+        let Self { plan: GradientPlan { mut form, far, backend, .. }, views, indptr, .. } = *self;
+        let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
+        let mut rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
+        if let Some(tally) = tally {
+            let parts = Line::new(tally.parts().as_mut_ptr(), 0);
+            (rows[GRAD], form.steps[GRAD]) =
+                (edges.rows((parts, Target::Edge)), (form.steps[GRAD] != 0).into());
+        }
+        let winners = edges.rows((self.winners, Target::Dst)).shifted(offsets[WINNERS]);
+        // SAFETY: each view has a row for these edges, and the plan gives SIMD the steps that it
+        // needs.
+        dispatch!(backend, |simd| unsafe {
+            Shares { form, len, rows, winners, indptr, far }.add(simd, edges)
+        });
+    }
+
+    /// Takes edges of `row` that all add to one row of the gradient.
+    ///
+    /// # Safety
+    /// - `positions` are edges of `row`, at least one.
+    #[inline(never)]
+    unsafe fn add_long(&self, row: usize, positions: Range<usize>) {
+        debug_assert!(self.graph.positions(row..row + 1).contains(&positions.start));
+        let Self { plan, graph, features, views: [(grad, on), ..], .. } = *self;
+        let (run, tally) = (features.run(), &mut Tally::<T>::new());
+        let is_summed = run.strides[GRAD] == 0;
+        let most_elements =
+            if is_summed { CHAIN * Machine::of::<T>(plan.backend).lanes() } else { TALLY_LEN };
+        let own_row = match (on, graph.edges_at(row, positions.clone()).next()) {
+            (Target::Src, Some(edge)) => edge.src as usize,
+            (Target::Edge, Some(edge)) => edge.id as usize,
+            _ => row,
+        };
+        for kept in (0..).map_while(|index| features.nth_run(true, index)) {
+            for elements in parts_of(0..run.len, most_elements) {
+                let first = run.advance(kept, elements.start as isize);
+                if !is_summed || elements.start == 0 {
+                    tally.restart(if is_summed { 1 } else { elements.len() });
+                }
+                for part in parts_of(positions.clone(), plan.chain) {
+                    for_each_edges(graph, part, Some(row), &mut |edges| {
+                        for offsets in (0..).map_while(|index| features.nth_run(false, index)) {
+                            let offsets = Axis { len: 1, strides: first }.advance(offsets, 1);
+                            // SAFETY: the two kinds of loop together start a run of the walk.
+                            unsafe { self.add(edges, &offsets, elements.len(), Some(tally)) };
+                            tally.carry();
+                        }
+                    });
+                }
+                if is_summed && elements.end < run.len {
+                    continue;
+                }
+                let results = Line::new(grad.shifted(first[GRAD]).at(own_row), run.strides[GRAD]);
+                for (at, &total) in tally.totals().iter().enumerate() {
+                    // SAFETY: these are the elements of the gradient that the tally stood for.
+                    unsafe { *results.at(at) = *results.at(at) + total };
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The drivers: each asks for a plan, adds the views' addresses, and calls microkernels.
+//!
+//! Their entry points are safe. The loops follow only what a plan has read from the views and graphs
+//! themselves, so a rule missing from `spec` could give a wrong number but no wild access.
+
+pub mod edges;
+pub mod elementwise;
+pub mod gemv;
+pub mod gradients;
+pub mod gsddmm;
+pub mod gspmm;
+pub mod matmul;
+pub mod random;
+pub mod ranges;
+pub mod rank;
+pub mod reduce;
+pub mod softmax;
+pub mod training;

@@ -1,0 +1,122 @@
+//! Sums, minima and maxima along an axis.
+
+use super::softmax::for_each_group;
+use crate::micro::gemv::MatVec;
+use crate::micro::parts::*;
+use crate::micro::reduce::Winners;
+use crate::plan::{MatVecPlan, Misfit, plan_lanes, plan_sum_except, require};
+use crate::target::HAS_ROOM;
+use crate::view::Layout;
+use crate::{Backend, Reduce, View, ViewMut};
+
+/// `out` = the sums of `x` along `axis`.
+#[inline(never)]
+pub fn sum<T: Lanes>(
+    backend: Backend,
+    x: &View<T>,
+    axis: usize,
+    out: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (others, one) = (&mut Walk::new(), T::ONE);
+    let Some((columns, step)) = plan_lanes(x.layout(), axis, out.layout(), others)? else {
+        return Ok(());
+    };
+    let Axis { len: rows, strides: [row_step, y_step] } = *others.run();
+    let plan = MatVecPlan { rows, columns, a_steps: [row_step, step], x_step: 0, y_step };
+    for [from, to] in others.run_starts() {
+        let (a, y) = (x.origin().wrapping_offset(from), out.origin().wrapping_offset(to));
+        // SAFETY: a run of the other axes and the summed one make a matrix within `x`, and the same
+        // run lies within `out`.
+        unsafe { MatVec::at(backend, [a, &one], y, plan, Scaled::WRITE).run(backend) };
+    }
+    Ok(())
+}
+
+/// `out[i]` = the sum of all of `x` at index `i` of axis `kept`.
+#[inline(always)]
+pub fn sum_except<T: Lanes>(
+    backend: Backend,
+    x: &View<T>,
+    kept: usize,
+    out: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (others, one) = (&mut Walk::new(), T::ONE);
+    let Some(plan) = plan_sum_except(x.layout(), kept, out.layout(), others)? else {
+        return Ok(());
+    };
+    let sums = MatVec::at(backend, [x.origin(), &one], out.origin(), plan, Scaled::WRITE);
+    // SAFETY: the kept axis and a run of the others make a matrix within `x`, and `out` has an
+    // element for each of its rows.
+    unsafe {
+        if HAS_ROOM && others.is_single_run() {
+            sums.run(backend);
+        } else {
+            sums.by_regions(&mut |rows, tally| {
+                for [start] in others.run_starts() {
+                    let mut run = sums;
+                    run.a = run.a.shifted(start);
+                    run.add_to(backend, rows, tally);
+                }
+            });
+        }
+    }
+    Ok(())
+}
+
+/// The least of each lane for [`Reduce::Min`], and otherwise the greatest.
+#[inline(always)]
+pub fn extremes<T: Lanes>(
+    backend: Backend,
+    x: &View<T>,
+    axis: usize,
+    reduce: Reduce,
+    out: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let sign = if reduce == Reduce::Min { -T::ZERO } else { T::ZERO };
+    let pass =
+        Winners { x: x.origin(), sign, values: out.origin(), indices: core::ptr::null_mut() };
+    // SAFETY: the pass points at these views.
+    unsafe { find(backend, pass, x.layout(), axis, out.layout()) }
+}
+
+#[inline(always)]
+pub fn argmax<T: Lanes>(
+    backend: Backend,
+    x: &View<T>,
+    axis: usize,
+    out: &mut ViewMut<u32>,
+) -> Result<(), Misfit> {
+    let pass = Winners {
+        x: x.origin(),
+        sign: T::ZERO,
+        values: core::ptr::null_mut(),
+        indices: out.origin(),
+    };
+    // SAFETY: the pass points at these views.
+    unsafe { find(backend, pass, x.layout(), axis, out.layout()) }
+}
+
+/// # Safety
+/// - `x` and `out` are the layouts of the views that `pass` points at, and `out` is a mutable one.
+#[inline(never)]
+unsafe fn find<T: Lanes>(
+    backend: Backend,
+    pass: Winners<T>,
+    x: &Layout,
+    axis: usize,
+    out: &Layout,
+) -> Result<(), Misfit> {
+    let others = &mut Walk::new();
+    let Some((len, step)) = plan_lanes(x, axis, out, others)? else { return Ok(()) };
+    require(len > 0)?;
+    let members = Members {
+        indptr: &[],
+        len,
+        indices: Indices::POSITIONS,
+        steps: [step, 0],
+        adjoin: step == 1,
+    };
+    // SAFETY: the members are one axis of `x`, and the walk covers its others and `out`.
+    unsafe { for_each_group(backend, pass, &members, others) };
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! Softmax and its gradient, as passes over groups.
+
+use super::elementwise::Place;
+use crate::micro::dispatch;
+use crate::micro::parts::*;
+use crate::micro::softmax::{Exp, Softmax, SoftmaxGradient};
+use crate::plan::{Machine, Misfit, choose_lanes, plan_groups};
+use crate::spec::Over;
+use crate::target::HAS_SIMD;
+use crate::{Backend, View, ViewMut};
+
+/// Without `x`, `out` takes its place.
+#[inline(never)]
+pub fn forward<T: Lanes>(
+    backend: Backend,
+    over: Over,
+    x: Option<&View<T>>,
+    out: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (others, from) = (&mut Walk::new(), x.map(Place::input));
+    let layouts = [out.layout(), from.map_or(out.layout(), |from| from.layout)];
+    let Some(members) = plan_groups(over, layouts, others)? else { return Ok(()) };
+    let pass = |out: &mut ViewMut<T>, normalises| {
+        let to = out.origin();
+        Softmax { origins: [to, from.map_or(to, |from| from.origin)], normalises }
+    };
+    // SAFETY: the plan is that of the pass's views, of which the first is a mutable one.
+    unsafe {
+        for_each_group(backend, pass(out, false), &members, others);
+        super::elementwise::map(backend, Exp, [out], [])?;
+        for_each_group(backend, pass(out, true), &members, others);
+    }
+    Ok(())
+}
+
+/// Without `grad_y`, `grad_x` takes its place.
+#[inline(never)]
+pub fn backward<T: Lanes>(
+    backend: Backend,
+    over: Over,
+    y: &View<T>,
+    grad_y: Option<&View<T>>,
+    grad_x: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (out, others) = (Place::output(grad_x), &mut Walk::new());
+    let places = [out, Place::input(y), Place::input_or(grad_y, out)];
+    if let Some(members) = plan_groups(over, places.map(|place| place.layout), others)? {
+        let pass = SoftmaxGradient(places.map(|place| place.origin));
+        // SAFETY: the plan is that of these places, of which the first is a mutable view.
+        unsafe { for_each_group(backend, pass, &members, others) }
+    }
+    Ok(())
+}
+
+/// Applies `pass` to each group that has members, at each element of `others`.
+///
+/// # Safety
+/// - `others` and `members` together stay within the pass's operands.
+#[inline(always)]
+pub(super) unsafe fn for_each_group<T: Lanes, const N: usize>(
+    backend: Backend,
+    pass: impl Pass<T, N>,
+    members: &Members<N>,
+    others: &Walk<N>,
+) {
+    let (backend, along) = choose_lanes(Machine::of::<T>(backend), members, others);
+    // SAFETY: the plan lets lanes go only where elements adjoin.
+    dispatch!(backend, |simd| unsafe {
+        if const { HAS_SIMD } && along {
+            walk_groups::<_, _, N, true>(simd, pass, members, others)
+        } else {
+            walk_groups::<_, _, N, false>(simd, pass, members, others)
+        }
+    })
+}

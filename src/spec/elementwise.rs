@@ -1,0 +1,85 @@
+//! Arithmetic between operands that broadcast.
+
+use crate::error::check_domain;
+use crate::view::Layout;
+use crate::{Error, Float, Shape};
+
+/// What [`binary`](crate::binary) computes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// `lhs + rhs`.
+    Add,
+    /// `lhs - rhs`.
+    Sub,
+    /// `lhs * rhs`.
+    Mul,
+    /// `lhs / rhs`, a true division.
+    Div,
+}
+
+impl Arithmetic {
+    pub(crate) fn op(self) -> Op {
+        match self {
+            Self::Add => Op::Add,
+            Self::Sub => Op::Sub,
+            Self::Mul => Op::Mul,
+            Self::Div => Op::Div,
+        }
+    }
+}
+
+/// What a loop does with two elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    /// The left operand alone.
+    Copy,
+    /// `rhs - lhs`.
+    SubFrom,
+    /// `rhs / lhs`.
+    DivInto,
+}
+
+impl Op {
+    /// The operation that gives the same result from exchanged operands, which lets the
+    /// vector∘scalar loops serve scalar∘vector too.
+    pub fn mirrored(self) -> Option<Self> {
+        match self {
+            Self::Add | Self::Mul => Some(self),
+            Self::Sub => Some(Self::SubFrom),
+            Self::SubFrom => Some(Self::Sub),
+            Self::Div => Some(Self::DivInto),
+            Self::DivInto => Some(Self::Div),
+            Self::Copy => None,
+        }
+    }
+}
+
+pub fn output_shape(lhs: &Layout, rhs: &Layout) -> Result<Shape, Error> {
+    let mut shape = Shape::SCALAR;
+    shape.push_broadcast(lhs.shape(), rhs.shape())?;
+    Ok(shape)
+}
+
+pub fn check_not_negative<T: Float>(operand: &'static str, value: T) -> Result<(), Error> {
+    check_domain(value.is_finite() && value >= T::ZERO, operand, "finite and at least 0")
+}
+
+/// The gradients on both sides of a result `y` have its shape. In place, one is both.
+pub fn check_grads(y: &Layout, grad_y: Option<&Layout>, grad_x: &Layout) -> Result<(), Error> {
+    grad_y.map_or(Ok(()), |grad| grad.check_shape("grad_y", y.shape()))?;
+    grad_x.check_shape(if grad_y.is_some() { "grad_x" } else { "grad" }, y.shape())
+}
+
+/// In place, there is no `lhs`.
+#[inline]
+pub fn check(lhs: Option<&Layout>, rhs: &Layout, out: &Layout) -> Result<(), Error> {
+    match lhs {
+        Some(lhs) => out.check_shape("out", &output_shape(lhs, rhs)?),
+        None => rhs.check_broadcasts_to("rhs", out.shape()),
+    }
+}
