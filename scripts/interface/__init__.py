@@ -1,0 +1,1 @@
+"""Reads the public interface, in Rust and in C."""
