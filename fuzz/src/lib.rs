@@ -15,7 +15,7 @@ pub fn run(check: Check, bytes: &[u8]) {
     let outcome = check(&mut Source::new(bytes));
     COMPUTED.fetch_add((outcome == Outcome::Computed).into(), Relaxed);
     let runs = RUNS.fetch_add(1, Relaxed) + 1;
-    if runs.is_multiple_of(500) {
+    if runs.is_multiple_of(100) {
         eprintln!("reached a kernel: {} of {runs}", COMPUTED.load(Relaxed));
     }
 }

@@ -52,6 +52,11 @@ impl Outcome {
     }
 }
 
+/// `count`, divided by `KERNLET_TEST_DIVISOR` if a slow run has set that.
+pub fn reduced(count: usize) -> usize {
+    count / std::env::var("KERNLET_TEST_DIVISOR").map_or(1, |text| text.parse().unwrap())
+}
+
 /// Runs a generic check in `f32` or `f64`.
 macro_rules! in_either_float {
     ($source:ident, $check:ident) => {

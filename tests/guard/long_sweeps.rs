@@ -4,7 +4,7 @@
 use crate::allocator::at_both_ends;
 use crate::cases::edges::Edges;
 use crate::cases::gradients::{Case, Forward, Mode};
-use crate::cases::{Outcome, Source, Tensor, gemv, gsddmm, gspmm, matmul};
+use crate::cases::{Outcome, Source, Tensor, gemv, gsddmm, gspmm, matmul, reduced};
 use crate::sweeps::EXACT;
 
 /// Hubs of different degrees among short and empty rows, and at both ends.
@@ -60,7 +60,7 @@ fn hubs_and_long_dots() {
 fn long_gradients() {
     at_both_ends(|| {
         let source = &mut Source::seeded(3);
-        let (hubs, few) = (hubs(source), Edges::uniform(source, 2, 2, 5));
+        let (hubs, few) = (hubs(source), Edges::uniform(source, 2, 2, reduced(5).max(2)));
         for (edges, targets, shapes) in [
             (&hubs, ['v', 'e'], [&[9][..], &[9]]),
             (&hubs, ['v', 'u'], [&[2, 1], &[2, 35]]),

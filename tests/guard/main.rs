@@ -1,24 +1,34 @@
-//! Every kernel on every backend, at every length up to a few tiles, between unreadable pages.
+//! Every kernel on every backend, at every length up to a few tiles, and on generated cases,
+//! between unreadable pages.
 //!
 //! A `Tensor`'s buffer is exactly its span, so one element too many is a fault. The comparisons
 //! also cover the canaries between strided elements.
 
-#![cfg(unix)]
-
+#[cfg(unix)]
 #[allow(unsafe_code)]
 mod allocator;
+/// Without `mprotect`, the same tests run unguarded.
+#[cfg(not(unix))]
+mod allocator {
+    pub fn at_both_ends(test: impl Fn()) {
+        test();
+    }
+}
 #[path = "../cases/mod.rs"]
 mod cases;
 mod long_sweeps;
 mod network_sweeps;
+mod properties;
 mod sweeps;
 
 use allocator::at_both_ends;
 use cases::{Check, Source};
 
+#[cfg(unix)]
 #[global_allocator]
 static ALLOCATOR: allocator::Guarded = allocator::Guarded;
 
+#[cfg(unix)]
 #[test]
 #[allow(unsafe_code)]
 fn a_stray_read_at_either_end_is_a_fault() {
@@ -60,7 +70,9 @@ fn generated_cases_with_any_strides() {
         cases::training::check,
     ];
     at_both_ends(|| {
-        for (check, seed) in checks.iter().flat_map(|check| (0..400).map(move |seed| (check, seed)))
+        for (check, seed) in checks
+            .iter()
+            .flat_map(|check| (0..cases::reduced(400) as u64).map(move |seed| (check, seed)))
         {
             check(&mut Source::seeded(seed));
         }

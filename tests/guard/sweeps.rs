@@ -12,6 +12,12 @@ use crate::cases::{Palette, Real, Source, Tensor, gemv, gsddmm, gspmm, rank};
 
 pub const EXACT: Palette = Palette::SmallIntegers;
 
+/// Every length up to `most`. An emulator takes all up to two of NEON's tiles, and then fewer.
+pub fn lengths(most: usize) -> impl Iterator<Item = usize> {
+    let step = most / crate::cases::reduced(most);
+    (0..=most).filter(move |len| *len <= most / 4 || len % step == 0)
+}
+
 /// The widest tile is 8 registers of 64 bytes. This goes past two of them.
 macro_rules! sweeps {
     ($($name:ident),* $(,)?) => {
@@ -21,8 +27,8 @@ macro_rules! sweeps {
                 #[test]
                 fn $name() {
                     crate::allocator::at_both_ends(|| {
-                        (0..=272).for_each(|len| super::$name::<f32>(&mut Source::seeded(1), len));
-                        (0..=136).for_each(|len| super::$name::<f64>(&mut Source::seeded(2), len));
+                        crate::sweeps::lengths(272).for_each(|len| super::$name::<f32>(&mut Source::seeded(1), len));
+                        crate::sweeps::lengths(136).for_each(|len| super::$name::<f64>(&mut Source::seeded(2), len));
                     });
                 }
             )*

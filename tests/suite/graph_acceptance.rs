@@ -2,7 +2,7 @@
 
 use crate::cases::edges::Edges;
 use crate::cases::gradients::{self, Forward, Mode};
-use crate::cases::{Outcome, Palette, Real, Source, Tensor, gsddmm, gspmm};
+use crate::cases::{Outcome, Palette, Real, Source, Tensor, gsddmm, gspmm, reduced};
 
 /// Sources, destinations and edges.
 const GRAPHS: [[usize; 3]; 4] = [[30, 30, 0], [100, 100, 30], [100, 100, 3000], [80, 160, 3000]];
@@ -28,7 +28,7 @@ const GSDDMM_SHAPES: [[&[usize]; 2]; 6] = [
 
 fn gspmm_matrix<T: Real>([num_src, num_dst, num_edges]: [usize; 3]) {
     let source = &mut Source::seeded(1);
-    let edges = Edges::uniform(source, num_src, num_dst, num_edges);
+    let edges = Edges::uniform(source, num_src, num_dst, reduced(num_edges));
     for features in GSPMM_SHAPES {
         for op in gspmm::OPS {
             gspmm::Case::<T>::dense(source, &edges, op, features, Palette::Ordinary)
@@ -39,7 +39,7 @@ fn gspmm_matrix<T: Real>([num_src, num_dst, num_edges]: [usize; 3]) {
 
 fn gsddmm_matrix<T: Real>([num_src, num_dst, num_edges]: [usize; 3]) {
     let source = &mut Source::seeded(2);
-    let edges = Edges::uniform(source, num_src, num_dst, num_edges);
+    let edges = Edges::uniform(source, num_src, num_dst, reduced(num_edges));
     for features in GSDDMM_SHAPES {
         for targets in gsddmm::TARGETS.iter().flat_map(|&lhs| gsddmm::TARGETS.map(|rhs| [lhs, rhs]))
         {

@@ -62,16 +62,17 @@ fn hub(edges: usize) -> Graph<'static> {
 
 #[test]
 fn of_the_most_terms_that_are_promised() {
-    let (x, graph, backends) = (dense(&[MOST]), hub(MOST), || Backend::available().map(Some));
-    let (row, column) = (dense(&[1, MOST]), dense(&[MOST, 1]));
-    let pairs = column.broadcast_to(&[MOST, 2]).unwrap();
-    let sum =
-        |shape: &[usize], factors, run: &dyn Fn(Backend, ViewMut<f32>) -> Result<(), Error>| {
-            check_on(backends(), shape, times(MOST, factors), |on, out| run(on.unwrap(), out))
-        };
+    let most = crate::cases::reduced(MOST);
+    let (x, graph, backends) = (dense(&[most]), hub(most), || Backend::available().map(Some));
+    let (row, column) = (dense(&[1, most]), dense(&[most, 1]));
+    let pairs = column.broadcast_to(&[most, 2]).unwrap();
+    type Run<'a> = &'a dyn Fn(Backend, ViewMut<f32>) -> Result<(), Error>;
+    let sum = |shape: &[usize], factors, run: Run| {
+        check_on(backends(), shape, times(most, factors), |on, out| run(on.unwrap(), out))
+    };
     sum(&[], 1, &|on, out| reduce_axis(on, x, 0, Reduce::Sum, out));
     sum(&[2], 1, &|on, out| reduce_axis(on, pairs, 0, Reduce::Sum, out));
-    sum(&[1], 1, &|on, out| segment_reduce(on, &[0, MOST as u32], x, Reduce::Sum, out));
+    sum(&[1], 1, &|on, out| segment_reduce(on, &[0, most as u32], x, Reduce::Sum, out));
     sum(&[1, 2], 1, &|on, out| {
         gspmm(on, &graph, Message::CopyLhs(dense(&[1, 2])), Reduce::Sum, out)
     });

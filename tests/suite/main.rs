@@ -1,4 +1,4 @@
-//! The tests of the Rust API, in one binary so that the shared cases compile once.
+//! The tests of the Rust API, in one binary. Generated cases run in `tests/guard`.
 
 #[path = "../cases/mod.rs"]
 mod cases;
@@ -13,7 +13,6 @@ mod limits;
 mod long_sums;
 mod network_gradients;
 mod network_known;
-mod properties;
 mod random_known;
 mod rank_known;
 mod splitting;

@@ -33,7 +33,7 @@ fn check(source: &mut Source, shape: &[usize], run: impl Fn(Backend, Rows, ViewM
 
 #[test]
 fn gspmm_by_destinations() {
-    for seed in 0..300 {
+    for seed in 0..crate::cases::reduced(300) as u64 {
         let source = &mut Source::seeded(seed);
         let (nodes, width) = (source.between(4, 60), source.pick(&[1, 1, 3, 16, 70]));
         let num_edges = nodes * source.below(20);
@@ -49,7 +49,7 @@ fn gspmm_by_destinations() {
 
 #[test]
 fn products_by_rows() {
-    for seed in 0..300 {
+    for seed in 0..crate::cases::reduced(300) as u64 {
         let source = &mut Source::seeded(seed);
         let most = source.pick(&[20, 80, 400]);
         let [m, k, n] = [source.between(4, most), source.between(1, most), source.between(1, 40)];
@@ -63,7 +63,7 @@ fn products_by_rows() {
 
 #[test]
 fn other_dense_operators_by_rows() {
-    for seed in 0..300 {
+    for seed in 0..crate::cases::reduced(300) as u64 {
         let source = &mut Source::seeded(seed);
         let shape = &[source.between(4, 70), source.between(1, 70)];
         let x = Tensor::<f32>::drawn(source, shape, Palette::Ordinary);

@@ -33,7 +33,7 @@ macro_rules! properties {
     ($($name:ident: $count:expr),* $(,)?) => {$(
         #[test]
         fn $name() {
-            run(cases::$name::check, $count);
+            run(cases::$name::check, cases::reduced($count) as u64);
         }
     )*};
 }
