@@ -93,7 +93,7 @@ enum {
  * The other values are 0. */
 typedef struct kl_detail {
     kl_status status;
-    char argument[28]; /**< The parameter or option at fault, or "" if no one is. */
+    char argument[28]; /**< The parameter or option at fault, or "" if none is alone. */
     size_t axis;
     size_t expected;
     size_t actual;
@@ -1777,8 +1777,8 @@ kl_status kl_meshgrid_stacked_shape_u64_detailed(size_t count, kl_indexing index
                                                  const kl_view_u64 *inputs, kl_shape *shape,
                                                  kl_detail *detail);
 
-/** The gradient of input number which of kl_meshgrid, from that of its grid.
- * @param grad_grid The grid's shape, with more than which axes.
+/** The gradient of input number `which` of kl_meshgrid, from that of its grid.
+ * @param grad_grid The grid's shape, which has that axis.
  * @param grad_input The input's shape. */
 kl_status kl_meshgrid_backward_f32(size_t which, kl_indexing indexing, const kl_view_f32 *grad_grid,
                                    const kl_view_mut_f32 *grad_input);
@@ -1787,8 +1787,8 @@ kl_status kl_meshgrid_backward_f32_detailed(size_t which, kl_indexing indexing,
                                             const kl_view_f32 *grad_grid,
                                             const kl_view_mut_f32 *grad_input, kl_detail *detail);
 
-/** The gradient of input number which of kl_meshgrid, from that of its grid.
- * @param grad_grid The grid's shape, with more than which axes.
+/** The gradient of input number `which` of kl_meshgrid, from that of its grid.
+ * @param grad_grid The grid's shape, which has that axis.
  * @param grad_input The input's shape. */
 kl_status kl_meshgrid_backward_f64(size_t which, kl_indexing indexing, const kl_view_f64 *grad_grid,
                                    const kl_view_mut_f64 *grad_input);
@@ -1799,7 +1799,7 @@ kl_status kl_meshgrid_backward_f64_detailed(size_t which, kl_indexing indexing,
 
 /* ---- Random fills --------------------------------------------------------------------------- */
 
-/** Starts stream number stream of seed. Both are scrambled, so neighbours are uncorrelated. */
+/** Starts stream number `stream` of `seed`. Both are scrambled, to decorrelate neighbours. */
 kl_status kl_rng_seed(kl_rng *rng, uint64_t seed, uint64_t stream);
 /** @copydoc kl_rng_seed */
 kl_status kl_rng_seed_detailed(kl_rng *rng, uint64_t seed, uint64_t stream, kl_detail *detail);
@@ -3375,7 +3375,7 @@ kl_status kl_dropout_in_place_f64(kl_rng *rng, float probability, const kl_view_
 kl_status kl_dropout_in_place_f64_detailed(kl_rng *rng, float probability, const kl_view_mut_f64 *x,
                                            kl_detail *detail);
 
-/** Takes step number step, from 1, of PyTorch's Adam.
+/** Takes step number `step`, from 1, of PyTorch's Adam.
  * @param grad,weights,mean,square One shape. The last two start as zeros. */
 kl_status kl_adam_step_f32(const kl_adam_f32 *options, uint32_t step, const kl_view_f32 *grad,
                            const kl_view_mut_f32 *weights, const kl_view_mut_f32 *mean,
@@ -3386,7 +3386,7 @@ kl_status kl_adam_step_f32_detailed(const kl_adam_f32 *options, uint32_t step,
                                     const kl_view_mut_f32 *mean, const kl_view_mut_f32 *square,
                                     kl_detail *detail);
 
-/** Takes step number step, from 1, of PyTorch's Adam.
+/** Takes step number `step`, from 1, of PyTorch's Adam.
  * @param grad,weights,mean,square One shape. The last two start as zeros. */
 kl_status kl_adam_step_f64(const kl_adam_f64 *options, uint32_t step, const kl_view_f64 *grad,
                            const kl_view_mut_f64 *weights, const kl_view_mut_f64 *mean,

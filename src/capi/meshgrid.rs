@@ -73,8 +73,8 @@ export! {
         unsafe { write_shape::<E, N>(count, indexing, Some(stack), inputs, shape) }?;
     }
 
-    /// The gradient of input number which of kl_meshgrid, from that of its grid.
-    /// `grad_grid`: The grid's shape, with more than which axes. `grad_input`: The input's shape.
+    /// The gradient of input number `which` of kl_meshgrid, from that of its grid.
+    /// `grad_grid`: The grid's shape, which has that axis. `grad_input`: The input's shape.
     fn meshgrid_backward<T: Float>(
         which: usize, indexing: kl_indexing, grad_grid: In<T>, grad_input: Out<T>
     ) {

@@ -9,7 +9,7 @@ trait Bit: Number + From<bool> {}
 impl<N: Number + From<bool>> Bit for N {}
 
 export! {
-    /// Starts stream number stream of seed. Both are scrambled, so neighbours are uncorrelated.
+    /// Starts stream number `stream` of `seed`. Both are scrambled, to decorrelate neighbours.
     fn rng_seed(rng: *mut Rng, seed: u64, stream: u64) {
         borrow!(rng);
         rng.write(Rng::new(seed, stream));

@@ -49,7 +49,7 @@ export! {
         run_dropout_in_place(Backend::detect(), rng, probability, x)?;
     }
 
-    /// Takes step number step, from 1, of PyTorch's Adam.
+    /// Takes step number `step`, from 1, of PyTorch's Adam.
     /// `grad`, `weights`, `mean`, `square`: One shape. The last two start as zeros.
     fn adam_step<T: Float>(
         options: *const RawAdam<T>, step: u32, grad: In<T>, weights: Out<T>, mean: Out<T>,
