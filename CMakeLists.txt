@@ -6,19 +6,18 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(kernlet VERSION ${version} LANGUAGES C)
 
 set(KERNLET_RUST_TARGET "" CACHE STRING
-    "The Rust target, such as thumbv7em-none-eabihf. If empty, the C compiler's flags choose it.")
-include(cmake/RustTarget.cmake)
-kernlet_choose_rust_target(rust_target)
+    "A core of cmake/cores.txt, or a Rust target. If empty, the C compiler's flags choose it.")
+include(cmake/Core.cmake)
+kernlet_choose_core(core)
 
 set(KERNLET_CARGO_DIR "" CACHE PATH "Where Cargo builds, if several projects are to share that.")
 set(cargo_dir "${PROJECT_BINARY_DIR}/cargo")
 if(KERNLET_CARGO_DIR)
     set(cargo_dir "${KERNLET_CARGO_DIR}")
 endif()
-if(rust_target)
-    set(built "${cargo_dir}/c/${rust_target}")
+if(core)
+    set(built "${cargo_dir}/c/${core}")
     set(libraries "${built}/libkernlet.a")
-    message(STATUS "kernlet: Rust target ${rust_target}")
 else()
     set(built "${cargo_dir}/c/host")
     set(libraries "${built}/libkernlet.a" "${built}/libkernlet.so")
@@ -27,7 +26,7 @@ endif()
 # This always runs. Cargo knows what is out of date, and an unchanged library keeps its time.
 add_custom_target(kernlet_build ALL
     COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${cargo_dir}" "AR=${CMAKE_AR}"
-        "${PROJECT_SOURCE_DIR}/scripts/build-c-library" ${rust_target}
+        "${PROJECT_SOURCE_DIR}/scripts/build-c-library" ${core}
     BYPRODUCTS ${libraries}
     VERBATIM)
 

@@ -1,7 +1,7 @@
 """The emulated boards, and the host that they are compared with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -9,18 +9,28 @@ from .tools import BUILDS, ROOT, fail, in_parallel, need, run
 
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
 PICOLIBC = ["--specs=picolibc.specs", "--oslib=semihost", "--crt0=semihost"]
+CORES = {
+    line.split()[0]: line.split()
+    for line in (ROOT / "cmake/cores.txt").read_text().splitlines()
+    if line[0] != "#"
+}
 
 
 @dataclass(frozen=True)
 class Board:
     name: str
-    rust_target: str = ""
+    # Its row of cmake/cores.txt.
+    core: str = ""
     # The start of the names of its GNU tools.
     triple: str = ""
     cpu_flags: str = ""
     # Where flash starts and its size, then the same for RAM.
     memory: tuple[str, ...] = ()
     qemu: str = ""
+
+    @property
+    def rust_target(self) -> str:
+        return CORES[self.core][4]
 
     def tool(self, name: str) -> str:
         return f"{self.triple}-{name}" if self.triple else name
@@ -58,11 +68,11 @@ class Board:
         run(self.tool("gcc"), *flags, *arguments, library(self), "-o", program)
         return program
 
-    def execute(self, program: Path) -> str:
+    def execute(self, program: Path, *emulator_options: str | Path) -> str:
         if not self.qemu:
             return run(program, timeout=300)
         options = "-nographic -semihosting-config enable=on,target=native -kernel"
-        return run(*self.qemu.split(), *options.split(), program, timeout=300)
+        return run(*self.qemu.split(), *options.split(), program, *emulator_options, timeout=300)
 
     def symbols(self, path: Path, *options: str) -> set[str]:
         lines = run(self.tool("nm"), "--defined-only", "--demangle", *options, path).splitlines()
@@ -76,8 +86,7 @@ class Board:
 
 @cache
 def library(board: Board) -> Path:
-    target = [board.rust_target] if board.rust_target else []
-    return Path(run(ROOT / "scripts/build-c-library", *target).splitlines()[-1])
+    return Path(run(ROOT / "scripts/build-c-library", *board.core.split()).splitlines()[-1])
 
 
 def prepare(boards: Sequence[Board]) -> None:
@@ -89,7 +98,7 @@ def prepare(boards: Sequence[Board]) -> None:
 HOST = Board("host")
 M0 = Board(
     "cortex-m0",
-    "thumbv6m-none-eabi",
+    "cortex-m0",
     "arm-none-eabi",
     "-mcpu=cortex-m0 -mthumb",
     ("0", "256K", "0x20000000", "16K"),
@@ -98,7 +107,7 @@ M0 = Board(
 # At this -icount, instructions.h can count instructions exactly.
 M4F = Board(
     "cortex-m4f",
-    "thumbv7em-none-eabihf",
+    "cortex-m4f",
     "arm-none-eabi",
     "-mcpu=cortex-m4 -mthumb -mfloat-abi=hard -mfpu=fpv4-sp-d16",
     ("0", "4M", "0x20000000", "4M"),
@@ -106,7 +115,7 @@ M4F = Board(
 )
 M55 = Board(
     "cortex-m55",
-    "thumbv8m.main-none-eabihf",
+    "cortex-m33f",
     "arm-none-eabi",
     "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
     ("0", "512K", "0x20000000", "512K"),
@@ -114,10 +123,16 @@ M55 = Board(
 )
 RV32 = Board(
     "rv32imac",
-    "riscv32imac-unknown-none-elf",
+    "rv32imac",
     "riscv64-unknown-elf",
     "-march=rv32imac -mabi=ilp32",
     ("0x80000000", "2M", "0x80200000", "2M"),
     "qemu-system-riscv32 -M virt -bios none",
+)
+SOFTFP = replace(
+    M4F,
+    name="cortex-m4f-softfp",
+    core="cortex-m4f-softfp",
+    cpu_flags=M4F.cpu_flags.replace("=hard", "=softfp"),
 )
 BOARDS = [M0, M4F, M55, RV32]
