@@ -440,6 +440,36 @@ typedef struct kl_shape {
 
 #define KL_LEN(array) (sizeof(array) / sizeof((array)[0]))
 
+/* ---- Rows, for the compact tier ------------------------------------------------------------- */
+
+/** A row-major matrix that is read, passed by value. Row i starts at data + i * stride. */
+typedef struct kl_rows_f32 {
+    const float *data;
+    size_t rows, width;
+    size_t stride; /**< In elements, and at least width. */
+} kl_rows_f32;
+
+/** One that is written. Calls that each write some columns of one buffer concatenate their results,
+ * and an input may be other columns of that buffer:
+ *
+ *     float both[N][8 + 4];
+ *     kl_rows_mut_f32 left = {both[0], N, 8, 12}, right = {both[0] + 8, N, 4, 12};
+ */
+typedef struct kl_rows_mut_f32 {
+    float *data;
+    size_t rows, width, stride;
+} kl_rows_mut_f32;
+
+/** Rows without gaps. */
+static inline kl_rows_f32 kl_in_f32(const float *data, size_t rows, size_t width) {
+    kl_rows_f32 dense = {data, rows, width, width};
+    return dense;
+}
+static inline kl_rows_mut_f32 kl_out_f32(float *data, size_t rows, size_t width) {
+    kl_rows_mut_f32 dense = {data, rows, width, width};
+    return dense;
+}
+
 /* ---- Options -------------------------------------------------------------------------------- */
 
 /** What is done with two operands. A copy neither reads nor checks its other one. */
@@ -510,14 +540,22 @@ enum {
     KL_GRAD_ADD = 0x801,
 };
 
-/** The function of kl_activate. */
+/** A function of each element. Only kl_compact_linear_f32 takes KL_NO_ACTIVATION. */
 typedef int32_t kl_activation;
 enum {
+    KL_NO_ACTIVATION = 0,
     KL_RELU = 0x900,
     KL_LEAKY_RELU = 0x901,
     KL_ELU = 0x902,
     KL_SIGMOID = 0x903,
     KL_TANH = 0x904,
+};
+
+/** The loops of a compact call. The portable ones give the same bits on every core and host. */
+typedef int32_t kl_loops;
+enum {
+    KL_FASTEST = 0xa00,
+    KL_PORTABLE = 0xa01,
 };
 
 /** The winning edge of a node without in-edges. */
@@ -640,6 +678,132 @@ kl_status kl_activate_backward_in_place_f64(kl_activation activation, double par
 /** @copydoc kl_activate_backward_in_place_f64 */
 kl_status kl_activate_backward_in_place_f64_detailed(kl_activation activation, double parameter,
     const kl_view_f64 *y, const kl_view_mut_f64 *grad, kl_detail *detail);
+
+/* ---- The compact tier ----------------------------------------------------------------------- */
+
+/** out = activation(x weights + bias).
+ * @param x (rows, inputs).
+ * @param weights (inputs, outputs), the transpose of PyTorch's.
+ * @param bias (outputs), or NULL.
+ * @param parameter As in kl_activate.
+ * @param out (rows, outputs). */
+kl_status kl_compact_linear_f32(kl_loops loops, kl_rows_f32 x, const float *weights,
+                                const float *bias, kl_activation activation, float parameter,
+                                kl_rows_mut_f32 out);
+/** @copydoc kl_compact_linear_f32 */
+kl_status kl_compact_linear_f32_detailed(kl_loops loops, kl_rows_f32 x, const float *weights,
+                                         const float *bias, kl_activation activation,
+                                         float parameter, kl_rows_mut_f32 out, kl_detail *detail);
+
+/** out[v] = reduce(x[u] weights[e]) over the edges e from u into v, or 0 without any. For a
+ * range of the nodes, pass what kl_graph_rows gives.
+ * @param x (num_src, width).
+ * @param weights (num_edges, heads), or NULL. Each head scales its share of the columns.
+ * @param heads Divides width. Without weights it is ignored.
+ * @param out (num_dst, width). */
+kl_status kl_compact_aggregate_f32(kl_loops loops, const kl_graph *graph, kl_reduce reduce,
+                                   kl_rows_f32 x, const float *weights, size_t heads,
+                                   kl_rows_mut_f32 out);
+/** @copydoc kl_compact_aggregate_f32 */
+kl_status kl_compact_aggregate_f32_detailed(kl_loops loops, const kl_graph *graph, kl_reduce reduce,
+                                            kl_rows_f32 x, const float *weights, size_t heads,
+                                            kl_rows_mut_f32 out, kl_detail *detail);
+
+/** Reduces all rows to one, which is 0 without any.
+ * @param x (rows, width).
+ * @param out (1, width). */
+kl_status kl_compact_pool_f32(kl_loops loops, kl_reduce reduce, kl_rows_f32 x, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_pool_f32 */
+kl_status kl_compact_pool_f32_detailed(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
+                                       kl_rows_mut_f32 out, kl_detail *detail);
+
+/** Reduces equal groups of neighbours within each row.
+ * @param x (rows, width).
+ * @param out (rows, groups), where groups divides width. */
+kl_status kl_compact_reduce_features_f32(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
+                                         kl_rows_mut_f32 out);
+/** @copydoc kl_compact_reduce_features_f32 */
+kl_status kl_compact_reduce_features_f32_detailed(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
+                                                  kl_rows_mut_f32 out, kl_detail *detail);
+
+/** out[k] = x[index[k]].
+ * @param x (rows, width).
+ * @param index (count).
+ * @param out (count, width). */
+kl_status kl_compact_gather_f32(kl_rows_f32 x, const uint32_t *index, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_gather_f32 */
+kl_status kl_compact_gather_f32_detailed(kl_rows_f32 x, const uint32_t *index, kl_rows_mut_f32 out,
+                                         kl_detail *detail);
+
+/** Reduces each row x[k] into out[index[k]], so that edges in any order can arrive a tile at a
+ * time. Call kl_compact_finish_scatter_f32 after the last.
+ * @param x (count, width).
+ * @param index (count).
+ * @param counts (nodes), how many rows each has had. Zero it before the first tile.
+ * @param out (nodes, width). Before the first tile it may hold anything. */
+kl_status kl_compact_scatter_f32(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
+                                 const uint32_t *index, uint32_t *counts, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_scatter_f32 */
+kl_status kl_compact_scatter_f32_detailed(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
+                                          const uint32_t *index, uint32_t *counts,
+                                          kl_rows_mut_f32 out, kl_detail *detail);
+
+/** Zeroes the rows that got nothing, and divides a mean.
+ * @param counts (nodes).
+ * @param out (nodes, width). */
+kl_status kl_compact_finish_scatter_f32(kl_reduce reduce, const uint32_t *counts,
+                                        kl_rows_mut_f32 out);
+/** @copydoc kl_compact_finish_scatter_f32 */
+kl_status kl_compact_finish_scatter_f32_detailed(kl_reduce reduce, const uint32_t *counts,
+                                                 kl_rows_mut_f32 out, kl_detail *detail);
+
+/** The softmax of each row.
+ * @param x,out One shape. They may be the same. */
+kl_status kl_compact_softmax_f32(kl_loops loops, kl_rows_f32 x, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_softmax_f32 */
+kl_status kl_compact_softmax_f32_detailed(kl_loops loops, kl_rows_f32 x, kl_rows_mut_f32 out,
+                                          kl_detail *detail);
+
+/** The softmax of each column over the edges into each node.
+ * @param x,out (num_edges, heads). They may be the same. */
+kl_status kl_compact_edge_softmax_f32(kl_loops loops, const kl_graph *graph, kl_rows_f32 x,
+                                      kl_rows_mut_f32 out);
+/** @copydoc kl_compact_edge_softmax_f32 */
+kl_status kl_compact_edge_softmax_f32_detailed(kl_loops loops, const kl_graph *graph, kl_rows_f32 x,
+                                               kl_rows_mut_f32 out, kl_detail *detail);
+
+/** As kl_activate.
+ * @param x,out One shape. They may be the same. */
+kl_status kl_compact_activate_f32(kl_loops loops, kl_activation activation, float parameter,
+                                  kl_rows_f32 x, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_activate_f32 */
+kl_status kl_compact_activate_f32_detailed(kl_loops loops, kl_activation activation,
+                                           float parameter, kl_rows_f32 x, kl_rows_mut_f32 out,
+                                           kl_detail *detail);
+
+/** out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
+ * @param lhs,rhs The shape of out, or one row or column, which repeats. Either may be out
+ * itself.
+ * @param out Any shape. */
+kl_status kl_compact_binary_f32(kl_loops loops, kl_op op, kl_rows_f32 lhs, kl_rows_f32 rhs,
+                                kl_rows_mut_f32 out);
+/** @copydoc kl_compact_binary_f32 */
+kl_status kl_compact_binary_f32_detailed(kl_loops loops, kl_op op, kl_rows_f32 lhs, kl_rows_f32 rhs,
+                                         kl_rows_mut_f32 out, kl_detail *detail);
+
+/** y += alpha x. If alpha is 0, x is not read.
+ * @param x,y One shape. */
+kl_status kl_compact_axpy_f32(kl_loops loops, float alpha, kl_rows_f32 x, kl_rows_mut_f32 y);
+/** @copydoc kl_compact_axpy_f32 */
+kl_status kl_compact_axpy_f32_detailed(kl_loops loops, float alpha, kl_rows_f32 x,
+                                       kl_rows_mut_f32 y, kl_detail *detail);
+
+/** Copies.
+ * @param x The shape of out, or one row or column, which repeats.
+ * @param out Any shape. */
+kl_status kl_compact_copy_f32(kl_rows_f32 x, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_copy_f32 */
+kl_status kl_compact_copy_f32_detailed(kl_rows_f32 x, kl_rows_mut_f32 out, kl_detail *detail);
 
 /* ---- Element by element --------------------------------------------------------------------- */
 

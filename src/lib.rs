@@ -32,6 +32,7 @@ pub use element::{Float, Integer, Number};
 pub use error::Error;
 pub use graph::{Edge, Graph, NO_EDGE};
 pub use ops::activations::*;
+pub use ops::compact;
 pub use ops::elementwise::*;
 pub use ops::gcn_norm::*;
 pub use ops::gemv::*;

@@ -18,3 +18,7 @@ pub const CACHE_LINE: usize = 64;
 /// their vector registers off are kernels and boot code, whose stacks are small.
 pub const HAS_ROOM: bool =
     cfg!(all(target_pointer_width = "64", any(target_feature = "sse2", target_feature = "neon")));
+
+/// Whether the scalar backend has the loops of `micro::vfp`.
+pub const HAS_VFP: bool =
+    cfg!(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu")));

@@ -1,32 +1,57 @@
-/* The loops that an engineer would write in kernlet's place, over row-major matrices. */
+/* What the plain loops of cases.h share: PCG32, a counting sort of edges, and ranks by qsort. */
 #ifndef PLAIN_H
 #define PLAIN_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <stdlib.h>
 
-#define IN_ const float *restrict
-#define OUT_ float *restrict
+#include "kernlet.h"
 
-void plain_add(IN_ a, IN_ b, OUT_ out, size_t len);
-void plain_add_row(IN_ a, IN_ row, OUT_ out, size_t rows, size_t width);
-void plain_relu(IN_ x, OUT_ out, size_t len);
-void plain_sigmoid(IN_ x, OUT_ out, size_t len);
-void plain_tanh(IN_ x, OUT_ out, size_t len);
-void plain_elu(IN_ x, OUT_ out, size_t len);
-void plain_softmax(IN_ x, OUT_ out, size_t rows, size_t width);
-void plain_sum_rows(IN_ x, OUT_ out, size_t rows, size_t width);
-/* bias may be NULL. */
-void plain_linear(IN_ x, IN_ weight, IN_ bias, OUT_ y, size_t rows, size_t inputs, size_t outputs);
-void plain_matmul(IN_ a, IN_ b, OUT_ c, size_t rows, size_t depth, size_t columns);
+static inline uint32_t next(kl_rng *rng) {
+    const uint64_t state = rng->state;
+    const uint32_t mixed = (uint32_t)(((state >> 18) ^ state) >> 27), turn = state >> 59;
+    rng->state = state * 6364136223846793005u + rng->increment;
+    return mixed >> turn | mixed << (-turn & 31);
+}
 
-typedef struct {
-    size_t nodes;
-    const uint32_t *indptr, *src;
-} plain_graph;
+static inline float unit(kl_rng *rng) { return (next(rng) >> 8) * 0x1p-24f; }
 
-void plain_copy_sum(const plain_graph *graph, IN_ x, OUT_ out, size_t width);
-void plain_weighted_sum(const plain_graph *graph, IN_ x, IN_ weights, OUT_ out, size_t width);
-void plain_max(const plain_graph *graph, IN_ x, OUT_ out, size_t width);
+static inline uint32_t below(kl_rng *rng, uint32_t count) {
+    uint64_t product;
+    do product = (uint64_t)next(rng) * count;
+    while ((uint32_t)product < count && (uint32_t)product < -count % count);
+    return product >> 32;
+}
+
+/* Writes where each destination's edges start, then their sources, then their ids. */
+static inline void sort_edges(size_t nodes, size_t edges, const uint32_t *src, const uint32_t *dst,
+                              uint32_t *restrict storage) {
+    uint32_t *ends = storage + 1, *sources = ends + nodes, total = 0;
+    for (size_t node = 0; node <= nodes; node++) storage[node] = 0;
+    for (size_t edge = 0; edge < edges; edge++) ends[dst[edge]]++;
+    for (size_t node = 0; node < nodes; node++) total += ends[node], ends[node] = total - ends[node];
+    for (size_t edge = 0; edge < edges; edge++) {
+        const uint32_t position = ends[dst[edge]]++;
+        sources[position] = src[edge], sources[edges + position] = edge;
+    }
+}
+
+static const float *sort_keys;
+static int by_key(const void *left, const void *right) {
+    const float a = sort_keys[*(const uint32_t *)left], b = sort_keys[*(const uint32_t *)right];
+    return (a > b) - (a < b);
+}
+
+static inline void argsort(const float *keys, size_t len, uint32_t *order) {
+    for (size_t at = 0; at < len; at++) order[at] = at;
+    sort_keys = keys;
+    qsort(order, len, sizeof *order, by_key);
+}
+
+/* Of at most 512 values without ties. */
+static inline void rank(const float *keys, size_t len, float *ranks) {
+    uint32_t order[512];
+    argsort(keys, len, order);
+    for (size_t at = 0; at < len; at++) ranks[order[at]] = at + 1;
+}
 
 #endif

@@ -51,3 +51,6 @@ USUAL_BUDGET = (5 * KB, KB)
 
 # For any one call: without 64-bit elements, and with them.
 MOST_STACK = {"cortex-m4f": (2560, 2688), "cortex-m0": (2560, 2816)}
+
+# The code and stack of examples/c/gin.c on Cortex-M4F, which scripts/cycles checks.
+GIN_BUDGET = (5 * KB, 512)

@@ -1,12 +1,13 @@
 """Costs an emulator's trace in modelled Cortex-M4 cycles. docs/performance.md has the model."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
-from .boards import M4F
+from .boards import M4F, Board
 from .tools import run
 
 LOAD = re.compile(r"ldr(?!d)|vldr\S* s")
@@ -76,36 +77,58 @@ def listing(program: Path) -> dict[int, Instruction]:
     }
 
 
-def stretches(trace: Iterable[int], code: dict[int, Instruction], mark: int) -> Iterator[Cost]:
-    """The cost from each visit of `mark` to the next."""
-    cost, before = None, code[mark]
-    for address, following in pairwise(trace):
-        if address == mark:
-            if cost:
-                yield cost
-            cost = Cost()
-        if cost:
-            this = code[address]
-            cost.instructions += 1
-            cost.cycles += 1 if this.is_load and before.is_load else this.cycles
-            cost.cycles += (before.result in this.inputs) + 2 * (following != address + this.size)
-            before = this
+Block = tuple[int, ...]
 
 
-def measure(program: Path) -> tuple[str, list[Cost]]:
-    """What a program prints, and the costs between its calls of `mark`. The first two calls must
-    follow each other, and what they take is subtracted from the others."""
-    log, emulator = program.with_suffix(".trace"), M4F.qemu.partition(" -icount")[0]
-    is_old = "-singlestep" in run(emulator.split()[0], "-help")
-    stepping = "-singlestep" if is_old else "-accel tcg,one-insn-per-tb=on"
-    printed = replace(M4F, qemu=f"{emulator} {stepping} -d exec,nochain").execute(
-        program, "-D", log
-    )
-    symbols = run(M4F.tool("nm"), program)
-    (mark,) = re.findall(r"(?m)^(\w+) . mark$", symbols)
+def blocks(log: Iterable[str]) -> Iterator[Block]:
+    """The addresses of each straight run of code that the emulator has entered. It lists those of a
+    run just before it first does."""
+    known: dict[str, Block] = {}
+    listed: list[int] = []
+    for line in log:
+        if line.startswith("Trace"):
+            if listed:
+                known[line], listed = tuple(listed), []
+            yield known[line]
+        elif line.startswith("0x"):
+            listed.append(int(line.partition(":")[0], 16))
+
+
+def cycles(code: dict[int, Instruction], before: int, block: Block, after: int) -> int:
+    total = 0
+    for (previous, address), following in zip(pairwise([before, *block]), [*block[1:], after]):
+        this = code[address]
+        total += 1 if this.is_load and code[previous].is_load else this.cycles
+        total += (code[previous].result in this.inputs) + 2 * (following != address + this.size)
+    return total
+
+
+def stretches(trace: Iterable[Block], code: dict[int, Instruction] | None, mark: int) -> list[Cost]:
+    """The cost from each odd visit of `mark` to the next visit. Without `code`, there are no cycles."""
+    costs, before, is_inside = [], mark, False
+    visits: Counter[tuple[int, Block, int]] = Counter()
+    for block, following in pairwise(trace):
+        if block[0] == mark:
+            if is_inside:
+                instructions = sum(len(key[1]) * count for key, count in visits.items())
+                modelled = sum(cycles(code, *key) * n for key, n in visits.items()) if code else 0
+                costs.append(Cost(instructions, modelled))
+            is_inside, visits = not is_inside, Counter()
+        if is_inside:
+            visits[before, block, following[0]] += 1
+        before = block[-1]
+    return costs
+
+
+def measure(board: Board, program: Path) -> tuple[str, list[Cost]]:
+    """What a program prints, and the cost between each pair of its calls of `mark`. The first pair
+    must have nothing between, and what it takes is subtracted from the others."""
+    log, emulator = program.with_suffix(".trace"), board.qemu.partition(" -icount")[0]
+    printed = replace(board, qemu=f"{emulator} -d in_asm,exec,nochain").execute(program, "-D", log)
+    (mark,) = re.findall(r"(?m)^(\w+) . mark$", run(board.tool("nm"), program))
+    code = listing(program) if board.qemu == M4F.qemu else None
     with log.open() as lines:
-        trace = (int(line.split("/")[1], 16) for line in lines if line.startswith("Trace"))
-        empty, *costs = stretches(trace, listing(program), int(mark, 16))
+        empty, *costs = stretches(blocks(lines), code, int(mark, 16))
     log.unlink()
     return printed, [
         Cost(cost.instructions - empty.instructions, cost.cycles - empty.cycles) for cost in costs

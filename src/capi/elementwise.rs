@@ -27,13 +27,13 @@ export! {
     /// `lhs`, `rhs`: Any shapes that broadcast. `out`: The shape that they broadcast to.
     fn binary<T: Float>(op: kl_op, lhs: In<T>, rhs: In<T>, out: Out<T>) {
         borrow!(lhs, rhs, out);
-        run_binary(Backend::detect(), op.arithmetic()?, Some(lhs), rhs, out)?;
+        run_binary(Backend::detect(), op.arithmetic()?.op(), Some(lhs), rhs, out)?;
     }
 
     /// kl_binary, written over lhs. `lhs`: Any shape. `rhs`: Broadcasts to the shape of lhs.
     fn binary_in_place<T: Float>(op: kl_op, lhs: Out<T>, rhs: In<T>) {
         borrow!(lhs, rhs);
-        run_binary(Backend::detect(), op.arithmetic()?, None, rhs, lhs)?;
+        run_binary(Backend::detect(), op.arithmetic()?.op(), None, rhs, lhs)?;
     }
 
     /// The shape of out in kl_binary. `lhs`, `rhs`: Any shapes that broadcast.

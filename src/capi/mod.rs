@@ -20,6 +20,7 @@ mod aeabi;
 pub(crate) mod boundary;
 
 mod activations;
+mod compact;
 mod elementwise;
 mod gcn_norm;
 mod gemv;

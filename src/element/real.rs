@@ -14,6 +14,7 @@ pub(crate) trait Real:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
+    const IS_SINGLE: bool = size_of::<Self>() == 4;
     const ZERO: Self;
     const HALF: Self;
     const ONE: Self;
@@ -41,6 +42,8 @@ pub(crate) trait Real:
     fn is_sign_negative(self) -> bool;
     fn next_down(self) -> Self;
     fn sqrt(self) -> Self;
+    /// `if self < 0 { 0 } else { self }`, from its bits.
+    fn at_least_zero(self) -> Self;
     /// For the reference alone.
     fn through_f64(self, function: fn(f64) -> f64) -> Self;
     /// `self` as `m · 2^e` with `m` in [√½, √2), for a positive normal value.
@@ -124,6 +127,12 @@ macro_rules! impl_real {
             #[inline(always)]
             fn power_of_two(self) -> Self {
                 Self::from_bits(self.to_bits() << ($float::MANTISSA_DIGITS - 1))
+            }
+            #[inline(always)]
+            fn at_least_zero(self) -> Self {
+                let below = (-Self::INFINITY).to_bits().cast_signed();
+                let is_negative = self.to_bits().wrapping_sub(1).cast_signed() < below;
+                Self::from_bits(if is_negative { 0 } else { self.to_bits() })
             }
             #[inline]
             fn through_f64(self, function: fn(f64) -> f64) -> Self {

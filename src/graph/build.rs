@@ -77,6 +77,13 @@ impl<'a> Graph<'a> {
         Ok(Self { num_edges: num_rows, ..Self::assembled(0, [indptr, &[]], None) })
     }
 
+    /// The same with one segment of all rows. `indptr` must start at 0.
+    #[inline(always)]
+    pub(crate) fn one_segment(indptr: &'a [u32; 2]) -> Self {
+        debug_assert!(indptr[0] == 0);
+        Self { num_edges: indptr[1] as usize, ..Self::assembled(0, [indptr, &[]], None) }
+    }
+
     /// A graph whose edges all enter one destination, from the rows that `index` picks.
     pub(crate) fn picks(
         num_rows: usize,
@@ -316,7 +323,11 @@ fn check_indptr(indptr: &[u32], total: usize) -> Result<(), Error> {
     Ok(())
 }
 
-fn check_indices(operand: &'static str, indices: &[u32], bound: usize) -> Result<(), Error> {
+pub(crate) fn check_indices(
+    operand: &'static str,
+    indices: &[u32],
+    bound: usize,
+) -> Result<(), Error> {
     // A loop that cannot stop early is one that the compiler vectorises.
     if HAS_SIMD && (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < bound {
         return Ok(());

@@ -4,6 +4,8 @@ mod build;
 
 use core::ops::Range;
 
+pub(crate) use build::check_indices;
+
 use crate::Error;
 use crate::error::check_len;
 
@@ -135,16 +137,18 @@ impl<'a> Graph<'a> {
     /// The graph that a `kl_graph` was made from.
     ///
     /// # Safety
-    /// - The arguments are those of one whole graph that has sources, and its arrays are unchanged.
+    /// - The arguments are those of one graph that has sources, and its arrays are unchanged. The counts
+    ///   are those of the whole graph, of which `indptr` may cover only some rows.
     #[cfg(feature = "capi")]
     #[allow(unsafe_code)]
+    #[inline(always)]
     pub(crate) unsafe fn reassembled(
-        num_src: usize,
-        arrays: [&'a [u32]; 2],
+        [num_src, whole_num_dst]: [usize; 2],
+        [indptr, src]: [&'a [u32]; 2],
         ids: Option<&'a [u32]>,
     ) -> Self {
-        debug_assert!(arrays[0].last() == Some(&(arrays[1].len() as u32)));
-        Self::assembled(num_src, arrays, ids)
+        debug_assert!(indptr.last().is_some_and(|&end| end as usize <= src.len()));
+        Self { whole_num_dst, ..Self::assembled(num_src, [indptr, src], ids) }
     }
 
     pub(crate) fn indptr(&self) -> &'a [u32] {

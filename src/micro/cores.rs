@@ -4,9 +4,11 @@
 //! for. pulp's `Simd` is sealed, so a core whose vectors it lacks, such as Helium, takes the scalar
 //! `Isa` and brings its own loops. It is one file, one `Token` and one arm of [`on_core`].
 
-use super::elementwise::{Map, map_walk};
+use core::ops::Range;
+
+use super::elementwise::{Map, Panel, map_panel};
 use super::gemv::MatVec;
-use super::gspmm::{Choices, FloatAggregation, StretchLoop, stretch_loops};
+use super::gspmm::{Choices, FloatAggregation, Nodes, StretchLoop, stretch_loops};
 use super::matmul::MatMul;
 use super::parts::*;
 
@@ -16,16 +18,11 @@ pub trait Core: Copy {
     fn isa(self) -> Self::Isa;
 
     /// # Safety
-    /// - As for [`map_walk`].
+    /// - As for [`map_panel`].
     #[inline(always)]
-    unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(
-        self,
-        map: M,
-        origins: [*mut T; N],
-        walk: &Walk<N>,
-    ) {
+    unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(self, map: M, panel: &Panel<T, N>) {
         // SAFETY: the two contracts are one.
-        unsafe { map_walk(self.isa(), map, origins, walk) }
+        unsafe { map_panel(self.isa(), map, panel) }
     }
 
     /// # Safety
@@ -45,11 +42,31 @@ pub trait Core: Copy {
     }
 
     /// # Safety
-    /// - As for [`MatMul::by_blocks`].
+    /// - As for [`MatVec::by_elements`].
     #[inline(always)]
-    unsafe fn multiply<T: Lanes>(self, job: &MatMul<Scaled<T>>) {
+    unsafe fn dot_elements<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
+        // SAFETY: the two contracts are one.
+        unsafe { job.by_elements() }
+    }
+
+    /// # Safety
+    /// - As for [`MatMul::by_blocks`].
+    /// - Without `GENERAL`, all rows are contiguous, α is 1, and β is 0 or 1.
+    #[inline(always)]
+    unsafe fn multiply<T: Lanes, const GENERAL: bool>(self, job: &MatMul<Scaled<T>>) {
         // SAFETY: the two contracts are one.
         unsafe { job.by_blocks(self.isa()) }
+    }
+
+    /// Writes those columns of the nodes' results, without dividing a mean, or returns false.
+    ///
+    /// # Safety
+    /// - As for [`FloatAggregation::fold_columns`], with at least one node and one column.
+    /// - The left operand and the output are contiguous, the right one has one element for each edge,
+    ///   and there is no `arg`.
+    #[inline(always)]
+    unsafe fn fold<T: Lanes>(self, _: &FloatAggregation<T>, _: Nodes, _: &Range<usize>) -> bool {
+        false
     }
 
     /// As [`stretch_loops`].
@@ -77,7 +94,7 @@ macro_rules! on_core {
     ($backend:expr, |$core:ident| $body:expr) => {
         match $backend.0 {
             $crate::backend::Token::Scalar => {
-                let $core = pulp::Scalar;
+                let $core = $crate::micro::ScalarCore;
                 $body
             }
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]

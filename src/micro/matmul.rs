@@ -1,4 +1,4 @@
-//! `C = α·A·B + β·C`. A tile of `C` stays in registers while elements of `A`, at any strides, scale
+//! `C = α·A·B + β·old`. A tile of `C` stays in registers while elements of `A`, at any strides, scale
 //! rows of `B`.
 
 use core::mem::MaybeUninit;
@@ -11,7 +11,7 @@ const PANEL_REGISTERS: usize = 256;
 const BLOCK_ROWS: usize = 240;
 
 /// It is *valid* if `a` holds (rows, depth) and `b` (depth, columns), and `c` is writable for
-/// (rows, columns).
+/// (rows, columns). `old` holds as many, if it is read, and is either `c` or apart from it.
 #[derive(Clone, Copy)]
 pub struct MatMul<P: Precision> {
     pub rows: usize,
@@ -19,6 +19,8 @@ pub struct MatMul<P: Precision> {
     pub columns: usize,
     pub a: Matrix<P::Load>,
     pub b: Matrix<P::Load>,
+    /// `c` itself, or a bias with a row step of 0.
+    pub old: Matrix<P::Store>,
     pub c: Matrix<P::Store>,
     pub finish: P,
 }
@@ -26,7 +28,7 @@ pub struct MatMul<P: Precision> {
 impl<T: Lanes> MatMul<Scaled<T>> {
     /// # Safety
     /// - The product is valid.
-    /// - With SIMD, the rows of `c` are contiguous.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
     #[inline(always)]
     pub unsafe fn by_blocks<S: Isa>(&self, simd: S) {
         debug_assert!(S::IS_SCALAR || self.c.steps[1] == 1);
@@ -39,7 +41,8 @@ impl<T: Lanes> MatMul<Scaled<T>> {
             while column < self.columns {
                 let (a, b, c) =
                     (self.a.from(row, 0), self.b.from(0, column), self.c.from(row, column));
-                let rest = Self { rows, columns: self.columns - column, a, b, c, ..*self };
+                let old = self.old.from(row, column);
+                let rest = Self { rows, columns: self.columns - column, a, b, old, c, ..*self };
                 // SAFETY: `rest` is a part of this product.
                 column += unsafe {
                     match rest.columns.div_ceil(lanes) {
@@ -63,7 +66,7 @@ impl<T: Lanes> MatMul<Scaled<T>> {
     ///
     /// # Safety
     /// - The product is valid.
-    /// - With SIMD, the rows of `c` are contiguous.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
     /// - It has more than `K - 1` registers of columns.
     #[inline(never)]
     unsafe fn panel<S: Isa, const R: usize, const K: usize>(&self, simd: S) -> usize {
@@ -90,7 +93,7 @@ impl<T: Lanes> MatMul<Scaled<T>> {
                 } else {
                     part.tiles::<S, R, K>(simd, Some(last));
                 }
-                (done, part.finish.beta) = (done + part.depth, T::ONE);
+                (done, part.old, part.finish.beta) = (done + part.depth, part.c, T::ONE);
                 if done == self.depth {
                     return;
                 }
@@ -123,7 +126,7 @@ impl<P: Precision> MatMul<P> {
     /// # Safety
     /// - The product is valid.
     /// - It has `K - 1` whole registers of columns, and then the lanes of `last`, or all without it.
-    /// - With SIMD, the rows of `b` and `c` are contiguous.
+    /// - With SIMD, the rows of `b`, `old` and `c` are contiguous.
     #[inline(always)]
     pub unsafe fn tiles<S: Isa, const R: usize, const K: usize>(
         &self,
@@ -131,11 +134,11 @@ impl<P: Precision> MatMul<P> {
         last: Option<P::Tail<S>>,
     ) {
         debug_assert!(S::IS_SCALAR || (self.b.steps[1] == 1 && self.c.steps[1] == 1));
-        let Self { rows, depth, a, b, c, finish, .. } = *self;
-        let [b_step, c_step] = if S::IS_SCALAR {
-            [b.steps[1], c.steps[1]]
+        let Self { rows, depth, a, b, old, c, finish, .. } = *self;
+        let [b_step, old_step, c_step] = if S::IS_SCALAR {
+            [b.steps[1], old.steps[1], c.steps[1]]
         } else {
-            [Vector::<P::Sum, S>::LANES as isize; 2]
+            [Vector::<P::Sum, S>::LANES as isize; 3]
         };
         let tail = |index: usize| last.filter(|_| index + 1 == K);
         let mut row = 0;
@@ -164,11 +167,13 @@ impl<P: Precision> MatMul<P> {
                 }
                 unroll!(for line in 0..R {
                     if row + line < rows {
-                        let to = c.from(row + line, 0).first;
+                        let [old, to] =
+                            [old.from(row + line, 0).first, c.from(row + line, 0).first];
                         unroll!(for index in 0..K {
-                            finish.store(
+                            finish.store_over(
                                 sums[line][index],
                                 tail(index),
+                                old.wrapping_offset(index as isize * old_step),
                                 to.offset(index as isize * c_step),
                             );
                         });

@@ -17,5 +17,13 @@ pub mod rank;
 pub mod reduce;
 pub mod softmax;
 pub mod training;
+#[cfg(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu")))]
+mod vfp;
 
 pub(crate) use cores::{Core, dispatch, on_core};
+
+#[cfg(not(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu"))))]
+pub use pulp::Scalar as ScalarCore;
+/// The core of the scalar backend.
+#[cfg(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu")))]
+pub use vfp::Vfp as ScalarCore;

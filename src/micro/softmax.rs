@@ -49,6 +49,37 @@ impl<T: Lanes> Pass<T, 2> for Softmax<T> {
     }
 }
 
+/// Without lanes, the exponentials join the sum. On the output and the input.
+#[derive(Clone, Copy)]
+pub struct WholeSoftmax<T>(pub [*mut T; 2]);
+
+impl<T: Lanes> Pass<T, 2> for WholeSoftmax<T> {
+    #[inline(always)]
+    unsafe fn apply<S: Isa, const ALONG: bool>(self, group: &Group<T, S, 2, ALONG>) {
+        debug_assert!(!ALONG);
+        let (mut max, mut sums) =
+            (Vector::splat(group.simd, -T::INFINITY), LongSum::new(group.simd));
+        // SAFETY: the addresses are those of members, in the pass's operands.
+        unsafe {
+            // A NaN need not win here, as it reaches every result through the sum.
+            group.for_each(self.0, |[_, x]| {
+                let x = Vector::load(group.simd, None, x);
+                max = max.lt(x).select(x, max);
+            });
+            let shift = shift(max);
+            group.for_each(self.0, |[out, x]| {
+                let power = exp(group.simd, Vector::load(group.simd, None, x) - shift);
+                sums.add(power);
+                power.store(None, out);
+            });
+            let scale = max.all(T::ONE) / at_least_one(sums.value());
+            group.for_each(self.0, |[out, _]| {
+                (Vector::load(group.simd, None, out) * scale).store(None, out)
+            });
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Exp;
 

@@ -79,7 +79,7 @@ compiled!(
         b: &View<T>,
         c: &mut ViewMut<T>,
     ) -> Result<(), Error> {
-        run::matmul::multiply(backend, scales, a, b, false, c)
+        run::matmul::multiply(backend, scales, a, b, false, None, c)
     }
 
     pub(crate) fn run_linear<T: Float>(
@@ -95,8 +95,8 @@ compiled!(
             bias.map(View::layout),
             y.layout(),
         )?;
-        bias.map_or(Ok(()), |bias| run::elementwise::copy(backend, bias, y))?;
+
         let beta = if bias.is_some() { T::ONE } else { T::ZERO };
-        run::matmul::multiply(backend, [T::ONE, beta], x, weight, true, y)
+        run::matmul::multiply(backend, [T::ONE, beta], x, weight, true, bias, y)
     }
 );

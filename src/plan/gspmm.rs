@@ -65,6 +65,20 @@ impl GspmmPlan {
         let block_rows = if is_in_memory { 1 } else { BLOCK_ROWS };
         Ok(Some(Self { op, is_swapped, backend, cut, prefetch_end, block_rows }))
     }
+
+    /// For rows of `width` neighbours, with at most one weight for each edge.
+    #[inline(always)]
+    pub fn of_rows(machine: Machine, op: Op, width: usize) -> Self {
+        let backend = machine.for_width(width).backend;
+        Self {
+            op,
+            is_swapped: false,
+            backend,
+            cut: Cut::Scaled,
+            prefetch_end: 0,
+            block_rows: BLOCK_ROWS,
+        }
+    }
 }
 
 /// Up to `most` rows at a time. A hub, whose sum is longer than a chain, comes alone and says so.

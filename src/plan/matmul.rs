@@ -49,7 +49,12 @@ impl MatMulPlan {
     #[inline(always)]
     pub fn backend(&self, machine: Machine) -> (Backend, usize) {
         let machine = machine.if_lanes(self.steps[2][1] == 1);
-        // With SIMD, each panel is a chain of its own.
-        (machine.backend, if machine.lanes() == 1 { CHAIN } else { CHAIN * CHAINS })
+        (machine.backend, most_depth(machine))
     }
+}
+
+/// The most depth between carries. With SIMD, each panel is a chain of its own.
+#[inline(always)]
+pub fn most_depth(machine: Machine) -> usize {
+    if machine.lanes() == 1 { CHAIN } else { CHAIN * CHAINS }
 }

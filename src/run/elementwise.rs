@@ -1,10 +1,10 @@
 //! Maps, copies and fills.
 
-use crate::micro::elementwise::{Map, copy_walk};
+use crate::micro::elementwise::{Map, Panel, copy_panel};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::{Machine, MapPlan, Misfit, require};
-use crate::view::{Axes, Layout};
+use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
 
 /// A view as the loop sees it, which lets an in-place operator pass its output as an input too.
@@ -52,7 +52,14 @@ pub fn map<T: Lanes, M: Map<T, N>, const OUTPUTS: usize, const INPUTS: usize, co
     unsafe {
         match is_staged {
             true => map_staged(backend, function, origins, walk),
-            false => on_core!(backend, |core| core.map(function, origins, walk)),
+            false => {
+                let panel = &mut Panel { origins, run: *walk.run(), rows: *walk.rows() };
+                for strides in walk.panel_starts() {
+                    panel.origins = origins;
+                    Axis { len: 1, strides }.step(&mut panel.origins, 1);
+                    on_core!(backend, |core| core.map(function, panel));
+                }
+            }
         }
     }
     Ok(())
@@ -71,13 +78,13 @@ unsafe fn map_staged<T: Lanes, M: Map<T, N>, const N: usize>(
     walk: &Walk<N>,
 ) {
     const STAGE: usize = 64;
-    let (mut staged, mut places, mut whole) = ([[T::ZERO; STAGE]; N], [[0; N]; STAGE], Walk::new());
-    whole.plan(&[STAGE], &[Axes { lens: &[STAGE], strides: &[1] }; N]);
+    let (mut staged, mut places) = ([[T::ZERO; STAGE]; N], [[0; N]; STAGE]);
+    let run = Axis { len: STAGE, strides: [1; N] };
     let mut elements = walk.elements();
     while elements.peek().is_some() {
         let len =
             places.iter_mut().zip(&mut elements).map(|(place, offsets)| *place = offsets).count();
-        // SAFETY: the first `len` places are elements of the walk, and `whole` covers the buffers.
+        // SAFETY: the first `len` places are elements of the walk, and `run` covers the buffers.
         unsafe {
             for operand in if M::UPDATES { 0 } else { M::OUTPUTS }..N {
                 for (value, place) in staged[operand].iter_mut().zip(&places).take(len) {
@@ -85,7 +92,8 @@ unsafe fn map_staged<T: Lanes, M: Map<T, N>, const N: usize>(
                 }
             }
             let buffers = staged.each_mut().map(|buffer| buffer.as_mut_ptr());
-            on_core!(backend, |core| core.map(map, buffers, &whole));
+            on_core!(backend, |core| core
+                .map(map, &Panel { origins: buffers, run, rows: Axis::UNIT }));
             for operand in 0..M::OUTPUTS {
                 for (&value, place) in staged[operand].iter().zip(&places).take(len) {
                     *origins[operand].offset(place[operand]) = value;
@@ -137,8 +145,11 @@ unsafe fn repeat<A: Copy, B: Copy>(
     debug_assert!(!from.is_empty() && !out.is_empty());
     let walk = &mut Walk::new();
     walk.plan_any_order(out.shape(), &[out.layout().axes(), from.layout().axes()]);
-    // SAFETY: the walk stays within views that are not empty, and a mutable one overlaps no other.
-    dispatch!(backend, |simd| unsafe {
-        copy_walk(simd, (from.origin(), out.origin()), walk, function)
-    });
+    for [to, at] in walk.panel_starts() {
+        let origins = (from.origin().wrapping_offset(at), out.origin().wrapping_offset(to));
+        // SAFETY: the walk stays within views that are not empty, and a mutable one overlaps no other.
+        dispatch!(backend, |simd| unsafe {
+            copy_panel(simd, origins, [walk.run(), walk.rows()], function)
+        });
+    }
 }

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use crate::micro::gemv::MatVec;
 use crate::micro::parts::*;
-use crate::micro::{Core, on_core};
+use crate::micro::{Core, ScalarCore, on_core};
 use crate::plan::{Machine, MatVecPlan, Sweep};
 use crate::target::HAS_CACHES;
 use crate::{Backend, Error, View, ViewMut};
@@ -79,14 +79,14 @@ impl<T: Lanes> MatVec<Scaled<T>> {
     ///
     /// # Safety
     /// - `y` is writable for `rows`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) unsafe fn by_regions(&self, add: &mut impl FnMut(&Range<usize>, &mut Tally<T>)) {
         let y = Matrix { first: self.y.first, steps: [self.y.step, 0] };
         // Memory serves a row best if its parts follow soon after each other.
         let most_rows = if HAS_CACHES && self.sweep() == Sweep::Rows { 8 } else { TALLY_LEN };
         // SAFETY: the matrix is `y`, as one column.
         unsafe {
-            by_regions(y, [self.rows, 1], [most_rows, 1], self.finish, &mut |[rows, _], tally| {
+            by_regions([&y, &y], [self.rows, 1], [most_rows, 1], self.finish, |[rows, _], tally| {
                 add(rows, tally)
             })
         }
@@ -134,7 +134,7 @@ impl<T: Lanes> MatVec<Scaled<T>> {
             match self.sweep() {
                 Sweep::Rows => on_core!(narrowed(self.columns), |core| core.dot_rows(self)),
                 Sweep::Columns => on_core!(narrowed(self.rows), |core| core.sum_columns(self)),
-                Sweep::Elements => self.by_elements(),
+                Sweep::Elements => ScalarCore.dot_elements(self),
             }
         }
     }

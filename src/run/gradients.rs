@@ -118,7 +118,7 @@ impl<T: Lanes> Scatter<'_, T> {
             (Target::Edge, Some(edge)) => edge.id as usize,
             _ => row,
         };
-        for kept in (0..).map_while(|index| features.nth_run(true, index)) {
+        for kept in (0..).map_while(|index| features.nth_run(Some(true), index)) {
             for elements in parts_of(0..run.len, most_elements) {
                 let first = run.advance(kept, elements.start as isize);
                 if !is_summed || elements.start == 0 {
@@ -126,7 +126,8 @@ impl<T: Lanes> Scatter<'_, T> {
                 }
                 for part in parts_of(positions.clone(), plan.chain) {
                     for_each_edges(graph, part, Some(row), &mut |edges| {
-                        for offsets in (0..).map_while(|index| features.nth_run(false, index)) {
+                        for offsets in (0..).map_while(|index| features.nth_run(Some(false), index))
+                        {
                             let offsets = Axis { len: 1, strides: first }.advance(offsets, 1);
                             // SAFETY: the two kinds of loop together start a run of the walk.
                             unsafe { self.add(edges, &offsets, elements.len(), Some(tally)) };

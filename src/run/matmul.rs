@@ -5,13 +5,14 @@ use crate::micro::matmul::MatMul;
 use crate::micro::parts::*;
 use crate::micro::{Core, on_core};
 use crate::plan::{Machine, MatMulPlan, turned};
-use crate::target::HAS_ROOM;
+use crate::target::{HAS_ROOM, HAS_SIMD};
 use crate::{Backend, Error, View, ViewMut};
 
 /// The rows and columns of a long product that are summed together. They are whole tiles.
 const REGION: [usize; 2] = if HAS_ROOM { [24, 64] } else { [4, 4] };
 
-/// `C = α·A·B + β·C`. With `b_transposed`, `B` is the transpose of `b`.
+/// `C = α·A·B + β·C`. With `b_transposed`, `B` is the transpose of `b`. A `bias` has an element for
+/// each column, and takes the place of each old row of `C`.
 #[inline(never)]
 pub fn multiply<T: Lanes>(
     backend: Backend,
@@ -19,11 +20,16 @@ pub fn multiply<T: Lanes>(
     a: &View<T>,
     b: &View<T>,
     b_transposed: bool,
+    bias: Option<&View<T>>,
     c: &mut ViewMut<T>,
 ) -> Result<(), Error> {
     let Some(plan) = MatMulPlan::new(a.layout(), b.layout(), b_transposed, c.layout())? else {
         return Ok(());
     };
+    // Lanes need it in contiguous rows, whichever way the plan has turned the product.
+    if let Some(bias) = bias.filter(|_| HAS_SIMD) {
+        super::elementwise::copy(backend, bias, c)?;
+    }
     let (MatMulPlan { rows, columns, steps, .. }, c) = (plan, c.origin());
     let ([a, b], (depth, finish)) =
         (turned([a.origin(), b.origin()], plan.is_swapped), Scaled::for_terms(plan.depth, scales));
@@ -34,6 +40,13 @@ pub fn multiply<T: Lanes>(
         columns,
         a: matrix(a, steps[0]),
         b: matrix(b, steps[1]),
+        old: match bias.filter(|_| !HAS_SIMD) {
+            Some(bias) => {
+                bias.layout().check_vector("bias", columns)?;
+                matrix(bias.origin(), [0, bias.layout().stride(0)])
+            }
+            None => matrix(c, steps[2]),
+        },
         c: matrix(c, steps[2]),
         finish,
     };
@@ -42,8 +55,7 @@ pub fn multiply<T: Lanes>(
     unsafe {
         match (MatMulPlan { depth, ..plan }.as_mat_vec(), plan.backend(Machine::of::<T>(backend))) {
             (Some(column), _) => MatVec::at(backend, [a, b], c, column, finish).run(backend),
-            (None, (backend, most)) if depth > most => product.run_long(backend, most),
-            (None, (backend, _)) => product.run_short(backend),
+            (None, (backend, most)) => product.run::<true>(backend, most),
         }
     }
     Ok(())
@@ -51,38 +63,62 @@ pub fn multiply<T: Lanes>(
 
 impl<T: Lanes> MatMul<Scaled<T>> {
     /// # Safety
-    /// - The product is valid.
-    /// - With SIMD, the rows of `c` are contiguous.
-    #[inline(never)]
-    unsafe fn run_short(&self, backend: Backend) {
-        // SAFETY: `multiply` asks the same.
-        on_core!(backend, |core| unsafe { core.multiply(self) });
+    /// - As for `Core::multiply`.
+    #[inline(always)]
+    pub(super) unsafe fn run<const GENERAL: bool>(&self, backend: Backend, most_depth: usize) {
+        // SAFETY: both ask the same.
+        unsafe {
+            if self.depth > most_depth {
+                self.run_long::<GENERAL>(backend, most_depth)
+            } else {
+                self.run_short::<GENERAL>(backend)
+            }
+        }
     }
 
     /// # Safety
-    /// - The product is valid.
+    /// - As for [`run`](Self::run).
     #[inline(never)]
-    unsafe fn run_long(&self, backend: Backend, most_depth: usize) {
+    unsafe fn run_short<const GENERAL: bool>(&self, backend: Backend) {
+        // SAFETY: `multiply` asks the same.
+        on_core!(backend, |core| unsafe { core.multiply::<T, GENERAL>(self) });
+    }
+
+    /// # Safety
+    /// - As for [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn run_long<const GENERAL: bool>(&self, backend: Backend, most_depth: usize) {
         let lens = [self.rows, self.columns];
         // SAFETY: each part is some rows, columns and depth of this product, into a tally of its
         // size.
         unsafe {
-            by_regions(self.c, lens, REGION, self.finish, &mut |[rows, columns], tally| {
-                for terms in parts_of(0..self.depth, most_depth) {
-                    let steps = [columns.len() as isize, 1];
-                    let part = Self {
-                        rows: rows.len(),
-                        depth: terms.len(),
-                        columns: columns.len(),
-                        a: self.a.from(rows.start, terms.start),
-                        b: self.b.from(terms.start, columns.start),
-                        c: Matrix { first: tally.parts().as_mut_ptr(), steps },
-                        finish: Scaled::ADD,
-                    };
-                    part.run_short(backend);
-                    tally.carry();
-                }
-            });
+            by_regions(
+                [&self.old, &self.c],
+                lens,
+                REGION,
+                self.finish,
+                |[rows, columns], tally| {
+                    let width = columns.end - columns.start;
+                    for terms in parts_of(0..self.depth, most_depth) {
+                        let c = Matrix {
+                            first: tally.parts().as_mut_ptr(),
+                            steps: [width as isize, 1],
+                        };
+                        let part = Self {
+                            rows: rows.end - rows.start,
+                            depth: terms.end - terms.start,
+                            columns: width,
+                            a: self.a.from(rows.start, terms.start),
+                            b: self.b.from(terms.start, columns.start),
+                            old: c,
+                            c,
+                            finish: Scaled::ADD,
+                        };
+                        part.run_short::<GENERAL>(backend);
+                        tally.carry();
+                    }
+                },
+            );
         }
     }
 }

@@ -3,10 +3,10 @@
 use super::elementwise::Place;
 use crate::micro::dispatch;
 use crate::micro::parts::*;
-use crate::micro::softmax::{Exp, Softmax, SoftmaxGradient};
+use crate::micro::softmax::{Exp, Softmax, SoftmaxGradient, WholeSoftmax};
 use crate::plan::{Machine, Misfit, choose_lanes, plan_groups};
 use crate::spec::Over;
-use crate::target::HAS_SIMD;
+use crate::target::{HAS_ROOM, HAS_SIMD};
 use crate::{Backend, View, ViewMut};
 
 /// Without `x`, `out` takes its place.
@@ -20,15 +20,37 @@ pub fn forward<T: Lanes>(
     let (others, from) = (&mut Walk::new(), x.map(Place::input));
     let layouts = [out.layout(), from.map_or(out.layout(), |from| from.layout)];
     let Some(members) = plan_groups(over, layouts, others)? else { return Ok(()) };
-    let pass = |out: &mut ViewMut<T>, normalises| {
-        let to = out.origin();
-        Softmax { origins: [to, from.map_or(to, |from| from.origin)], normalises }
-    };
-    // SAFETY: the plan is that of the pass's views, of which the first is a mutable one.
+    let to = out.origin();
+    let origins = [to, from.map_or(to, |from| from.origin)];
+    // SAFETY: the plan is that of these views, of which the first is a mutable one.
     unsafe {
-        for_each_group(backend, pass(out, false), &members, others);
-        super::elementwise::map(backend, Exp, [out], [])?;
-        for_each_group(backend, pass(out, true), &members, others);
+        normalise_groups(backend, origins, &members, others, || {
+            super::elementwise::map(backend, Exp, [out], [])
+        })
+    }
+}
+
+/// Writes the softmax of the second of `origins` to the first. `exponentiate` maps all of that.
+///
+/// # Safety
+/// - As for [`for_each_group`], and the first operand is writable.
+#[inline(always)]
+pub(super) unsafe fn normalise_groups<T: Lanes, E>(
+    backend: Backend,
+    origins: [*mut T; 2],
+    members: &Members<2>,
+    others: &Walk<2>,
+    exponentiate: impl FnOnce() -> Result<(), E>,
+) -> Result<(), E> {
+    // SAFETY: each pass asks the same.
+    unsafe {
+        if !HAS_ROOM {
+            for_each_group(backend, WholeSoftmax(origins), members, others);
+            return Ok(());
+        }
+        for_each_group(backend, Softmax { origins, normalises: false }, members, others);
+        exponentiate()?;
+        for_each_group(backend, Softmax { origins, normalises: true }, members, others);
     }
     Ok(())
 }

@@ -5,12 +5,14 @@
 
 mod layout;
 mod read;
+mod rows;
 mod shape;
 
 mod write;
 
 pub(crate) use layout::{Axes, Layout};
 pub use read::View;
+pub use rows::{Rows, RowsMut};
 pub use shape::{MAX_AXES, Shape};
 
 pub use write::ViewMut;

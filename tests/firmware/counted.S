@@ -14,6 +14,7 @@ main:
     mov r4, sp
     bl mark
     bl mark
+    bl mark
     ldr r0, [r4]                @ 2
     ldrb r1, [r4, #4]           @ 1, after a load
     vldr s0, [r4]               @ 1, likewise
@@ -25,6 +26,7 @@ main:
     ldr r0, [r4]                @ 2, after a pair
     vstr d1, [r4]               @ 3
     bl mark
+    bl mark
     ldm r4, {r0-r3}             @ 5
     vldm r4, {s0-s7}            @ 9
     vstm r4, {d0-d2}            @ 7
@@ -32,6 +34,7 @@ main:
     pop {r0, r1, ip}            @ 4
     vpush {d8}                  @ 3
     vpop {d8}                   @ 3
+    bl mark
     bl mark
     vmul.f32 s0, s1, s2         @ 1
     vadd.f32 s3, s0, s3         @ 2, waiting for s0
@@ -45,6 +48,7 @@ main:
     vsqrt.f32 s6, s1            @ 14
     vmov r0, r1, d0             @ 2
     udiv r0, r4, r4             @ 7
+    bl mark
     bl mark
     movs r0, #3                 @ 1
 1:  subs r0, #1                 @ 3, in three trips

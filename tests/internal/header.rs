@@ -4,7 +4,7 @@ use super::std::io::Write;
 use super::std::prelude::rust_2024::*;
 use super::std::process::{Command, Stdio};
 use super::std::{format, vec};
-use crate::capi::boundary::{RawDetail, RawGraph, RawShape, RawView};
+use crate::capi::boundary::{RawDetail, RawGraph, RawRows, RawShape, RawView};
 use crate::capi::rank::RawRankOptions;
 use crate::capi::training::RawAdam;
 use crate::{Graph, Rng};
@@ -57,6 +57,8 @@ fn layouts_match() {
         layout!("kl_detail", RawDetail, status, argument, axis, expected, actual),
         layout!("kl_view_u8", RawView<u8, false>, data, len, offset, ndim, shape, strides),
         layout!("kl_view_mut_f64", RawView<f64, true>, data, len, offset, ndim, shape, strides),
+        layout!("kl_rows_f32", RawRows, data, rows, width, stride),
+        layout!("kl_rows_mut_f32", RawRows, data, rows, width, stride),
         layout!("kl_shape", RawShape, len, ndim, shape),
         layout!("kl_adam_f32", RawAdam<f32>, learning_rate, beta1, beta2, epsilon, weight_decay),
         layout!("kl_adam_f64", RawAdam<f64>, learning_rate, beta1, beta2, epsilon, weight_decay),

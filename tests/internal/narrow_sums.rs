@@ -58,7 +58,13 @@ impl Precision for Shifted {
         let read = |lane| unsafe { i32::from(*from.add(lane)) };
         Vector::from_fn(simd, |lane| if tail.is_none_or(|len| lane < len) { read(lane) } else { 0 })
     }
-    unsafe fn store<S: Isa>(self, sums: Vector<i32, S>, tail: Option<usize>, to: *mut i16) {
+    unsafe fn store_over<S: Isa>(
+        self,
+        sums: Vector<i32, S>,
+        tail: Option<usize>,
+        _: *const i16,
+        to: *mut i16,
+    ) {
         for (lane, sum) in sums.lanes().iter().enumerate().take(tail.unwrap_or(usize::MAX)) {
             // SAFETY: those lanes are writable.
             unsafe { *to.add(lane) = (sum >> self.0) as i16 };
@@ -135,6 +141,7 @@ fn matrix_times_matrix() {
             columns,
             a: Matrix { first: a.as_mut_ptr(), steps: a_steps },
             b: Matrix { first: b.as_mut_ptr(), steps },
+            old: Matrix { first: c.as_mut_ptr(), steps },
             c: Matrix { first: c.as_mut_ptr(), steps },
             finish: FINISH,
         };

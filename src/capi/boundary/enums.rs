@@ -4,7 +4,7 @@
 
 use super::{Detail, In, Status};
 use crate::spec::{Kind, Op, Share, Target};
-use crate::{Activation, Indexing, NanRank, RankMethod, Reduce, Stack, View};
+use crate::{Activation, Arithmetic, Backend, Indexing, NanRank, RankMethod, Reduce, Stack, View};
 
 macro_rules! enums {
     ($($(#[$doc:meta])* $family:ident -> $type:ty { $($name:ident = $value:literal => $meaning:expr,)* })*) => {$(
@@ -86,13 +86,19 @@ enums! {
         KL_GRAD_OVERWRITE = 0x800 => false,
         KL_GRAD_ADD = 0x801 => true,
     }
-    /// The function of kl_activate.
-    kl_activation -> Activation<()> {
-        KL_RELU = 0x900 => Activation::Relu,
-        KL_LEAKY_RELU = 0x901 => Activation::LeakyRelu(()),
-        KL_ELU = 0x902 => Activation::Elu(()),
-        KL_SIGMOID = 0x903 => Activation::Sigmoid,
-        KL_TANH = 0x904 => Activation::Tanh,
+    /// A function of each element. Only kl_compact_linear_f32 takes KL_NO_ACTIVATION.
+    kl_activation -> Option<Activation<()>> {
+        KL_NO_ACTIVATION = 0 => None,
+        KL_RELU = 0x900 => Some(Activation::Relu),
+        KL_LEAKY_RELU = 0x901 => Some(Activation::LeakyRelu(())),
+        KL_ELU = 0x902 => Some(Activation::Elu(())),
+        KL_SIGMOID = 0x903 => Some(Activation::Sigmoid),
+        KL_TANH = 0x904 => Some(Activation::Tanh),
+    }
+    /// The loops of a compact call. The portable ones give the same bits on every core and host.
+    kl_loops -> Backend {
+        KL_FASTEST = 0xa00 => Backend::detect(),
+        KL_PORTABLE = 0xa01 => Backend::SCALAR,
     }
 }
 
@@ -107,11 +113,14 @@ fn pick<T: Copy>(both: [T; 2], sides: Sides) -> [T; 2] {
 
 impl kl_op {
     #[inline(always)]
-    pub fn arithmetic(self) -> Result<Op, Detail> {
-        let (Kind::Map(op), [0, 1]) = self.decode("op")? else {
-            return Err(bad_enum("op", self.0));
-        };
-        Ok(op)
+    pub fn arithmetic(self) -> Result<Arithmetic, Detail> {
+        match self.decode("op")?.0 {
+            Kind::Map(Op::Add) => Ok(Arithmetic::Add),
+            Kind::Map(Op::Sub) => Ok(Arithmetic::Sub),
+            Kind::Map(Op::Mul) => Ok(Arithmetic::Mul),
+            Kind::Map(Op::Div) => Ok(Arithmetic::Div),
+            _ => Err(bad_enum("op", self.0)),
+        }
     }
 
     #[inline(always)]
@@ -161,13 +170,18 @@ impl kl_reduce {
 impl kl_activation {
     #[inline(always)]
     pub fn with<T>(self, parameter: T) -> Result<Activation<T>, Detail> {
-        Ok(match self.decode("activation")? {
+        self.optional(parameter)?.ok_or(bad_enum("activation", self.0))
+    }
+
+    #[inline(always)]
+    pub fn optional<T>(self, parameter: T) -> Result<Option<Activation<T>>, Detail> {
+        Ok(self.decode("activation")?.map(|activation| match activation {
             Activation::Relu => Activation::Relu,
             Activation::LeakyRelu(()) => Activation::LeakyRelu(parameter),
             Activation::Elu(()) => Activation::Elu(parameter),
             Activation::Sigmoid => Activation::Sigmoid,
             Activation::Tanh => Activation::Tanh,
-        })
+        }))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
+use core::slice::from_raw_parts;
 
-use super::{Argument, Claims, Refusal, Status, Unit, claim_array, peek_one, slice};
+use super::{Argument, Claims, Refusal, Status, Unit, claim_array, peek_one};
 use crate::Graph;
 
 /// `kl_graph`: the arrays of a whole, checked graph, and the rows that it stands for.
@@ -44,6 +45,38 @@ impl RawGraph {
         Self { seal: self.digest(), ..self }
     }
 
+    /// The graph at `raw`, if it is sealed and `admit` takes each of its arrays.
+    ///
+    /// # Safety
+    /// - The C contract.
+    /// - Nothing is borrowed mutably yet, and nothing that meets an admitted array will be.
+    #[inline(always)]
+    pub unsafe fn open<'a>(
+        raw: *const Self,
+        mut admit: impl FnMut(*const u32, usize) -> Result<(), Status>,
+    ) -> Result<Graph<'a>, Status> {
+        // SAFETY: nothing is borrowed mutably yet.
+        let raw = unsafe { peek_one(raw) }?;
+        if raw.seal != raw.digest() {
+            return Err(Status::BadGraph);
+        }
+        let has_ids = !raw.edge_id.is_null();
+        admit(raw.indptr, raw.num_dst + 1)?;
+        admit(raw.src, raw.num_edges)?;
+        admit(raw.edge_id, if has_ids { raw.num_edges } else { 0 })?;
+        // SAFETY: the seal shows that these are the slices of one whole graph and some of its rows,
+        // and the caller keeps them unchanged.
+        unsafe {
+            let indptr = from_raw_parts(raw.indptr.add(raw.begin), raw.end - raw.begin + 1);
+            let ids = has_ids.then(|| from_raw_parts(raw.edge_id, raw.num_edges));
+            Ok(Graph::reassembled(
+                [raw.num_src, raw.num_dst],
+                [indptr, from_raw_parts(raw.src, raw.num_edges)],
+                ids,
+            ))
+        }
+    }
+
     /// A change to any one field changes it.
     fn digest(&self) -> usize {
         let mix = |digest: usize, field: usize| digest.rotate_left(5) ^ field;
@@ -64,24 +97,11 @@ impl<E: Refusal> Argument<E> for *const RawGraph {
         held: &mut MaybeUninit<Self::Held>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        // SAFETY: nothing is borrowed yet.
-        let raw = unsafe { peek_one(self) }?;
-        if raw.seal != raw.digest() {
-            return Err(Status::BadGraph.into());
-        }
-        let ids = if raw.edge_id.is_null() { 0 } else { raw.num_edges };
-        let mut claim = |first: *const u32, len| {
-            claim_array(claims, first.addr(), len, Unit::of::<u32>(), false)?;
-            // SAFETY: the seal shows that the array was checked, and the caller keeps it unchanged.
-            // The reference is shared, and no argument that meets it will be borrowed mutably.
-            Ok::<_, Status>(unsafe { slice(first, len) })
+        let claim = |first: *const u32, len| {
+            claim_array(claims, first.addr(), len, Unit::of::<u32>(), false)
         };
-        let (indptr, src) = (claim(raw.indptr, raw.num_dst + 1)?, claim(raw.src, raw.num_edges)?);
-        let edge_id = claim(raw.edge_id, ids)?;
-        // SAFETY: the seal shows that these came from one whole graph.
-        let whole =
-            unsafe { Graph::reassembled(raw.num_src, [indptr, src], (ids > 0).then_some(edge_id)) };
-        held.write(whole.rows(raw.begin..raw.end)?);
+        // SAFETY: nothing is borrowed yet, and no argument that meets a claim will be borrowed mutably.
+        held.write(unsafe { RawGraph::open(self, claim) }?);
         Ok(())
     }
 

@@ -8,7 +8,8 @@ mod enums;
 mod export;
 mod grids;
 mod handle;
+mod rows;
 mod status;
 mod view;
 
-pub use {argument::*, claims::*, enums::*, grids::*, handle::*, status::*, view::*};
+pub use {argument::*, claims::*, enums::*, grids::*, handle::*, rows::*, status::*, view::*};

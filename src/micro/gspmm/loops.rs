@@ -8,7 +8,6 @@ use super::tile::Stretch;
 use crate::Reduce;
 use crate::micro::parts::*;
 use crate::spec::Op;
-use crate::target::HAS_ROOM;
 
 /// Loops for tiles of several sizes, with their register counts: falling, and ending at 1.
 pub type Choices<F> = &'static [(usize, F)];
@@ -72,10 +71,7 @@ pub unsafe fn sum_hub<T: Lanes>(
         for part in parts_of(positions.clone(), CHAIN) {
             let indptr = [part.start as u32, part.end as u32];
             sum_part(&Aggregation { reduce: Reduce::Sum, indptr: indptr.as_ptr(), out, ..*job });
-            for (at, part) in tally.parts().iter_mut().enumerate() {
-                *part = *part + *results.add(at);
-            }
-            tally.carry();
+            tally.add(Line::new(results, 1));
         }
         let divisor = T::from_count(if job.reduce == Reduce::Mean { positions.len() } else { 1 });
         for (at, &total) in tally.totals().iter().enumerate() {
@@ -113,7 +109,7 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
     }
 
     fn pieces() -> Choices<PieceLoop<T, S>> {
-        if const { HAS_ROOM } { sizes!(4, 2, 1 => piece_tile) } else { sizes!(1 => piece_tile) }
+        sizes!(4, 2, 1 => piece_tile)
     }
 
     /// # Safety
@@ -149,7 +145,7 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
         let is_whole = last_lanes == Vector::<T, S>::LANES;
         // SAFETY: the usual loops get only the usual job, and `WHOLE` only a full register.
         unsafe {
-            if const { HAS_ROOM && K <= 4 } && is_usual && is_whole {
+            if const { K <= 4 } && is_usual && is_whole {
                 Self::usual_stretch::<K, true>(simd, job, rows, last_lanes)
             } else if const { !S::IS_SCALAR && K == 1 } && is_usual {
                 Self::usual_stretch::<K, false>(simd, job, rows, last_lanes)

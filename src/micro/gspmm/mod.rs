@@ -21,10 +21,14 @@
 //! - a few pieces, where broadcasting leaves only short runs or the strides have gaps;
 //! - none, where a row has one element. `scalars` then lets the lanes go across edges.
 //!
+//! A microcontroller has no room for so many loops, and no cache to block for. It takes a tile through
+//! all rows, with the two loops of `folds`. So does the compact tier on the scalar backend.
+//!
 //! A *hub* has more edges than one accumulator may add. It goes through the same loops a chain of
 //! edges at a time, and a tally carries what they round away. No row's result depends on any other
 //! row, so a call that is split by rows gives the same bits.
 
+mod folds;
 mod loops;
 mod rows;
 mod scalars;
@@ -32,4 +36,4 @@ mod tile;
 
 #[cfg(test)]
 pub use tile::Stretch;
-pub use {loops::*, rows::*, scalars::*};
+pub use {folds::*, loops::*, rows::*, scalars::*};

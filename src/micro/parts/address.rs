@@ -2,6 +2,7 @@
 
 /// Elements, or rows, that lie `step` apart. Inputs are held as `*mut` too, but never written.
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub struct Line<T> {
     pub first: *mut T,
     pub step: isize,
@@ -23,6 +24,13 @@ impl<T> Line<T> {
     #[inline(always)]
     pub fn shifted(&self, offset: isize) -> Self {
         Self::new(self.first.wrapping_offset(offset), self.step)
+    }
+
+    /// With its step in bytes, for assembly.
+    #[allow(dead_code, reason = "only some targets have any")]
+    #[inline(always)]
+    pub fn in_bytes(&self) -> Self {
+        self.every(size_of::<T>())
     }
 
     /// Every `gap`th element.
@@ -56,6 +64,7 @@ impl<T> Matrix<T> {
 
 /// An index for each stored position of an edge.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(transparent)]
 pub struct Indices(pub(super) *const u32);
 
 impl Indices {

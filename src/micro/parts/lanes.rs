@@ -84,10 +84,10 @@ impl Lanes for f32 {
     #[inline(always)]
     fn sqrt_lanes<S: Simd>(simd: S, a: S::f32s) -> S::f32s {
         // libm's is in software even where the FPU has the instruction.
-        #[cfg(all(target_arch = "arm", target_abi = "eabihf"))]
+        #[cfg(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu")))]
         if const { S::IS_SCALAR } {
             let mut bits: u32 = pulp::bytemuck::cast(a);
-            // SAFETY: every hard-float target has these instructions, and both registers are named.
+            // SAFETY: the target or the feature promises an FPU, and both registers are named.
             // Rust allows float operands only with a double-precision FPU, hence the moves.
             unsafe {
                 core::arch::asm!(

@@ -16,7 +16,7 @@
 
 use core::ops::Range;
 
-use super::{Isa, Lanes, Matrix, Precision, Scaled, Vector};
+use super::{Isa, Lanes, Line, Matrix, Precision, Scaled, Vector};
 use crate::target::{HAS_ROOM, MAX_WORDS};
 
 /// The most terms that one accumulator takes between carries.
@@ -103,6 +103,19 @@ impl<T: Lanes> Tally<T> {
         }
     }
 
+    /// Adds the sums of one more chain, and carries them.
+    ///
+    /// # Safety
+    /// - `sums` has an element for each sum of the tally.
+    #[inline(always)]
+    pub unsafe fn add(&mut self, sums: Line<T>) {
+        for (at, part) in self.parts.iter_mut().enumerate() {
+            // SAFETY: the line has this element.
+            *part = *part + unsafe { *sums.at(at) };
+        }
+        self.carry();
+    }
+
     /// The sums, once they have been carried.
     #[inline(always)]
     pub fn totals(&self) -> &[T] {
@@ -123,32 +136,35 @@ pub fn parts_of(mut range: Range<usize>, len: usize) -> impl Iterator<Item = Ran
 /// The rows and the columns of a part of a product.
 pub type Region = [Range<usize>; 2];
 
-/// `c = α · sums + β · c`, in regions of up to `most` rows and columns, which must fit a tally.
+/// `c = α · sums + β · old`, in regions of up to `most` rows and columns, which must fit a tally.
 /// `add` takes all the terms of a region, in row-major order, and carries them.
 ///
 /// # Safety
-/// - `c` is writable for `lens` rows and columns.
-#[inline(never)]
+/// - `c` is writable for `lens` rows and columns, and `old` as for `MatMul`.
+#[inline(always)]
 pub unsafe fn by_regions<T: Lanes>(
-    c: Matrix<T>,
+    [old, c]: [&Matrix<T>; 2],
     lens: [usize; 2],
     most: [usize; 2],
     scales: Scaled<T>,
-    add: &mut dyn FnMut(&Region, &mut Tally<T>),
+    mut add: impl FnMut(&Region, &mut Tally<T>),
 ) {
     debug_assert!(most[0] * most[1] <= TALLY_LEN);
     let tally = &mut Tally::new();
     for rows in parts_of(0..lens[0], most[0]) {
         for columns in parts_of(0..lens[1], most[1]) {
-            tally.restart(rows.len() * columns.len());
+            tally.restart((rows.end - rows.start) * (columns.end - columns.start));
             add(&[rows.clone(), columns.clone()], tally);
-            let mut sums = tally.totals().iter();
-            for row in rows.clone() {
-                for (column, &sum) in columns.clone().zip(&mut sums) {
-                    let sum = Vector::splat(pulp::Scalar, sum);
-                    // SAFETY: the row and the column are below `lens`.
-                    unsafe { scales.store(sum, None, c.from(row, column).first) };
-                }
+            let (mut row, mut column) = (rows.start, columns.start);
+            for &sum in tally.totals() {
+                let (sum, to) = (Vector::splat(pulp::Scalar, sum), c.from(row, column).first);
+                // SAFETY: the row and the column are below `lens`.
+                unsafe { scales.store_over(sum, None, old.from(row, column).first, to) };
+                (row, column) = if column + 1 < columns.end {
+                    (row, column + 1)
+                } else {
+                    (row + 1, columns.start)
+                };
             }
         }
     }

@@ -27,18 +27,34 @@ pub trait Precision: Copy {
         from: *const Self::Load,
     ) -> Vector<Self::Sum, S>;
 
-    /// Turns those lanes of `sums` into results.
+    /// Turns those lanes of `sums`, and the values at `old` if it reads any, into results.
+    ///
+    /// # Safety
+    /// - `to` is aligned, and writable for those elements. So is `old` readable, if it is read.
+    unsafe fn store_over<S: Isa>(
+        self,
+        sums: Vector<Self::Sum, S>,
+        tail: Option<Self::Tail<S>>,
+        old: *const Self::Store,
+        to: *mut Self::Store,
+    );
+
+    /// The same, with the old values where the results go.
     ///
     /// # Safety
     /// - `to` is aligned, and writable for those elements.
+    #[inline(always)]
     unsafe fn store<S: Isa>(
         self,
         sums: Vector<Self::Sum, S>,
         tail: Option<Self::Tail<S>>,
         to: *mut Self::Store,
-    );
+    ) {
+        // SAFETY: what is writable is readable.
+        unsafe { self.store_over(sums, tail, to, to) }
+    }
 
-    /// Whether a result depends on what it replaces.
+    /// Whether a result depends on an old value.
     fn reads_output(self) -> bool;
 }
 
@@ -75,14 +91,20 @@ impl<T: Lanes, const SCALES: bool> Precision for Scaled<T, SCALES> {
     }
 
     #[inline(always)]
-    unsafe fn store<S: Isa>(self, mut sums: Vector<T, S>, tail: Option<S::Prefix>, to: *mut T) {
-        // SAFETY: as in `load`, and what is writable is readable.
+    unsafe fn store_over<S: Isa>(
+        self,
+        mut sums: Vector<T, S>,
+        tail: Option<S::Prefix>,
+        old: *const T,
+        to: *mut T,
+    ) {
+        // SAFETY: as in `load`.
         unsafe {
             if SCALES {
                 sums = sums * sums.all(self.alpha);
             }
             if self.reads_output() {
-                sums = Vector::load(sums.simd, tail, to).mul_add(sums.all(self.beta), sums);
+                sums = Vector::load(sums.simd, tail, old).mul_add(sums.all(self.beta), sums);
             }
             sums.store(tail, to);
         }

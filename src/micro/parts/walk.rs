@@ -1,5 +1,6 @@
 //! Nested loops as data: the trip count of each, and how far each of `N` operands moves per trip.
 
+use super::unroll;
 use crate::MAX_AXES;
 use crate::target::HAS_CACHES;
 
@@ -11,15 +12,34 @@ pub struct Axis<const N: usize> {
 }
 
 impl<const N: usize> Axis<N> {
-    const UNIT: Self = Self { len: 1, strides: [0; N] };
+    pub const UNIT: Self = Self { len: 1, strides: [0; N] };
 
     /// `offsets` moved by `count` trips, which may be negative.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&self, mut offsets: [isize; N], count: isize) -> [isize; N] {
-        for (offset, stride) in offsets.iter_mut().zip(self.strides) {
-            *offset = offset.wrapping_add(stride.wrapping_mul(count));
-        }
+        unroll!(for operand in 0..N {
+            offsets[operand] =
+                offsets[operand].wrapping_add(self.strides[operand].wrapping_mul(count));
+        });
         offsets
+    }
+
+    /// Moves addresses likewise.
+    #[inline(always)]
+    pub fn step<T>(&self, at: &mut [*mut T; N], count: isize) {
+        unroll!(for operand in 0..N {
+            at[operand] = at[operand].wrapping_offset(self.strides[operand].wrapping_mul(count));
+        });
+    }
+
+    /// Whether every operand steps by 1.
+    #[inline(always)]
+    pub fn is_unit(&self) -> bool {
+        let mut others = 0;
+        unroll!(for operand in 0..N {
+            others |= self.strides[operand] ^ 1;
+        });
+        others == 0
     }
 
     /// Whether the first `outputs` operands step by 1, and the others by 1 or 0.
@@ -30,11 +50,13 @@ impl<const N: usize> Axis<N> {
     }
 
     /// Whether a loop with `strides` around this one just carries on where this one ends.
+    #[inline(always)]
     fn is_continued_by(&self, strides: [isize; N]) -> bool {
-        self.advance([0; N], self.len as isize)
-            .iter()
-            .zip(strides)
-            .all(|(&end, stride)| end == stride)
+        let mut gaps = 0;
+        unroll!(for operand in 0..N {
+            gaps |= self.strides[operand].wrapping_mul(self.len as isize) ^ strides[operand];
+        });
+        gaps == 0
     }
 }
 
@@ -53,6 +75,7 @@ impl<const N: usize> Walk<N> {
     /// Adds a loop around the others, or lengthens the outermost one if that comes to the same.
     #[inline]
     pub fn wrap(&mut self, outer: Axis<N>) {
+        debug_assert!(outer.len > 1);
         match self.axes.last_mut() {
             Some(inner) if inner.is_continued_by(outer.strides) => inner.len *= outer.len,
             _ => {
@@ -122,12 +145,12 @@ impl<const N: usize> Walk<N> {
         Cursor::new(self.axes.split_first().map_or(&[], |(_, outer)| outer))
     }
 
-    /// Each operand's offset at the start of run number `index`, counting only along the loops in
-    /// which the first operand `moves`, or only along the others. Past the last, there is none.
+    /// Each operand's offset at the start of run number `index`, counting along all loops, or only
+    /// along those in which the first operand `moves` or does not. Past the last, there is none.
     #[inline(never)]
-    pub fn nth_run(&self, moves: bool, mut index: usize) -> Option<[isize; N]> {
+    pub fn nth_run(&self, moves: Option<bool>, mut index: usize) -> Option<[isize; N]> {
         let mut offsets = [0; N];
-        for axis in self.axes.iter().skip(1).filter(|axis| (axis.strides[0] != 0) == moves) {
+        for axis in self.axes.iter().skip(1).filter(|axis| moves != Some(axis.strides[0] == 0)) {
             offsets = axis.advance(offsets, index.checked_rem(axis.len)? as isize);
             index /= axis.len;
         }
@@ -151,7 +174,8 @@ impl<const N: usize> Walk<N> {
 /// An odometer over the loops of a walk.
 pub struct Cursor<'a, const N: usize> {
     axes: &'a [Axis<N>],
-    trips: [usize; MAX_AXES],
+    /// Filled as the loops are first reached, so that a single run costs nothing.
+    trips: heapless::Vec<usize, MAX_AXES>,
     offsets: [isize; N],
     finished: bool,
 }
@@ -159,7 +183,7 @@ pub struct Cursor<'a, const N: usize> {
 impl<'a, const N: usize> Cursor<'a, N> {
     #[inline]
     fn new(axes: &'a [Axis<N>]) -> Self {
-        Self { axes, trips: [0; MAX_AXES], offsets: [0; N], finished: false }
+        Self { axes, trips: heapless::Vec::new(), offsets: [0; N], finished: false }
     }
 
     /// What `next` would return.
@@ -171,7 +195,13 @@ impl<'a, const N: usize> Cursor<'a, N> {
     #[cfg_attr(target_pointer_width = "32", inline(never))]
     #[cfg_attr(not(target_pointer_width = "32"), inline)]
     fn step(&mut self) {
-        for (axis, trip) in self.axes.iter().zip(&mut self.trips) {
+        for (number, axis) in self.axes.iter().enumerate() {
+            let Some(trip) = self.trips.get_mut(number) else {
+                // Every loop of a walk has at least two trips.
+                self.offsets = axis.advance(self.offsets, 1);
+                self.finished = self.trips.push(1).is_err();
+                return;
+            };
             let wraps = *trip + 1 == axis.len;
             self.offsets = axis.advance(self.offsets, if wraps { -(*trip as isize) } else { 1 });
             *trip = if wraps { 0 } else { *trip + 1 };

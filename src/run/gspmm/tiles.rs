@@ -1,58 +1,18 @@
 //! The two outer loops of gspmm: blocks of rows, and tiles of their features.
 
+use crate::Graph;
+use crate::micro::Core;
 use crate::micro::gspmm::{
-    Aggregation, Choices, FloatAggregation, PieceLoop, StretchLoop, piece_loops, reduce_scalars,
-    sum_hub,
+    Choices, FloatAggregation, PieceLoop, StretchLoop, piece_loops, reduce_scalars, sum_hub,
 };
 use crate::micro::parts::*;
-use crate::micro::{Core, on_core};
-use crate::plan::{BLOCK_ROWS, GspmmPlan, Machine, Misfit, row_blocks, turned};
-use crate::spec::{Op, Operand, Target};
-use crate::{Backend, Graph, Reduce, ViewMut};
-
-/// `out[v] = reduce over the edges into v of op(lhs, rhs)`, for operands on sources or edges.
-#[inline(never)]
-pub fn reduce<T: Lanes>(
-    backend: Backend,
-    graph: &Graph,
-    op: Op,
-    operands: [Operand<T>; 2],
-    reduce: Reduce,
-    out: &mut ViewMut<T>,
-    arg: Option<&mut ViewMut<u32>>,
-) -> Result<(), Misfit> {
-    let (features, placed) = (&mut Features::new(), operands.map(Operand::placed));
-    let (machine, ids) = (Machine::of::<T>(backend), arg.as_deref().map(ViewMut::layout));
-    let plan = GspmmPlan::new(machine, graph, (op, reduce), placed, (out.layout(), ids), features)?;
-    let Some(plan) = plan else {
-        return Ok(());
-    };
-    let (edge_ids, [lhs, rhs]) = (Indices::of(graph.edge_ids()), turned(operands, plan.is_swapped));
-    let gathered = |(rows, on)| Gathered {
-        rows,
-        indices: if on == Target::Src { Indices::of(Some(graph.sources())) } else { edge_ids },
-    };
-    let job = &Aggregation {
-        op: plan.op,
-        reduce,
-        indptr: graph.indptr().as_ptr(),
-        edge_ids,
-        lhs: gathered(lhs.rows()),
-        rhs: gathered(rhs.rows()),
-        out: out.rows(),
-        arg: arg.map_or(Line::NONE, ViewMut::rows),
-        prefetch_end: plan.prefetch_end,
-        finish: Plain::WRITE,
-    };
-    // SAFETY: the plan found a row in these views for every node and edge, and gave the features.
-    on_core!(plan.backend, |core| unsafe { over_tiles(core, job, &plan, features, graph) });
-    Ok(())
-}
+use crate::plan::{BLOCK_ROWS, GspmmPlan, row_blocks};
+use crate::spec::Op;
 
 /// # Safety
 /// - The job is valid for `graph`, and `plan` and `features` were made from its views.
 #[inline(always)]
-unsafe fn over_tiles<T: Lanes, C: Core>(
+pub unsafe fn over_tiles<T: Lanes, C: Core>(
     core: C,
     job: &FloatAggregation<T>,
     plan: &GspmmPlan,

@@ -1,0 +1,68 @@
+//! Sums and extremes of in-edges.
+
+use core::arch::asm;
+use core::ops::Range;
+
+use crate::Reduce;
+use crate::micro::gspmm::{FloatAggregation, Nodes};
+use crate::micro::parts::*;
+use crate::spec::Op;
+
+/// What `folds.s` reads, in its order. Steps are in bytes. It advances `out` and `indptr`.
+#[repr(C)]
+struct Fold<T> {
+    row_step: isize,
+    row_indices: Indices,
+    weights: Line<T>,
+    weight_indices: Indices,
+    kind: usize,
+    out: *mut T,
+    first_row: *mut T,
+    columns: usize,
+    indptr: *const u32,
+    out_step: isize,
+    last_end: *const u32,
+}
+
+/// Returns false if the generic loops must do the work: there is no loop for it, or a candidate for
+/// an extreme is NaN.
+///
+/// # Safety
+/// - As for `Core::fold`, and `T` is `f32`.
+#[inline(always)]
+pub unsafe fn fold<T: Lanes>(
+    job: &FloatAggregation<T>,
+    nodes: Nodes,
+    columns: &Range<usize>,
+) -> bool {
+    let kind = match job.reduce {
+        Reduce::Min => 1,
+        Reduce::Max => 2,
+        _ => 0,
+    };
+    let weights = match job.op {
+        Op::Copy if kind == 0 || columns.end - columns.start >= 8 => Line::NONE,
+        Op::Mul if kind == 0 => job.rhs.rows.in_bytes(),
+        _ => return false,
+    };
+    let fold = &mut Fold {
+        row_step: job.lhs.rows.in_bytes().step,
+        row_indices: job.lhs.indices,
+        weights,
+        weight_indices: job.rhs.indices,
+        kind,
+        out: job.out.at(nodes.first).wrapping_add(columns.start),
+        first_row: job.lhs.rows.first.wrapping_add(columns.start),
+        columns: columns.end - columns.start,
+        indptr: nodes.indptr.as_ptr(),
+        out_step: job.out.in_bytes().step,
+        last_end: nodes.indptr.as_ptr_range().end.wrapping_sub(1),
+    };
+    let met_nan: usize;
+    // SAFETY: the loop reads those columns in the row of each edge, and any weight, and writes them
+    // for each node. It restores the other registers that it uses, and keeps the FPU's flags.
+    unsafe {
+        asm!(include_str!("folds.s"), inout("r0") &raw mut *fold => met_nan, clobber_abi("C"), options(raw))
+    };
+    kind == 0 || met_nan == 0
+}

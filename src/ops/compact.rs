@@ -1,0 +1,335 @@
+//! The compact tier: what a trained model needs, over row-major matrices of `f32`.
+//!
+//! It leaves out the n-dimensional views, and with them most of the flash, stack and cycles of a
+//! call. It runs the same loops, and still checks everything before it writes anything.
+//!
+//! On [`Backend::SCALAR`] nothing is fused and every sum has one order, so results have the same bits
+//! on every core and host, NaN payloads aside.
+
+// C firmware inlines each function here, so that a plain call can drop the errors' details.
+
+use crate::run::compact as run;
+pub use crate::view::{Rows, RowsMut};
+use crate::{Activation, Arithmetic, Backend, Error, Graph, Reduce};
+
+/// `out = activation(x · weights + bias)`.
+///
+/// `weights` has a row for each input and a column for each output. That is DGL's and Keras' layout,
+/// and the transpose of PyTorch's.
+///
+/// # Errors
+/// If `out` does not have the rows of `x`, a slice has another length, or the activation's parameter is
+/// negative or not finite.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, linear};
+/// use kernlet::{Activation, Backend};
+///
+/// let (x, weights, mut y) = (Rows::new(&[1.0, 2.0], 1, 2)?, [3.0, -1.0, 4.0, -1.0], [0.0; 2]);
+/// let out = RowsMut::new(&mut y, 1, 2)?;
+/// linear(Backend::detect(), x, &weights, Some(&[100.0, 1.0]), Some(Activation::Relu), out)?;
+/// assert_eq!(y, [111.0, 0.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn linear(
+    backend: Backend,
+    x: Rows<f32>,
+    weights: &[f32],
+    bias: Option<&[f32]>,
+    activation: Option<Activation<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::linear(backend, x, weights, bias, activation, out)
+}
+
+/// `out[v]` reduces `x[u] · weights[e]` over the edges `e` from `u` into `v`, or is 0 without any.
+///
+/// `weights` has a row for each edge id and a column for each head, which scales its share of the
+/// columns of `x`. For a range of the nodes, pass [`Graph::rows`].
+///
+/// # Errors
+/// If `x` does not have a row for each source, `out` one of that width for each destination, or
+/// `weights` one for each edge, of a width that divides that of `x`.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, aggregate};
+/// use kernlet::{Backend, Graph, Reduce};
+///
+/// // Nodes 0 and 1 report to one node, with a weight for each of two heads.
+/// let (graph, mut y) = (Graph::from_csr(2, &[0, 2], &[0, 1])?, [0.0; 2]);
+/// let (x, weights) = (Rows::new(&[1.0, 2.0, 3.0, 4.0], 2, 2)?, Rows::new(&[1.0, 0.0, 10.0, 1.0], 2, 2)?);
+/// aggregate(Backend::detect(), &graph, Reduce::Sum, x, Some(weights), RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [31.0, 4.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn aggregate(
+    backend: Backend,
+    graph: &Graph,
+    reduce: Reduce,
+    x: Rows<f32>,
+    weights: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::aggregate(backend, graph, reduce, x, weights, out)
+}
+
+/// Reduces all rows of `x` to the one of `out`, which is 0 without any: a graph's readout.
+///
+/// # Errors
+/// If `out` is not one row of the width of `x`, or `x` has 2³² − 1 rows or more.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, pool};
+/// use kernlet::{Backend, Reduce};
+///
+/// let (x, mut y) = (Rows::new(&[1.0, 4.0, 3.0, 2.0], 2, 2)?, [0.0; 2]);
+/// pool(Backend::detect(), Reduce::Max, x, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [3.0, 4.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn pool(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::pool(backend, reduce, x, out)
+}
+
+/// Cuts each row of `x` into as many equal groups as `out` has columns, and reduces each group.
+///
+/// # Errors
+/// If `out` does not have the rows of `x`, and a width that divides theirs.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, reduce_features};
+/// use kernlet::{Backend, Reduce};
+///
+/// let (x, mut y) = (Rows::new(&[1.0, 4.0, 3.0, 5.0], 1, 4)?, [0.0; 2]);
+/// reduce_features(Backend::detect(), Reduce::Sum, x, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [5.0, 8.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn reduce_features(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::reduce_features(backend, reduce, x, out)
+}
+
+/// `out[k] = x[index[k]]`. With some entries of an edge list, `out` is a tile of edges.
+///
+/// # Errors
+/// If an index is not a row of `x`, or `out` does not have a row of that width for each.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, gather};
+/// use kernlet::Backend;
+///
+/// let (x, mut y) = (Rows::new(&[10.0, 20.0], 2, 1)?, [0.0; 3]);
+/// gather(Backend::detect(), x, &[1, 0, 1], RowsMut::new(&mut y, 3, 1)?)?;
+/// assert_eq!(y, [20.0, 10.0, 20.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn gather(
+    backend: Backend,
+    x: Rows<f32>,
+    index: &[u32],
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::gather(backend, x, index, out)
+}
+
+/// Reduces each row `x[k]` into `out[index[k]]`, so that edges in any order can arrive a tile at a time.
+///
+/// `counts` tells how many rows each node has had. Zero it before the first tile, when `out` may hold
+/// anything, and call [`finish_scatter`] after the last. Each addition rounds, so the error of a sum
+/// grows with its count.
+///
+/// # Errors
+/// If an index is not a row of `out`, `x` does not have a row of that width for each, or `counts` does
+/// not have an entry for each row of `out`.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, finish_scatter, scatter};
+/// use kernlet::{Backend, Reduce};
+///
+/// let (mut counts, mut y) = ([0; 2], [f32::NAN; 2]);
+/// let mut out = RowsMut::new(&mut y, 2, 1)?;
+/// for message in [-2.0, -5.0] {
+///     let tile = [message];
+///     scatter(Backend::detect(), Reduce::Mean, Rows::new(&tile, 1, 1)?, &[1], &mut counts, out.reborrow())?;
+/// }
+/// finish_scatter(Reduce::Mean, &counts, out)?;
+/// assert_eq!(y, [0.0, -3.5]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn scatter(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    index: &[u32],
+    counts: &mut [u32],
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::scatter(backend, reduce, x, index, counts, out)
+}
+
+/// Ends a [`scatter`]: zeroes the rows that got nothing, and divides a mean.
+///
+/// # Errors
+/// If `counts` does not have an entry for each row of `out`.
+///
+/// ```
+/// use kernlet::compact::{RowsMut, finish_scatter};
+/// use kernlet::Reduce;
+///
+/// let mut y = [7.0, 6.0];
+/// finish_scatter(Reduce::Mean, &[0, 2], RowsMut::new(&mut y, 2, 1)?)?;
+/// assert_eq!(y, [0.0, 3.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn finish_scatter(reduce: Reduce, counts: &[u32], out: RowsMut<f32>) -> Result<(), Error> {
+    run::finish_scatter(reduce, counts, out)
+}
+
+/// The [`softmax`](crate::softmax) of each row. Without `x`, it is written over `out`.
+///
+/// # Errors
+/// If the shapes differ.
+///
+/// ```
+/// use kernlet::compact::{RowsMut, softmax};
+/// use kernlet::Backend;
+///
+/// let mut y = [3.0, 3.0];
+/// softmax(Backend::detect(), None, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [0.5, 0.5]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn softmax(backend: Backend, x: Option<Rows<f32>>, out: RowsMut<f32>) -> Result<(), Error> {
+    run::softmax(backend, None, x, out)
+}
+
+/// The [`edge_softmax`](crate::edge_softmax) of each column. Without `x`, it is written over `out`.
+///
+/// # Errors
+/// If the shapes differ, there is not a row for each edge, or `graph` is a part made by [`Graph::rows`].
+///
+/// ```
+/// use kernlet::compact::{RowsMut, edge_softmax};
+/// use kernlet::{Backend, Graph};
+///
+/// let (graph, mut scores) = (Graph::from_csr(2, &[0, 2, 3], &[0, 1, 0])?, [7.0, 7.0, -3.0]);
+/// edge_softmax(Backend::detect(), &graph, None, RowsMut::new(&mut scores, 3, 1)?)?;
+/// assert_eq!(scores, [0.5, 0.5, 1.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn edge_softmax(
+    backend: Backend,
+    graph: &Graph,
+    x: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::softmax(backend, Some(graph), x, out)
+}
+
+/// As [`activate`](crate::activate). Without `x`, it is written over `out`.
+///
+/// # Errors
+/// If the shapes differ, or the activation's parameter is negative or not finite.
+///
+/// ```
+/// use kernlet::compact::{RowsMut, activate};
+/// use kernlet::{Activation, Backend};
+///
+/// let mut y = [-8.0, 3.0];
+/// activate(Backend::detect(), Activation::LeakyRelu(0.25), None, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [-2.0, 3.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn activate(
+    backend: Backend,
+    activation: Activation<f32>,
+    x: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::activate(backend, activation, x, out)
+}
+
+/// `out = op(lhs, rhs)`. An operand of one row or one column repeats it, and one that is left out is
+/// `out` itself.
+///
+/// # Errors
+/// If an operand has a length that is neither 1 nor that of `out`.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, binary};
+/// use kernlet::{Arithmetic, Backend};
+///
+/// let (column, mut y) = (Rows::new(&[1.0, 10.0], 2, 1)?, [1.0, 2.0, 3.0, 4.0]);
+/// binary(Backend::detect(), Arithmetic::Mul, None, Some(column), RowsMut::new(&mut y, 2, 2)?)?;
+/// assert_eq!(y, [1.0, 2.0, 30.0, 40.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn binary(
+    backend: Backend,
+    op: Arithmetic,
+    lhs: Option<Rows<f32>>,
+    rhs: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::binary(backend, op.op(), lhs, rhs, out)
+}
+
+/// `y += alpha · x`, unfused. If `alpha` is 0, `x` is not read.
+///
+/// # Errors
+/// If the shapes differ.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, axpy};
+/// use kernlet::Backend;
+///
+/// let mut y = [1.0, 1.0];
+/// axpy(Backend::detect(), 0.5, Rows::new(&[2.0, 4.0], 1, 2)?, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [2.0, 3.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn axpy(backend: Backend, alpha: f32, x: Rows<f32>, y: RowsMut<f32>) -> Result<(), Error> {
+    run::axpy(backend, alpha, x, y)
+}
+
+/// Copies `x`, which repeats as in [`binary`].
+///
+/// # Errors
+/// If `x` has a length that is neither 1 nor that of `out`.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, copy};
+/// use kernlet::Backend;
+///
+/// // Fills the second column.
+/// let mut y = [0.0; 4];
+/// copy(Backend::detect(), Rows::new(&[7.0], 1, 1)?, RowsMut::new(&mut y, 2, 2)?.columns(1..2)?)?;
+/// assert_eq!(y, [0.0, 7.0, 0.0, 7.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn copy(backend: Backend, x: Rows<f32>, out: RowsMut<f32>) -> Result<(), Error> {
+    run::copy(backend, x, out)
+}

@@ -1,0 +1,189 @@
+//! Maps, copies, and picked rows.
+
+use crate::error::check_len;
+use crate::micro::elementwise::{AddScaled, KeepExtreme, Map, Panel, copy_panel};
+use crate::micro::parts::*;
+use crate::micro::{Core, dispatch, on_core};
+use crate::plan::Machine;
+use crate::spec::Op;
+use crate::spec::compact::{check_broadcasts, check_picks, check_shape};
+use crate::view::{Rows, RowsMut};
+use crate::{Activation, Backend, Error, Reduce, spec};
+
+/// The loops over the first operand, which must not be empty, and to which the others broadcast.
+/// Without `BROADCASTS` all have one shape. Rows without gaps make one run.
+#[inline(always)]
+fn panel<const N: usize, const BROADCASTS: bool>(operands: [Rows<f32>; N]) -> Panel<f32, N> {
+    let [rows, width] = operands[0].shape();
+    let (run, rows) = (Axis { len: width, strides: [1; N] }, Axis { len: rows, strides: [0; N] });
+    let (mut panel, mut has_gaps) =
+        (Panel { origins: [core::ptr::null_mut(); N], run, rows }, false);
+    unroll!(for index in 0..N {
+        let (Line { first, step }, [len, own_width]) =
+            (operands[index].line(), operands[index].shape());
+        let repeats_rows = BROADCASTS && len != rows.len;
+        if BROADCASTS && own_width == 1 && (width > 1 || repeats_rows) {
+            panel.run.strides[index] = 0;
+        }
+        (panel.origins[index], panel.rows.strides[index]) =
+            (first, if repeats_rows { 0 } else { step });
+        has_gaps |= panel.rows.strides[index] != panel.run.strides[index] * width as isize;
+    });
+    if !has_gaps {
+        (panel.run.len, panel.rows.len) = (width * rows.len, 1);
+    }
+    panel
+}
+
+/// # Safety
+/// - The first operand is a mutable one. The others are it, or apart from it.
+/// - They have its shape, or with `BROADCASTS` broadcast to that.
+#[inline(always)]
+pub(super) unsafe fn map<const N: usize, const BROADCASTS: bool>(
+    backend: Backend,
+    function: impl Map<f32, N>,
+    operands: [Rows<f32>; N],
+) {
+    if !operands[0].is_empty() {
+        let panel = &panel::<N, BROADCASTS>(operands);
+        let backend = Machine::of::<f32>(backend).for_width(panel.run.len).backend;
+        // SAFETY: the panel stays within the operands, along runs that step by 1, or inputs by 0.
+        on_core!(backend, |core| unsafe { core.map(function, panel) });
+    }
+}
+
+#[inline(always)]
+pub fn activate(
+    backend: Backend,
+    activation: Activation<f32>,
+    x: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let (out, x) = (out.as_rows(), x.unwrap_or(out.as_rows()));
+    spec::activations::check_parameter(activation)?;
+    check_shape("out", x.shape(), out.shape())?;
+    // SAFETY: the shapes are equal, and `out` is mutable.
+    unsafe { map::<2, false>(backend, activation, [out, x]) };
+    Ok(())
+}
+
+#[inline(always)]
+pub fn binary(
+    backend: Backend,
+    op: Op,
+    lhs: Option<Rows<f32>>,
+    rhs: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let out = out.as_rows();
+    let (lhs, rhs) = (lhs.unwrap_or(out), rhs.unwrap_or(out));
+    check_broadcasts("lhs", out.shape(), lhs.shape())?;
+    check_broadcasts("rhs", out.shape(), rhs.shape())?;
+    // SAFETY: both broadcast to `out`, which is mutable.
+    unsafe { map::<3, true>(backend, op, [out, lhs, rhs]) };
+    Ok(())
+}
+
+#[inline(always)]
+pub fn axpy(backend: Backend, alpha: f32, x: Rows<f32>, y: RowsMut<f32>) -> Result<(), Error> {
+    check_shape("y", x.shape(), y.shape())?;
+    if alpha != 0.0 {
+        // SAFETY: the shapes are equal, and `y` is mutable.
+        unsafe { map::<2, false>(backend, AddScaled(alpha), [y.as_rows(), x]) };
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub fn copy(backend: Backend, x: Rows<f32>, out: RowsMut<f32>) -> Result<(), Error> {
+    check_broadcasts("x", out.shape(), x.shape())?;
+    if !out.as_rows().is_empty() {
+        let Panel { origins: [to, from], run, rows } = panel::<2, true>([out.as_rows(), x]);
+        // SAFETY: the loops stay within both, and `out` is mutable.
+        dispatch!(backend, |simd| unsafe {
+            copy_panel::<u32, u32>(simd, (from.cast(), to.cast()), [&run, &rows], |word| word)
+        });
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub fn gather(
+    backend: Backend,
+    x: Rows<f32>,
+    index: &[u32],
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    check_picks(x.shape(), index, ("out", out.shape()))?;
+    let (run, out) = (&Axis { len: out.shape()[1], strides: [1, 1] }, out.as_rows().line());
+    for (row, &picked) in index.iter().enumerate().filter(|_| run.len > 0) {
+        // SAFETY: the index is a row of `x`, and `out` is mutable and has one of that width for it.
+        unsafe { copy_row(backend, x.line().at(picked as usize), out.at(row), run) };
+    }
+    Ok(())
+}
+
+/// # Safety
+/// - Both start the run, and `to` is writable and apart from `from`.
+#[inline(always)]
+unsafe fn copy_row(backend: Backend, from: *const f32, to: *mut f32, run: &Axis<2>) {
+    // SAFETY: the panel is that one run. Words are faster to move than floats.
+    dispatch!(backend, |simd| unsafe {
+        copy_panel::<u32, u32>(simd, (from.cast(), to.cast()), [run, &Axis::UNIT], |word| word)
+    });
+}
+
+#[inline(always)]
+pub fn scatter(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    index: &[u32],
+    counts: &mut [u32],
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let [rows, width] = out.shape();
+    check_len("counts", rows, counts.len())?;
+    check_picks([rows, width], index, ("x", x.shape()))?;
+    let backend = Machine::of::<f32>(backend).for_width(width).backend;
+    let (run, sign) =
+        (Axis { len: width, strides: [1; 2] }, if reduce == Reduce::Min { -0.0 } else { 0.0 });
+    for (row, &node) in index.iter().enumerate() {
+        let (from, to) = (x.line().at(row), out.as_rows().line().at(node as usize));
+        let Some(count) = counts.get_mut(node as usize) else { continue };
+        *count = count.saturating_add(1);
+        // SAFETY: the index is a row of `out`, which is mutable, and `x` has one of that width for it.
+        unsafe {
+            if width == 0 {
+                continue;
+            } else if *count == 1 {
+                copy_row(backend, from, to, &run);
+            } else if reduce.sums() {
+                let run = Axis { len: width, strides: [1; 3] };
+                on_core!(backend, |core| core
+                    .map(Op::Add, &Panel { origins: [to, to, from], run, rows: Axis::UNIT }));
+            } else {
+                on_core!(backend, |core| core
+                    .map(KeepExtreme(sign), &Panel { origins: [to, from], run, rows: Axis::UNIT }));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub fn finish_scatter(reduce: Reduce, counts: &[u32], out: RowsMut<f32>) -> Result<(), Error> {
+    let [rows, width] = out.shape();
+    check_len("counts", rows, counts.len())?;
+    for (row, &count) in counts.iter().enumerate() {
+        if width > 0 && (count == 0 || reduce == Reduce::Mean) {
+            // SAFETY: this is a row of `out`, which is mutable.
+            let results =
+                unsafe { core::slice::from_raw_parts_mut(out.as_rows().line().at(row), width) };
+            for result in results {
+                *result = if count == 0 { 0.0 } else { *result / count as f32 };
+            }
+        }
+    }
+    Ok(())
+}

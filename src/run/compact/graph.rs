@@ -1,0 +1,105 @@
+//! Rows reduced into nodes.
+
+use crate::error::check_count;
+use crate::micro::gspmm::{Aggregation, FloatAggregation};
+use crate::micro::on_core;
+use crate::micro::parts::*;
+use crate::plan::{GspmmPlan, Machine};
+use crate::run::gspmm::{fold_run, over_tiles};
+use crate::spec::Op;
+use crate::spec::compact::{check_aggregate, check_shape};
+use crate::target::HAS_SIMD;
+use crate::view::{Rows, RowsMut};
+use crate::{Backend, Error, Graph, Reduce};
+
+#[inline(always)]
+pub fn aggregate(
+    backend: Backend,
+    graph: &Graph,
+    reduce: Reduce,
+    x: Rows<f32>,
+    weights: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let width =
+        check_aggregate(graph, x.shape(), weights.map(|weights| weights.shape()), out.shape())?;
+    let job = &mut copies(reduce, x, graph.indptr(), &out);
+    job.lhs.indices = Indices::of(Some(graph.sources()));
+    job.rhs.indices = Indices::of(graph.edge_ids());
+    if let Some(weights) = weights {
+        (job.op, job.rhs.rows) = (Op::Mul, weights.line());
+    }
+    let mut left = if out.as_rows().is_empty() { 0 } else { x.shape()[1] };
+    while left > 0 {
+        // SAFETY: each has a row for every node or edge, which now starts at the next head.
+        unsafe { run(backend, job, width, graph) };
+        job.lhs.rows = job.lhs.rows.shifted(width as isize);
+        (job.rhs.rows, job.out) = (job.rhs.rows.shifted(1), job.out.shifted(width as isize));
+        left -= width;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub fn pool(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let [rows, width] = x.shape();
+    check_shape("out", [1, width], out.shape())?;
+    check_count("x", rows)?;
+    if width > 0 {
+        let indptr = &[0, rows as u32];
+        // SAFETY: the one node has an edge for each row of `x`, and the one row of `out`.
+        unsafe {
+            run(backend, &copies(reduce, x, indptr, &out), width, &Graph::one_segment(indptr))
+        };
+    }
+    Ok(())
+}
+
+/// Each edge sends the row of `x` at its position.
+#[inline(always)]
+fn copies(
+    reduce: Reduce,
+    x: Rows<f32>,
+    indptr: &[u32],
+    out: &RowsMut<f32>,
+) -> FloatAggregation<f32> {
+    let lhs = Gathered { rows: x.line(), indices: Indices::POSITIONS };
+    Aggregation {
+        op: Op::Copy,
+        reduce,
+        indptr: indptr.as_ptr(),
+        edge_ids: Indices::POSITIONS,
+        lhs,
+        rhs: lhs,
+        out: out.as_rows().line(),
+        arg: Line::NONE,
+        prefetch_end: 0,
+        finish: Plain::WRITE,
+    }
+}
+
+/// # Safety
+/// - The job is valid for `graph`, and each row of `lhs` and `out` starts `width` neighbours, at
+///   least one.
+#[inline(always)]
+unsafe fn run(backend: Backend, job: &FloatAggregation<f32>, width: usize, graph: &Graph) {
+    let (run, machine) = (Axis { len: width, strides: [1, 0, 1, 0] }, Machine::of::<f32>(backend));
+    // SAFETY: the run is those neighbours, with one weight for each edge.
+    unsafe {
+        if !HAS_SIMD || machine.lanes() == 1 {
+            return fold_run::<f32, false>(job, &run, graph.indptr());
+        }
+        let (features, plan) = (&mut Features::new(), GspmmPlan::of_rows(machine, job.op, width));
+        if width > 1 {
+            features.wrap(run);
+        }
+        // A copy's loops may load the other operand, so that must be rows that exist.
+        let job = &Aggregation { rhs: if job.op == Op::Copy { job.lhs } else { job.rhs }, ..*job };
+        on_core!(plan.backend, |core| over_tiles(core, job, &plan, features, graph));
+    }
+}

@@ -1,0 +1,111 @@
+//! Softmax over rows or in-edges, and reductions within rows.
+
+use super::elementwise::map;
+use crate::micro::gemv::MatVec;
+use crate::micro::parts::*;
+use crate::micro::reduce::Winners;
+use crate::micro::softmax::Exp;
+use crate::plan::MatVecPlan;
+use crate::run::softmax::{for_each_group, normalise_groups};
+use crate::spec::Op;
+use crate::spec::compact::{check_shape, group_width};
+use crate::view::{Rows, RowsMut};
+use crate::{Backend, Error, Graph, Reduce};
+
+fn walk_of(axis: Axis<2>) -> Walk<2> {
+    let mut walk = Walk::new();
+    if axis.len > 1 {
+        walk.wrap(axis);
+    }
+    walk
+}
+
+/// Over the in-edges of each node of `graph`, or without one over each row.
+#[inline(always)]
+pub fn softmax(
+    backend: Backend,
+    graph: Option<&Graph>,
+    x: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let (out, x) = (out.as_rows(), x.unwrap_or(out.as_rows()));
+    let [rows, width] = x.shape();
+    if let Some(graph) = graph {
+        graph.check_whole()?;
+        check_shape("x", [graph.num_edges(), width], x.shape())?;
+    }
+    check_shape("out", x.shape(), out.shape())?;
+    if out.is_empty() {
+        return Ok(());
+    }
+    let down = Axis { len: rows, strides: [out.line().step, x.line().step] };
+    let across = Axis { len: width, strides: [1; 2] };
+    let (indptr, indices, along, others) = match graph {
+        Some(graph) => (graph.indptr(), Indices::of(graph.edge_ids()), down, across),
+        None => (&[][..], Indices::POSITIONS, across, down),
+    };
+    let adjoin = indices == Indices::POSITIONS && along.is_unit();
+    let members = &Members { indptr, len: along.len, indices, steps: along.strides, adjoin };
+    // SAFETY: the members and the walk are the two axes of both, and `out` is mutable.
+    unsafe {
+        normalise_groups(
+            backend,
+            [out.line().first, x.line().first],
+            members,
+            &walk_of(others),
+            || {
+                map::<1, false>(backend, Exp, [out]);
+                Ok::<_, Error>(())
+            },
+        )
+    }
+}
+
+#[inline(always)]
+pub fn reduce_features(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let (out, [rows, width], groups) = (out.as_rows(), x.shape(), out.shape()[1]);
+    check_shape("out", [rows, groups], out.shape())?;
+    let len = group_width("out", width, groups)?;
+    let (one, count, [from, to]) = (1.0, [len as f32], [x.line(), out.line()]);
+    // SAFETY: a group is `len` columns of `x` and one of `out`, which is mutable.
+    unsafe {
+        for group in 0..if rows > 0 { groups } else { 0 } {
+            let (x, y) = (from.first.wrapping_add(group * len), to.first.add(group));
+            if reduce.sums() || len == 0 {
+                let plan = MatVecPlan {
+                    rows,
+                    columns: len,
+                    a_steps: [from.step, 1],
+                    x_step: 0,
+                    y_step: to.step,
+                };
+                MatVec::at(backend, [x, &one], y, plan, Scaled::WRITE).run(backend);
+            } else {
+                let sign = if reduce == Reduce::Min { -0.0 } else { 0.0 };
+                let pass = Winners { x, sign, values: y, indices: core::ptr::null_mut() };
+                let members = Members {
+                    indptr: &[],
+                    len,
+                    indices: Indices::POSITIONS,
+                    steps: [1, 0],
+                    adjoin: true,
+                };
+                for_each_group(
+                    backend,
+                    pass,
+                    &members,
+                    &walk_of(Axis { len: rows, strides: [from.step, to.step] }),
+                );
+            }
+        }
+        if reduce == Reduce::Mean && len > 1 {
+            map::<3, true>(backend, Op::Div, [out, out, Rows::new(&count, 1, 1)?]);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! gspmm, by tiles or, with little room, by folds.
+
+mod folds;
+mod tiles;
+
+use crate::micro::gspmm::Aggregation;
+use crate::micro::on_core;
+use crate::micro::parts::*;
+use crate::plan::{GspmmPlan, Machine, Misfit, turned};
+use crate::spec::{Op, Operand, Target};
+use crate::target::HAS_ROOM;
+use crate::{Backend, Graph, Reduce, ViewMut};
+pub(in crate::run) use {folds::fold_run, tiles::over_tiles};
+
+/// `out[v] = reduce over the edges into v of op(lhs, rhs)`, for operands on sources or edges.
+#[inline(never)]
+pub fn reduce<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    op: Op,
+    operands: [Operand<T>; 2],
+    reduce: Reduce,
+    out: &mut ViewMut<T>,
+    arg: Option<&mut ViewMut<u32>>,
+) -> Result<(), Misfit> {
+    let (features, placed) = (&mut Features::new(), operands.map(Operand::placed));
+    let (machine, ids) = (Machine::of::<T>(backend), arg.as_deref().map(ViewMut::layout));
+    let plan = GspmmPlan::new(machine, graph, (op, reduce), placed, (out.layout(), ids), features)?;
+    let Some(plan) = plan else {
+        return Ok(());
+    };
+    let (edge_ids, [lhs, rhs]) = (Indices::of(graph.edge_ids()), turned(operands, plan.is_swapped));
+    let gathered = |(rows, on)| Gathered {
+        rows,
+        indices: if on == Target::Src { Indices::of(Some(graph.sources())) } else { edge_ids },
+    };
+    let job = &mut Aggregation {
+        op: plan.op,
+        reduce,
+        indptr: graph.indptr().as_ptr(),
+        edge_ids,
+        lhs: gathered(lhs.rows()),
+        rhs: gathered(rhs.rows()),
+        out: out.rows(),
+        arg: arg.map_or(Line::NONE, ViewMut::rows),
+        prefetch_end: plan.prefetch_end,
+        finish: Plain::WRITE,
+    };
+    // SAFETY: the plan found a row in these views for every node and edge, and gave the features.
+    unsafe {
+        if HAS_ROOM {
+            on_core!(plan.backend, |core| over_tiles(core, job, &plan, features, graph));
+        } else {
+            folds::fold_runs(job, features, graph.indptr());
+        }
+    }
+    Ok(())
+}
