@@ -709,6 +709,20 @@ kl_status kl_compact_aggregate_f32_detailed(kl_loops loops, const kl_graph *grap
                                             kl_rows_f32 x, const float *weights, size_t heads,
                                             kl_rows_mut_f32 out, kl_detail *detail);
 
+/** out[v] = own x[v] + the sum of weights[k] x[src[k]] over the edges k with dst[k] == v. The
+ * lists may be in any order, and need no kl_graph.
+ * @param src,dst (num_edges).
+ * @param weights (num_edges), or NULL for ones.
+ * @param x (rows, width).
+ * @param out The shape of x, or if own is 0, any rows of its width. */
+kl_status kl_compact_sum_edges_f32(kl_loops loops, size_t num_edges, const uint32_t *src,
+                                   const uint32_t *dst, const float *weights, float own,
+                                   kl_rows_f32 x, kl_rows_mut_f32 out);
+/** @copydoc kl_compact_sum_edges_f32 */
+kl_status kl_compact_sum_edges_f32_detailed(kl_loops loops, size_t num_edges, const uint32_t *src,
+                                            const uint32_t *dst, const float *weights, float own,
+                                            kl_rows_f32 x, kl_rows_mut_f32 out, kl_detail *detail);
+
 /** Reduces all rows to one, which is 0 without any.
  * @param x (rows, width).
  * @param out (1, width). */

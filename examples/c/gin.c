@@ -8,9 +8,11 @@ enum { MAX_NODES = 28, MAX_EDGES = 62, INPUTS = 7, HIDDEN = 32, CLASSES = 2, BLO
 
 /* Each matrix is (inputs, outputs). The first block uses only INPUTS rows of `inner`. */
 typedef struct {
-    struct {
-        float epsilon, inner[HIDDEN * HIDDEN], inner_bias[HIDDEN], outer[HIDDEN * HIDDEN], outer_bias[HIDDEN];
-    } blocks[BLOCKS];
+    float epsilon;
+    float inner[HIDDEN * HIDDEN], inner_bias[HIDDEN], outer[HIDDEN * HIDDEN], outer_bias[HIDDEN];
+} gin_block;
+typedef struct {
+    gin_block blocks[BLOCKS];
     float head[HIDDEN * CLASSES], head_bias[CLASSES];
 } gin_weights;
 
@@ -24,28 +26,21 @@ typedef struct {
 #define TRY(call) if ((status = (call)) != KL_OK) return status
 
 kl_status gin(const gin_weights *w, const molecule *m, float logits[CLASSES]) {
-    static float a[MAX_NODES * HIDDEN], b[MAX_NODES * HIDDEN];
-    static uint32_t storage[KL_GRAPH_STORAGE_LEN(MAX_NODES, MAX_EDGES)];
+    static float h[MAX_NODES * HIDDEN], sums[MAX_NODES * HIDDEN], t[MAX_NODES * HIDDEN];
     const size_t n = m->nodes;
     kl_status status;
-    kl_graph graph;
     if (n > MAX_NODES || m->edges > MAX_EDGES) return KL_ERR_TOO_LARGE;
-    TRY(kl_graph_from_coo(&graph, n, n, m->edges, m->src, m->dst, storage, KL_LEN(storage)));
-
     kl_rows_f32 x = kl_in_f32(m->atoms, n, INPUTS);
-    float *in = a, *out = b;
-    for (int k = 0; k < BLOCKS; k++) {
-        const kl_rows_mut_f32 sums = kl_out_f32(out, n, x.width);
-        TRY(kl_compact_aggregate_f32(KL_FASTEST, &graph, KL_REDUCE_SUM, x, NULL, 0, sums));
-        TRY(kl_compact_axpy_f32(KL_FASTEST, 1 + w->blocks[k].epsilon, x, sums));
-        TRY(kl_compact_linear_f32(KL_FASTEST, kl_in_f32(out, n, x.width), w->blocks[k].inner,
-                                  w->blocks[k].inner_bias, KL_RELU, 0, kl_out_f32(in, n, HIDDEN)));
-        TRY(kl_compact_linear_f32(KL_FASTEST, kl_in_f32(in, n, HIDDEN), w->blocks[k].outer,
-                                  w->blocks[k].outer_bias, KL_RELU, 0, kl_out_f32(out, n, HIDDEN)));
-        x = kl_in_f32(out, n, HIDDEN), out = in, in = (float *)x.data;
+    for (const gin_block *b = w->blocks; b < w->blocks + BLOCKS; b++, x = kl_in_f32(h, n, HIDDEN)) {
+        TRY(kl_compact_sum_edges_f32(KL_FASTEST, m->edges, m->src, m->dst, NULL, 1 + b->epsilon, x,
+                                     kl_out_f32(sums, n, x.width)));
+        TRY(kl_compact_linear_f32(KL_FASTEST, kl_in_f32(sums, n, x.width), b->inner, b->inner_bias,
+                                  KL_RELU, 0, kl_out_f32(t, n, HIDDEN)));
+        TRY(kl_compact_linear_f32(KL_FASTEST, kl_in_f32(t, n, HIDDEN), b->outer, b->outer_bias,
+                                  KL_RELU, 0, kl_out_f32(h, n, HIDDEN)));
     }
-    TRY(kl_compact_pool_f32(KL_FASTEST, KL_REDUCE_SUM, x, kl_out_f32(out, 1, HIDDEN)));
-    return kl_compact_linear_f32(KL_FASTEST, kl_in_f32(out, 1, HIDDEN), w->head, w->head_bias,
+    TRY(kl_compact_pool_f32(KL_FASTEST, KL_REDUCE_SUM, x, kl_out_f32(t, 1, HIDDEN)));
+    return kl_compact_linear_f32(KL_FASTEST, kl_in_f32(t, 1, HIDDEN), w->head, w->head_bias,
                                  KL_NO_ACTIVATION, 0, kl_out_f32(logits, 1, CLASSES));
 }
 

@@ -5,14 +5,13 @@
 //! they call and return.
 
 macro_rules! routine {
-    ($name:literal => $target:literal $(, $argument_move:literal)*) => {
+    ($name:literal [$($aligned:literal)*] => $target:literal $(, $before:literal)*) => {
         core::arch::global_asm!(
-            concat!(".pushsection .text.__aeabi_", $name, ",\"ax\",%progbits"),
+            concat!(".pushsection .text.__aeabi_", $name, $($aligned,)* ",\"ax\",%progbits"),
             ".balign 2",
-            concat!(".irp aligned,,4,8\n.type __aeabi_", $name, "\\aligned,%function"),
-            concat!("__aeabi_", $name, "\\aligned:\n.endr"),
+            $(concat!(".type __aeabi_", $name, $aligned, ",%function\n__aeabi_", $name, $aligned, ":"),)*
+            $($before,)*
             "push {{r4, lr}}",
-            $($argument_move,)*
             concat!("bl ", $target),
             "pop {{r4, pc}}",
             ".popsection",
@@ -20,7 +19,19 @@ macro_rules! routine {
     };
 }
 
-routine!("memcpy" => "memcpy");
-routine!("memmove" => "memmove");
-routine!("memset" => "memset", "mov r3, r1", "mov r1, r2", "mov r2, r3");
-routine!("memclr" => "memset", "mov r2, r1", "movs r1, #0");
+routine!("memcpy" [""] => "memcpy");
+routine!("memmove" ["" 4 8] => "memmove");
+routine!("memset" ["" 4 8] => "memset", "mov r3, r1", "mov r1, r2", "mov r2, r3");
+routine!("memclr" [""] => "memset", "mov r2, r1", "movs r1, #0");
+
+// A C library that is built for size goes byte by byte, so these take the whole words themselves.
+routine!(
+    "memcpy" [4 8] => "memcpy",
+    "b 2f", "1: ldmia r1!, {{r3}}", "stmia r0!, {{r3}}", "2: subs r2, #4", "bcs 1b",
+    "adds r2, #4", "bne 3f", "bx lr", "3:"
+);
+routine!(
+    "memclr" [4 8] => "memset",
+    "mov r2, r1", "movs r1, #0", "b 2f", "1: stmia r0!, {{r1}}", "2: subs r2, #4", "bcs 1b",
+    "adds r2, #4", "bne 3f", "bx lr", "3:"
+);

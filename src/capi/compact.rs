@@ -42,6 +42,24 @@ export! {
         }
     }
 
+    /// out[v] = own x[v] + the sum of weights[k] x[src[k]] over the edges k with dst[k] == v. The
+    /// lists may be in any order, and need no kl_graph. `src`, `dst`: (num_edges).
+    /// `weights`: (num_edges), or NULL for ones. `x`: (rows, width).
+    /// `out`: The shape of x, or if own is 0, any rows of its width.
+    fn compact_sum_edges_f32(
+        loops: kl_loops, num_edges: usize, src: *const u32, dst: *const u32, weights: *const f32,
+        own: f32, x: RawRows, out: RawRowsMut
+    ) {
+        let (out, edges) = (Written::new::<E>("out", &out)?, [1, num_edges]);
+        // SAFETY: the C contract holds, and the output is borrowed last.
+        unsafe {
+            let (x, src) = (out.input::<E>("x", &x)?, out.array::<E, _>("src", src, edges)?);
+            let dst = out.array::<E, _>("dst", dst, edges)?;
+            let weights = optional(weights).map(|data| out.array::<E, _>("weights", data, edges));
+            sum_edges(loops.decode("loops")?, src, dst, weights.transpose()?, own, x, out.rows())?;
+        }
+    }
+
     /// Reduces all rows to one, which is 0 without any. `x`: (rows, width). `out`: (1, width).
     fn compact_pool_f32(loops: kl_loops, reduce: kl_reduce, x: RawRows, out: RawRowsMut) {
         let out = Written::new::<E>("out", &out)?;

@@ -65,8 +65,18 @@ pub(crate) trait Real:
     /// Horner's rule, highest power first. It is never fused, so every board gets the same bits.
     #[inline(always)]
     fn polynomial(self, coefficients: &[Self]) -> Self {
-        let Some((&highest, others)) = coefficients.split_first() else { return Self::ZERO };
-        others.iter().fold(highest, |sum, &coefficient| sum * self + coefficient)
+        let Some((&highest, mut others)) = coefficients.split_first() else { return Self::ZERO };
+        let mut sum = highest;
+        // Firmware is optimised for size, which would keep even so short a loop.
+        macro_rules! first_terms {
+            ($($term:tt)*) => {$(
+                if let (Some(&coefficient), _) = (others.split_off_first(), $term) {
+                    sum = sum * self + coefficient;
+                }
+            )*};
+        }
+        first_terms!(1 2 3 4 5 6);
+        others.iter().fold(sum, |sum, &coefficient| sum * self + coefficient)
     }
 }
 

@@ -1,9 +1,11 @@
 //! The ways to make a [`Graph`], each of which establishes its invariants.
 
+use core::ops::Range;
+
 use super::Graph;
 use crate::Error;
 use crate::error::{check_count, check_len, check_room, split};
-use crate::target::HAS_SIMD;
+use crate::target::{HAS_CACHES, HAS_SIMD};
 
 impl<'a> Graph<'a> {
     /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
@@ -36,10 +38,15 @@ impl<'a> Graph<'a> {
         check_indices("dst", dst, num_dst)?;
 
         let mut slots = Slots::new(dst, arrays.indptr)?;
-        for (id, &row) in dst.iter().enumerate() {
-            *at(arrays.edge_id, slots.take(row)?)? = id as u32;
+        for (id, (&row, &source)) in dst.iter().zip(src).enumerate() {
+            let slot = slots.take(row)?;
+            *at(arrays.edge_id, slot)? = id as u32;
+            if !HAS_CACHES {
+                *at(arrays.src, slot)? = source;
+            }
         }
-        for (slot, &id) in arrays.src.iter_mut().zip(&*arrays.edge_id) {
+        // Caches serve scattered reads better than a second stream of scattered writes.
+        for (slot, &id) in arrays.src.iter_mut().zip(&*arrays.edge_id).filter(|_| HAS_CACHES) {
             *slot = *src.get(id as usize).ok_or(LOST)?;
         }
         let graph = arrays.into_graph(num_src);
@@ -75,13 +82,6 @@ impl<'a> Graph<'a> {
         check_counts(0, indptr.len().saturating_sub(1), num_rows)?;
         check_indptr(indptr, num_rows)?;
         Ok(Self { num_edges: num_rows, ..Self::assembled(0, [indptr, &[]], None) })
-    }
-
-    /// The same with one segment of all rows. `indptr` must start at 0.
-    #[inline(always)]
-    pub(crate) fn one_segment(indptr: &'a [u32; 2]) -> Self {
-        debug_assert!(indptr[0] == 0);
-        Self { num_edges: indptr[1] as usize, ..Self::assembled(0, [indptr, &[]], None) }
     }
 
     /// A graph whose edges all enter one destination, from the rows that `index` picks.
@@ -180,7 +180,7 @@ impl<'a> Graph<'a> {
     pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
         check_len("out", self.num_src, out.len())?;
         out.fill(0);
-        count(self.edges().map(|edge| edge.src), out)
+        count(self.src.get(self.positions(0..self.num_dst())).unwrap_or(&[]), out)
     }
 
     /// Turns each of `positions` into its row, and writes its id. `table` has the row of every 32nd
@@ -226,14 +226,21 @@ impl<'a> Graph<'a> {
         {
             *start = old + node;
         }
-        let mut slots = arrays.src.iter_mut().zip(arrays.edge_id.iter_mut());
-        for (node, positions) in self.row_ranges().enumerate() {
-            let row = self.edges_at(node, positions).map(|edge| (edge.src, edge.id));
-            for (edge, (src, id)) in
-                row.chain([(node as u32, (self.num_edges + node) as u32)]).zip(&mut slots)
-            {
-                (*src, *id) = edge;
+        for (node, Range { start, end }) in self.row_ranges().enumerate() {
+            let moved = start + node..end + node + 1;
+            let (own_src, sources) =
+                arrays.src.get_mut(moved.clone()).and_then(<[u32]>::split_last_mut).ok_or(LOST)?;
+            let (own_id, ids) =
+                arrays.edge_id.get_mut(moved).and_then(<[u32]>::split_last_mut).ok_or(LOST)?;
+            (*own_src, *own_id) = (node as u32, (self.num_edges + node) as u32);
+            let old = self.src.get(start..).ok_or(LOST)?.iter().zip(start as u32..u32::MAX);
+            for ((source, id), (&old, position)) in sources.iter_mut().zip(ids).zip(old) {
+                (*source, *id) = (old, position);
             }
+        }
+        // The old edges hold their positions, and the loops their ids, which are past those.
+        if let Some(ids) = self.edge_id {
+            arrays.edge_id.iter_mut().for_each(|id| *id = *ids.get(*id as usize).unwrap_or(id));
         }
         Ok(arrays.into_graph(nodes))
     }
@@ -278,7 +285,7 @@ impl<'a> Slots<'a> {
     fn new(rows: &[u32], indptr: &'a mut [u32]) -> Result<Self, Error> {
         indptr.fill(0);
         let (next, mut total) = (indptr.get_mut(1..).ok_or(LOST)?, 0);
-        count(rows.iter().copied(), next)?;
+        count(rows, next)?;
         for start in &mut *next {
             (*start, total) = (total, total + *start);
         }
@@ -294,8 +301,9 @@ impl<'a> Slots<'a> {
 }
 
 /// Adds one to `counts[node]` for each of `nodes`.
-fn count(nodes: impl Iterator<Item = u32>, counts: &mut [u32]) -> Result<(), Error> {
-    for node in nodes {
+#[inline(always)]
+fn count(nodes: &[u32], counts: &mut [u32]) -> Result<(), Error> {
+    for &node in nodes {
         *at(counts, node as usize)? += 1;
     }
     Ok(())

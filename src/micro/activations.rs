@@ -1,8 +1,9 @@
 //! Activations, and their gradients from their results.
 
-use super::elementwise::{Map, map_run};
+use super::elementwise::{Formula, Map, map_bursts, map_run};
 use super::parts::*;
 use crate::Activation;
+use crate::target::HAS_ROOM;
 
 impl<T: Lanes> Map<T, 2> for Activation<T> {
     fn fuses(self) -> bool {
@@ -15,12 +16,13 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
         let (is_negative, sign) = (x.lt(zero), x.all(-T::ZERO));
         let below_zero = x.abs() ^ sign;
         *out = match self {
+            // Without an FPU, a comparison is a call.
+            Self::Relu if S::IS_SCALAR && !HAS_ROOM => x.all(x.first().at_least_zero()),
             Self::Relu => is_negative.select(zero, x),
             Self::LeakyRelu(slope) => is_negative.select(x * x.all(slope), x),
             Self::Elu(_) if S::IS_SCALAR && is_negative.to_bits() == 0 => x,
             Self::Elu(alpha) => {
-                let x_or_zero = if S::IS_SCALAR { x } else { below_zero };
-                is_negative.select(exp_minus_one(simd, x_or_zero) * x.all(alpha), x)
+                is_negative.select(exp_minus_one(simd, below_zero) * x.all(alpha), x)
             }
             Self::Sigmoid => {
                 let small = exp(simd, below_zero);
@@ -33,29 +35,21 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
         };
     }
 
-    #[inline(never)]
-    unsafe fn one_by_one(self, at: [*mut T; 2], run: &Axis<2>) {
-        // SAFETY: each loop asks the same.
-        unsafe {
-            match self {
-                Self::Relu => map_run::<T, _, 2, 8>(ReluOfBits, at, run),
-                Self::LeakyRelu(slope) => map_run::<T, _, 2, 4>(Self::LeakyRelu(slope), at, run),
-                Self::Elu(alpha) => map_run::<T, _, 2, 1>(Self::Elu(alpha), at, run),
-                Self::Sigmoid => map_run::<T, _, 2, 1>(Self::Sigmoid, at, run),
-                Self::Tanh => map_run::<T, _, 2, 1>(Self::Tanh, at, run),
-            }
-        }
-    }
-}
-
-/// ReLU in integer registers, which need no FPU and are the faster to store.
-#[derive(Clone, Copy)]
-struct ReluOfBits;
-
-impl<T: Lanes> Map<T, 2> for ReluOfBits {
     #[inline(always)]
-    fn apply<S: Isa>(self, simd: S, [out, x]: &mut [Vector<T, S>; 2]) {
-        *out = Vector::splat(simd, x.first().at_least_zero());
+    fn formula(self) -> Option<Formula<T>> {
+        Some(Formula::Activate(self))
+    }
+
+    #[inline(always)]
+    unsafe fn one_by_one(self, at: [*mut T; 2], run: &Axis<2>) {
+        // SAFETY: any bursts and then the single elements cover the run once.
+        unsafe {
+            let (at, rest) = match self {
+                Self::Relu => map_bursts::<T, _, 2, 4>(Self::Relu, at, run),
+                _ => (at, *run),
+            };
+            map_run(self, at, &rest);
+        }
     }
 }
 
@@ -74,5 +68,21 @@ impl<T: Lanes> Map<T, 3> for Slope<T> {
             Activation::Sigmoid => grad * (y * (one - y)),
             Activation::Tanh => grad * ((one - y) * (one + y)),
         };
+    }
+
+    #[inline(always)]
+    unsafe fn one_by_one(self, at: [*mut T; 3], run: &Axis<3>) {
+        use Activation::*;
+        // SAFETY: the bursts and then the single elements cover the run once.
+        unsafe {
+            let (at, rest) = match self.0 {
+                Relu => map_bursts::<T, _, 3, 4>(Self(Relu), at, run),
+                LeakyRelu(slope) => map_bursts::<T, _, 3, 4>(Self(LeakyRelu(slope)), at, run),
+                Elu(alpha) => map_bursts::<T, _, 3, 4>(Self(Elu(alpha)), at, run),
+                Sigmoid => map_bursts::<T, _, 3, 8>(Self(Sigmoid), at, run),
+                Tanh => map_bursts::<T, _, 3, 8>(Self(Tanh), at, run),
+            };
+            map_run(self, at, &rest);
+        }
     }
 }

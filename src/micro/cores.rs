@@ -25,6 +25,27 @@ pub trait Core: Copy {
         unsafe { map_panel(self.isa(), map, panel) }
     }
 
+    /// A loop for contiguous rows, which gives the bits of the generic scalar ones.
+    #[inline(always)]
+    fn pair_loop<T: Lanes>(self, _: Pairing) -> Option<PairLoop<T>> {
+        None
+    }
+
+    /// Writes `exp(from − shift)` and returns their sum, added in order, or does nothing.
+    ///
+    /// # Safety
+    /// - Both lines have `len` elements, at least one, and `to` is writable.
+    #[inline(always)]
+    unsafe fn exponentiate<T: Lanes>(
+        self,
+        _shift: T,
+        _from: Line<T>,
+        _to: Line<T>,
+        _len: usize,
+    ) -> Option<T> {
+        None
+    }
+
     /// # Safety
     /// - As for [`MatVec::by_rows`].
     #[inline(always)]
@@ -51,7 +72,7 @@ pub trait Core: Copy {
 
     /// # Safety
     /// - As for [`MatMul::by_blocks`].
-    /// - Without `GENERAL`, all rows are contiguous, α is 1, and β is 0 or 1.
+    /// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
     #[inline(always)]
     unsafe fn multiply<T: Lanes, const GENERAL: bool>(self, job: &MatMul<Scaled<T>>) {
         // SAFETY: the two contracts are one.

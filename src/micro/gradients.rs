@@ -5,7 +5,9 @@
 
 use super::gsddmm::{Terms, dot_block};
 use super::parts::*;
-use crate::spec::Derivative;
+use super::{Core, ScalarCore};
+use crate::spec::{Derivative, Op};
+use crate::target::HAS_VFP;
 
 /// The operands of the feature walk.
 pub const GRAD: usize = 0;
@@ -62,7 +64,13 @@ impl<T: Lanes> Shares<T> {
         debug_assert!(S::IS_SCALAR || self.form.steps.iter().all(|step| matches!(step, 0 | 1)));
         // SAFETY: each loop gets this run's form. With the weights', the rows suit a dot product.
         unsafe {
+            if const { S::IS_SCALAR && HAS_VFP } && self.add_by_pairs(edges) {
+                return;
+            }
             match self.form {
+                _ if const { HAS_VFP && T::IS_SINGLE } => {
+                    self.add_as::<S, false>(simd, edges, || self.form)
+                }
                 WEIGHTED_SUM_SOURCES => self.add_hot(simd, edges, || WEIGHTED_SUM_SOURCES),
                 _ if const { S::IS_SCALAR } => self.add_as::<S, false>(simd, edges, || self.form),
                 COPY_SUM_SOURCES => self.add_hot(simd, edges, || COPY_SUM_SOURCES),
@@ -81,6 +89,29 @@ impl<T: Lanes> Shares<T> {
                 _ => self.add_as::<S, false>(simd, edges, || self.form),
             }
         }
+    }
+
+    /// Returns false, having done nothing, if the core has no loop for this form.
+    ///
+    /// # Safety
+    /// - As for [`add`](Self::add).
+    #[inline(always)]
+    unsafe fn add_by_pairs(&self, edges: &Edges) -> bool {
+        let Form { derivative, has_winners, steps } = self.form;
+        let (pairing, lhs, rhs) = match (derivative, steps[GRAD], steps[UPSTREAM], steps[OTHER]) {
+            _ if has_winners || !self.indptr.is_null() => return false,
+            (Derivative::One, 1, 1, _) => (Pairing::Each(Op::Add), GRAD, UPSTREAM),
+            (Derivative::Other, 1, 1, 0) => (Pairing::AddScaled, UPSTREAM, OTHER),
+            (Derivative::Other, 1, 0, 1) => (Pairing::AddScaled, OTHER, UPSTREAM),
+            (Derivative::Other, 0, 1, 1) => (Pairing::AddDot, UPSTREAM, OTHER),
+            _ => return false,
+        };
+        let Some(pair_loop) = ScalarCore.pair_loop(pairing) else { return false };
+        let block =
+            &EdgeBlock { len: edges.len, rows: [self.rows[lhs], self.rows[rhs], self.rows[GRAD]] };
+        // SAFETY: the loop was chosen for these steps, and a run is never empty.
+        unsafe { pair_loop(block, self.len) };
+        true
     }
 
     /// Even a prefetch that is skipped slows narrow rows, so those in cache get a loop without it.

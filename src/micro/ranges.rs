@@ -18,7 +18,12 @@ pub unsafe fn tabulate_line<T>(simd: impl Isa, line: Line<T>, len: u32, value: i
                 *line.first.add(index as usize) = value(index);
             }
         } else {
-            for index in 0..len {
+            let bursts = if !HAS_SIMD && line.step == 1 { len / 4 } else { 0 };
+            for first in (0..bursts).map(|burst| 4 * burst) {
+                let values = [value(first), value(first + 1), value(first + 2), value(first + 3)];
+                line.first.add(first as usize).cast::<[T; 4]>().write(values);
+            }
+            for index in 4 * bursts..len {
                 *line.at(index as usize) = value(index);
             }
         }

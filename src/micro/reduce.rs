@@ -1,6 +1,7 @@
 //! The least or greatest element along an axis, or its index.
 
 use super::parts::*;
+use crate::target::HAS_ROOM;
 
 /// Its operands are the input and the result. The result is `values`, or if that is null `indices`.
 #[derive(Clone, Copy)]
@@ -19,7 +20,27 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
         let (mut best, mut winners) = (sign.all(-T::INFINITY), sign.all(T::carrying(0)));
         // SAFETY: the registers are the group's own, and a result has an element for each group.
         unsafe {
-            if ALONG {
+            if const { !HAS_ROOM } {
+                let (mut most, mut winner, is_min) =
+                    (-T::INFINITY, 0, self.sign.is_sign_negative());
+                let mut consider = |number, value: T| {
+                    if !value.le(&most) && !most.is_nan() {
+                        rarely();
+                        (most, winner) = (value, number);
+                    }
+                };
+                match is_min {
+                    true => {
+                        group.for_each::<false>(origins, |number, [x, _]| consider(number, -*x))
+                    }
+                    false => group.for_each::<true>(
+                        origins,
+                        #[inline(always)]
+                        |number, [x, _]| consider(number, *x),
+                    ),
+                }
+                (best, winners) = (sign.all(most), sign.all(T::carrying(winner as u32)));
+            } else if ALONG {
                 let max = group.max(origins, 0, sign);
                 for register in group.registers() {
                     let values = group.padded(
@@ -51,4 +72,23 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
             }
         }
     }
+}
+
+/// The first NaN or else the first of the greatest, among `factor` times each element.
+///
+/// # Safety
+/// - The line has `len` elements.
+#[inline(always)]
+pub unsafe fn greatest<T: Lanes>(mut line: Line<T>, len: usize, factor: T) -> T {
+    let mut most = -T::INFINITY;
+    for _ in 0..len {
+        // SAFETY: this is the next of them.
+        let value = unsafe { *line.first } * factor;
+        line = line.skip(1);
+        if !value.le(&most) && !most.is_nan() {
+            rarely();
+            most = value;
+        }
+    }
+    most
 }

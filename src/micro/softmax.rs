@@ -5,6 +5,8 @@
 
 use super::elementwise::Map;
 use super::parts::*;
+use super::{Core, ScalarCore};
+use crate::target::HAS_ROOM;
 
 /// What to subtract from a group whose maximum is `max`. All −inf then gives zeros, not NaN.
 #[inline(always)]
@@ -56,27 +58,62 @@ pub struct WholeSoftmax<T>(pub [*mut T; 2]);
 impl<T: Lanes> Pass<T, 2> for WholeSoftmax<T> {
     #[inline(always)]
     unsafe fn apply<S: Isa, const ALONG: bool>(self, group: &Group<T, S, 2, ALONG>) {
-        debug_assert!(!ALONG);
-        let (mut max, mut sums) =
-            (Vector::splat(group.simd, -T::INFINITY), LongSum::new(group.simd));
         // SAFETY: the addresses are those of members, in the pass's operands.
         unsafe {
-            // A NaN need not win here, as it reaches every result through the sum.
-            group.for_each(self.0, |[_, x]| {
-                let x = Vector::load(group.simd, None, x);
-                max = max.lt(x).select(x, max);
-            });
-            let shift = shift(max);
-            group.for_each(self.0, |[out, x]| {
-                let power = exp(group.simd, Vector::load(group.simd, None, x) - shift);
-                sums.add(power);
-                power.store(None, out);
-            });
-            let scale = max.all(T::ONE) / at_least_one(sums.value());
-            group.for_each(self.0, |[out, _]| {
-                (Vector::load(group.simd, None, out) * scale).store(None, out)
-            });
+            let scale = T::ONE / exponentials(group, self.0, true).1;
+            group.for_each::<true>(
+                self.0,
+                #[inline(always)]
+                |_, [out, _]| *out = *out * scale,
+            );
         }
+    }
+}
+
+/// Without lanes: a group's [`shift`], and the sum of `exp(x − shift)`, or 1 if that is less. If it
+/// `writes`, the terms go to the first operand. `x` is the second.
+///
+/// # Safety
+/// - `origins` are those of the operands that the group lies in. If it `writes`, the first is writable.
+#[inline(always)]
+pub unsafe fn exponentials<T: Lanes, S: Isa, const ALONG: bool>(
+    group: &Group<T, S, 2, ALONG>,
+    origins: [*mut T; 2],
+    writes: bool,
+) -> (T, T) {
+    let (one_lane, mut max, mut unwanted) =
+        (|value| Vector::splat(pulp::Scalar, value), -T::INFINITY, T::ZERO);
+    // SAFETY: the addresses are those of members, and a line has all of them.
+    unsafe {
+        // A NaN need not win here, as it reaches every result through the sum.
+        group.for_each::<true>(
+            origins,
+            #[inline(always)]
+            |_, [_, x]| max = if *x > max { *x } else { max },
+        );
+        let shift = shift(one_lane(max)).first();
+        let lines =
+            group.line(origins, 0).zip(group.line(origins, 1)).filter(|_| group.len() < CHAIN);
+        let sum = lines.and_then(|(out, x)| {
+            ScalarCore.exponentiate(
+                shift,
+                x,
+                if writes { out } else { Line::new(&raw mut unwanted, 0) },
+                group.len(),
+            )
+        });
+        let sum = sum.unwrap_or_else(|| {
+            let mut sums = LongSum::new(pulp::Scalar);
+            group.for_each::<false>(origins, |_, [out, x]| {
+                let power = exp(pulp::Scalar, one_lane(*x - shift));
+                sums.add(power);
+                if writes {
+                    *out = power.first();
+                }
+            });
+            sums.value().first()
+        });
+        (shift, at_least_one(one_lane(sum)).first())
     }
 }
 
@@ -104,8 +141,21 @@ impl<T: Lanes> Pass<T, 3> for SoftmaxGradient<T> {
     #[inline(always)]
     unsafe fn apply<S: Isa, const ALONG: bool>(self, group: &Group<T, S, 3, ALONG>) {
         let mut sums = LongSum::new(group.simd);
-        // SAFETY: the registers are the group's own, in the pass's operands.
+        // SAFETY: the registers and the addresses are the group's own, in the pass's operands.
         unsafe {
+            if const { !HAS_ROOM } && group.len() < CHAIN {
+                let mut mean = T::ZERO;
+                group.for_each::<true>(
+                    self.0,
+                    #[inline(always)]
+                    |_, [_, y, grad]| mean = mean + *y * *grad,
+                );
+                return group.for_each::<true>(
+                    self.0,
+                    #[inline(always)]
+                    |_, [out, y, grad]| *out = *y * (*grad - mean),
+                );
+            }
             for register in group.registers() {
                 sums.add(group.load(self.0, 1, register) * group.load(self.0, 2, register));
             }

@@ -4,8 +4,9 @@ use super::cores::dispatch;
 use super::elementwise::Map;
 use super::parts::*;
 use super::random::{BLOCK_WORDS, Bernoulli, Distribution, WordBlock, draw_block};
-use super::softmax::{at_least_one, shift};
+use super::softmax::{at_least_one, exponentials, shift};
 use crate::element::{Real, Variate};
+use crate::target::HAS_ROOM;
 use crate::{Adam, Backend, Float, Rng};
 
 /// Adam, with both bias corrections folded into the learning rate and epsilon. Nothing is fused, so
@@ -85,18 +86,23 @@ impl<T: Lanes + Variate> Loss<T> {
                     origins[operand]
                         .offset(starts[operand] + label as isize * members.steps[operand])
                 };
-                let (shift, logit, mut sums) =
-                    (shift(group.max(origins, 1, zero)), *at_label(1), LongSum::new(simd));
-                for register in group.registers() {
-                    let power = exp(simd, group.load(origins, 1, register) - shift);
-                    sums.add(group.padded(register, power, T::ZERO));
-                    if self.writes {
-                        group.store(origins, register, power);
+                let logit = *at_label(1);
+                let (shift, sum) = if const { !HAS_ROOM } {
+                    exponentials(&group, origins, self.writes)
+                } else {
+                    let (shift, mut sums) =
+                        (shift(group.max(origins, 1, zero)), LongSum::new(simd));
+                    for register in group.registers() {
+                        let power = exp(simd, group.load(origins, 1, register) - shift);
+                        sums.add(group.padded(register, power, T::ZERO));
+                        if self.writes {
+                            group.store(origins, register, power);
+                        }
                     }
-                }
-                let sum = at_least_one(group.total(sums)).first();
+                    (shift.first(), at_least_one(group.total(sums)).first())
+                };
                 let log = if sum.is_nan() { sum } else { sum.log2() * T::LN_2 };
-                total.add(Vector::splat(pulp::Scalar, log + (shift.first() - logit)));
+                total.add(Vector::splat(pulp::Scalar, log + (shift - logit)));
                 if self.writes {
                     *at_label(0) = *at_label(0) - sum;
                     let scale = zero.all(T::ONE / (sum * self.count));

@@ -75,10 +75,41 @@ pub fn aggregate(
     run::aggregate(backend, graph, reduce, x, weights, out)
 }
 
+/// `out[v] = own · x[v] + Σ weights[k] · x[src[k]]`, over the edges `k` with `dst[k] == v`.
+///
+/// The lists may be in any order, so edges that change with each call need no [`Graph`], and its code
+/// no flash. Without `weights` each is 1. If `own` is 0, `out` may have any number of rows. Each addition
+/// rounds, so the error grows with a node's edges: for more than a few hundred, use [`aggregate`].
+///
+/// # Errors
+/// If the lists differ in length, an index is not a row, or `out` has another shape.
+///
+/// ```
+/// use kernlet::Backend;
+/// use kernlet::compact::{Rows, RowsMut, sum_edges};
+///
+/// let (x, mut y) = (Rows::new(&[1.0, 10.0, 100.0], 3, 1)?, [0.0; 3]);
+/// sum_edges(Backend::detect(), &[0, 2, 1], &[2, 0, 2], None, 2.0, x, RowsMut::new(&mut y, 3, 1)?)?;
+/// assert_eq!(y, [102.0, 20.0, 211.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn sum_edges(
+    backend: Backend,
+    src: &[u32],
+    dst: &[u32],
+    weights: Option<&[f32]>,
+    own: f32,
+    x: Rows<f32>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::sum_edges(backend, [src, dst], weights, own, x, out)
+}
+
 /// Reduces all rows of `x` to the one of `out`, which is 0 without any: a graph's readout.
 ///
 /// # Errors
-/// If `out` is not one row of the width of `x`, or `x` has 2³² − 1 rows or more.
+/// If `out` is not one row of the width of `x`.
 ///
 /// ```
 /// use kernlet::compact::{Rows, RowsMut, pool};

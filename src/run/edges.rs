@@ -55,9 +55,12 @@ pub fn for_each_block<T: Copy>(
     views: &EdgeViews<T>,
     mut visit: impl FnMut(&EdgeBlock<T>),
 ) {
-    let first_row = views.iter().any(|&(_, on)| on == Target::Dst).then_some(0);
+    let first_row = (views[0].1 == Target::Dst || views[1].1 == Target::Dst).then_some(0);
     for_each_edges(graph, 0..graph.num_edges(), first_row, &mut |edges| {
-        visit(&EdgeBlock { len: edges.len, rows: views.map(|view| edges.rows(view)) });
+        visit(&EdgeBlock {
+            len: edges.len,
+            rows: [edges.rows(views[0]), edges.rows(views[1]), edges.rows(views[2])],
+        });
     });
 }
 

@@ -1,6 +1,6 @@
 //! Maps, copies and fills.
 
-use crate::micro::elementwise::{Map, Panel, copy_panel};
+use crate::micro::elementwise::{Map, Panel, copy_panel, copy_words};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::{Machine, MapPlan, Misfit, require};
@@ -105,7 +105,7 @@ unsafe fn map_staged<T: Lanes, M: Map<T, N>, const N: usize>(
 
 #[inline(always)]
 pub fn copy<T: Copy>(backend: Backend, from: &View<T>, out: &mut ViewMut<T>) -> Result<(), Misfit> {
-    convert(backend, from, out, core::convert::identity)
+    broadcast::<T, T, true>(backend, from, out, core::convert::identity)
 }
 
 /// `out = function(from)`, with `from` broadcast.
@@ -116,10 +116,21 @@ pub fn convert<A: Copy, B: Copy>(
     out: &mut ViewMut<B>,
     function: impl Fn(A) -> B + Copy,
 ) -> Result<(), Misfit> {
+    broadcast::<A, B, false>(backend, from, out, function)
+}
+
+/// With `IS_COPY`, the types are one and the function changes nothing.
+#[inline(always)]
+fn broadcast<A: Copy, B: Copy, const IS_COPY: bool>(
+    backend: Backend,
+    from: &View<A>,
+    out: &mut ViewMut<B>,
+    function: impl Fn(A) -> B + Copy,
+) -> Result<(), Misfit> {
     if !out.is_empty() {
         require(!from.is_empty())?;
         // SAFETY: both have just been found not to be empty.
-        unsafe { repeat(backend, from, out, function) };
+        unsafe { repeat::<A, B, IS_COPY>(backend, from, out, function) };
     }
     Ok(())
 }
@@ -129,14 +140,17 @@ pub fn convert<A: Copy, B: Copy>(
 pub fn fill<T: Copy>(backend: Backend, value: T, out: &mut ViewMut<T>) {
     if !out.is_empty() {
         // SAFETY: a scalar is not empty either.
-        unsafe { repeat(backend, &View::scalar(&value), out, core::convert::identity) }
+        unsafe {
+            repeat::<T, T, true>(backend, &View::scalar(&value), out, core::convert::identity)
+        }
     }
 }
 
 /// # Safety
 /// - Neither view is empty.
+/// - With `IS_COPY`, `A` is `B`.
 #[inline(never)]
-unsafe fn repeat<A: Copy, B: Copy>(
+unsafe fn repeat<A: Copy, B: Copy, const IS_COPY: bool>(
     backend: Backend,
     from: &View<A>,
     out: &mut ViewMut<B>,
@@ -146,10 +160,13 @@ unsafe fn repeat<A: Copy, B: Copy>(
     let walk = &mut Walk::new();
     walk.plan_any_order(out.shape(), &[out.layout().axes(), from.layout().axes()]);
     for [to, at] in walk.panel_starts() {
-        let origins = (from.origin().wrapping_offset(at), out.origin().wrapping_offset(to));
+        let (from, out) = (from.origin().wrapping_offset(at), out.origin().wrapping_offset(to));
+        let axes = [walk.run(), walk.rows()];
         // SAFETY: the walk stays within views that are not empty, and a mutable one overlaps no other.
-        dispatch!(backend, |simd| unsafe {
-            copy_panel(simd, origins, [walk.run(), walk.rows()], function)
-        });
+        unsafe {
+            if !(IS_COPY && copy_words((from, out.cast()), axes)) {
+                dispatch!(backend, |simd| copy_panel(simd, (from, out), axes, function));
+            }
+        }
     }
 }

@@ -1,9 +1,9 @@
 //! The outer loops of gsddmm: blocks of edges, and the runs or pieces of their features.
 
 use super::edges::{EdgeViews, for_each_block};
-use crate::micro::dispatch;
-use crate::micro::gsddmm::{Terms, Writer, dot_block, run_loop};
+use crate::micro::gsddmm::{Terms, Writer, dot_block, map_strided, run_loop};
 use crate::micro::parts::*;
+use crate::micro::{Core, ScalarCore, dispatch};
 use crate::plan::{DotPlan, EdgeMapPlan, Machine, Misfit, turned};
 use crate::spec::{Op, Operand, Target};
 use crate::target::HAS_ROOM;
@@ -52,7 +52,12 @@ pub fn dot<T: Lanes>(
     // the plan says so, and is one element of `out`.
     unsafe {
         match plan.sums_of_edge {
-            _ if plan.suits_pieces && dispatch!(backend, |simd| work.short_dots(simd, terms)) => {}
+            _ if HAS_ROOM
+                && plan.suits_pieces
+                && dispatch!(backend, |simd| work.short_dots(simd, terms)) => {}
+            _ if !HAS_ROOM => {
+                work.for_each_run(true, |block| dot_block(pulp::Scalar, block, terms))
+            }
             Some(count) => work.edge_by_edge(plan.backend, terms, count),
             None => for_each_block(graph, work.views, |block| {
                 for offsets in work.features.elements() {
@@ -80,6 +85,9 @@ impl<T: Lanes> EdgeWork<'_, T> {
     unsafe fn by_runs<S: Isa>(self, simd: S, op: Op, cut: Cut) {
         // SAFETY: the rows start at a run whose strides suit the loop, and one term fits a register.
         unsafe {
+            if const { !HAS_ROOM } {
+                return self.without_lanes(op);
+            }
             match run_loop::<T, S>(cut, op) {
                 Some(run_loop) => for_each_block(self.graph, self.views, |block| {
                     for offsets in self.features.run_starts() {
@@ -90,6 +98,43 @@ impl<T: Lanes> EdgeWork<'_, T> {
                     self.by_pieces::<S, Multiplied, 1>(simd, op)
                 }
                 None => self.by_pieces::<S, AnyOp, 1>(simd, op),
+            }
+        }
+    }
+
+    /// # Safety
+    /// - The work is valid.
+    #[inline(always)]
+    unsafe fn without_lanes(self, op: Op) {
+        let run = self.features.run();
+        let [lhs_step, rhs_step, out_step, _] = run.strides;
+        let pairing = Pairing::of(op, [lhs_step, rhs_step]).filter(|_| out_step == 1);
+        let pair_loop = pairing.and_then(|pairing| ScalarCore.pair_loop(pairing));
+        // SAFETY: the rows start a run, and a core's loop was chosen for its strides.
+        self.for_each_run(false, |block| unsafe {
+            match pair_loop {
+                Some(pair_loop) => pair_loop(block, run.len),
+                None => map_strided(op, block, run),
+            }
+        });
+    }
+
+    /// Calls `visit` with each block, from the start of every run, or with `elements` from every
+    /// element. It divides where a cursor would count, and so takes less stack.
+    #[inline(always)]
+    fn for_each_run(self, elements: bool, mut visit: impl FnMut(&EdgeBlock<T>)) {
+        let run = self.features.run();
+        for offsets in (0..).map_while(|index| self.features.nth_run(None, index)) {
+            for at in 0..if elements { run.len } else { 1 } {
+                let (offsets, [lhs, rhs, out]) = (run.advance(offsets, at as isize), self.views);
+                let shifted = |&(rows, on): &(Line<T>, Target), operand: usize| {
+                    (rows.shifted(offsets[operand]), on)
+                };
+                for_each_block(
+                    self.graph,
+                    &[shifted(lhs, LHS), shifted(rhs, RHS), shifted(out, OUT)],
+                    &mut visit,
+                );
             }
         }
     }

@@ -2,10 +2,13 @@
 
 use super::softmax::for_each_group;
 use crate::micro::gemv::MatVec;
+use crate::micro::gspmm::{Aggregation, Nodes};
 use crate::micro::parts::*;
 use crate::micro::reduce::Winners;
+use crate::micro::{Core, ScalarCore};
 use crate::plan::{MatVecPlan, Misfit, plan_lanes, plan_sum_except, require};
-use crate::target::HAS_ROOM;
+use crate::spec::Op;
+use crate::target::HAS_VFP;
 use crate::view::Layout;
 use crate::{Backend, Reduce, View, ViewMut};
 
@@ -27,7 +30,13 @@ pub fn sum<T: Lanes>(
         let (a, y) = (x.origin().wrapping_offset(from), out.origin().wrapping_offset(to));
         // SAFETY: a run of the other axes and the summed one make a matrix within `x`, and the same
         // run lies within `out`.
-        unsafe { MatVec::at(backend, [a, &one], y, plan, Scaled::WRITE).run(backend) };
+        unsafe {
+            if columns > CHAIN
+                || !fold_rows(Reduce::Sum, Line::new(a, step), columns, others.run(), y)
+            {
+                MatVec::at(backend, [a, &one], y, plan, Scaled::WRITE).run(backend);
+            }
+        }
     }
     Ok(())
 }
@@ -48,7 +57,7 @@ pub fn sum_except<T: Lanes>(
     // SAFETY: the kept axis and a run of the others make a matrix within `x`, and `out` has an
     // element for each of its rows.
     unsafe {
-        if HAS_ROOM && others.is_single_run() {
+        if others.is_single_run() {
             sums.run(backend);
         } else {
             sums.by_regions(&mut |rows, tally| {
@@ -76,7 +85,7 @@ pub fn extremes<T: Lanes>(
     let pass =
         Winners { x: x.origin(), sign, values: out.origin(), indices: core::ptr::null_mut() };
     // SAFETY: the pass points at these views.
-    unsafe { find(backend, pass, x.layout(), axis, out.layout()) }
+    unsafe { find::<T, true>(backend, pass, x.layout(), axis, out.layout()) }
 }
 
 #[inline(always)]
@@ -93,13 +102,14 @@ pub fn argmax<T: Lanes>(
         indices: out.origin(),
     };
     // SAFETY: the pass points at these views.
-    unsafe { find(backend, pass, x.layout(), axis, out.layout()) }
+    unsafe { find::<T, false>(backend, pass, x.layout(), axis, out.layout()) }
 }
 
 /// # Safety
+/// - With `FOLDS`, the pass writes values.
 /// - `x` and `out` are the layouts of the views that `pass` points at, and `out` is a mutable one.
 #[inline(never)]
-unsafe fn find<T: Lanes>(
+unsafe fn find<T: Lanes, const FOLDS: bool>(
     backend: Backend,
     pass: Winners<T>,
     x: &Layout,
@@ -109,6 +119,14 @@ unsafe fn find<T: Lanes>(
     let others = &mut Walk::new();
     let Some((len, step)) = plan_lanes(x, axis, out, others)? else { return Ok(()) };
     require(len > 0)?;
+    let reduce = if pass.sign.is_sign_negative() { Reduce::Min } else { Reduce::Max };
+    // SAFETY: the one run of the others and the lanes make a matrix within `x`.
+    if FOLDS
+        && others.is_single_run()
+        && unsafe { fold_rows(reduce, Line::new(pass.x, step), len, others.run(), pass.values) }
+    {
+        return Ok(());
+    }
     let members = Members {
         indptr: &[],
         len,
@@ -119,4 +137,36 @@ unsafe fn find<T: Lanes>(
     // SAFETY: the members are one axis of `x`, and the walk covers its others and `out`.
     unsafe { for_each_group(backend, pass, &members, others) };
     Ok(())
+}
+
+/// Reduces `len` rows as the edges of one node, if the core has a loop for that and their `run` adjoins.
+///
+/// # Safety
+/// - Each row starts the run in its first operand, and `out` in its second, which is writable.
+#[inline(always)]
+unsafe fn fold_rows<T: Lanes>(
+    reduce: Reduce,
+    rows: Line<T>,
+    len: usize,
+    run: &Axis<2>,
+    out: *mut T,
+) -> bool {
+    let Some(end) = u32::try_from(len).ok().filter(|_| HAS_VFP && run.is_unit()) else {
+        return false;
+    };
+    let (lhs, indptr) = (Gathered { rows, indices: Indices::POSITIONS }, &[0, end]);
+    let job = Aggregation {
+        op: Op::Copy,
+        reduce,
+        indptr: indptr.as_ptr(),
+        edge_ids: Indices::POSITIONS,
+        lhs,
+        rhs: lhs,
+        out: Line::new(out, 0),
+        arg: Line::NONE,
+        prefetch_end: 0,
+        finish: Plain::WRITE,
+    };
+    // SAFETY: each position is a row, and the columns are the run.
+    unsafe { ScalarCore.fold(&job, Nodes { first: 0, indptr }, &(0..run.len)) }
 }

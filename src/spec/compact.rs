@@ -66,6 +66,21 @@ pub fn group_width(operand: &'static str, width: usize, groups: usize) -> Result
     Ok(each)
 }
 
+#[inline(always)]
+pub fn check_edge_list(
+    [src, dst]: [&[u32]; 2],
+    weights: Option<usize>,
+    x: Lens,
+    adds_own: bool,
+    out: Lens,
+) -> Result<(), Error> {
+    check_shape("out", [if adds_own { x[0] } else { out[0] }, x[1]], out)?;
+    check_len("dst", src.len(), dst.len())?;
+    check_len("weights", src.len(), weights.unwrap_or(src.len()))?;
+    check_indices("src", src, x[0])?;
+    check_indices("dst", dst, out[0])
+}
+
 /// `picked` has the rows of `whole` that `index` names.
 #[inline(always)]
 pub fn check_picks(

@@ -65,8 +65,10 @@ pub fn output_shape(lhs: &Layout, rhs: &Layout) -> Result<Shape, Error> {
     Ok(shape)
 }
 
+#[allow(clippy::eq_op, reason = "the difference tells infinities")]
 pub fn check_not_negative<T: Float>(operand: &'static str, value: T) -> Result<(), Error> {
-    check_domain(value.is_finite() && value >= T::ZERO, operand, "finite and at least 0")
+    // −∞ and NaN fail the first test, and +∞ the second. LLVM makes 80 bytes of `is_finite` here.
+    check_domain(value >= T::ZERO && value - value == T::ZERO, operand, "finite and at least 0")
 }
 
 /// The gradients on both sides of a result `y` have its shape. In place, one is both.

@@ -2,6 +2,7 @@
 //! shuffles that sum their lanes.
 
 use crate::micro::parts::*;
+use crate::micro::{Core, ScalarCore};
 use crate::target::HAS_ROOM;
 
 /// What each edge sums: `len` elements of each operand that are `steps` apart.
@@ -28,7 +29,16 @@ pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: 
     unsafe {
         match terms.len {
             len if len > CHAIN * lanes => long_dots(simd, block, terms),
-            _ if const { S::IS_SCALAR } => dot_groups::<T, S, false, ANY>(simd, block, terms),
+            len if const { S::IS_SCALAR } => {
+                let pairing = if terms.adds { Pairing::AddDot } else { Pairing::Dot };
+                match ScalarCore
+                    .pair_loop(pairing)
+                    .filter(|_| len > 0 && matches!(terms.steps, [1, 1]))
+                {
+                    Some(pair_loop) => pair_loop(block, len),
+                    None => dot_groups::<T, S, false, ANY>(simd, block, terms),
+                }
+            }
             _ if terms.steps[RHS] == 0 => dot_groups::<T, S, true, ANY>(simd, block, terms),
             len if (1..lanes).contains(&len) => dot_groups::<T, S, false, 0>(simd, block, terms),
             len if len == lanes => dot_groups::<T, S, false, 1>(simd, block, terms),

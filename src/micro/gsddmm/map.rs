@@ -1,5 +1,6 @@
 //! gsddmm's element-wise operations.
 
+use crate::micro::elementwise::{copy_run, map_run};
 use crate::micro::parts::*;
 use crate::spec::Op;
 
@@ -16,6 +17,34 @@ pub fn run_loop<T: Lanes, S: Isa>(cut: Cut, op: Op) -> Option<RunLoop<T, S>> {
         (Cut::Paired, _) => map_runs::<T, S, AnyOp, false>,
         (Cut::Pieces, _) => return None,
     })
+}
+
+/// The one loop of a core with little room.
+///
+/// # Safety
+/// - Each row of the block starts `run`.
+#[inline(never)]
+pub unsafe fn map_strided<T: Lanes>(op: Op, block: &EdgeBlock<T>, run: &Axis<4>) {
+    let [lhs_step, rhs_step, out_step, _] = run.strides;
+    for edge in 0..block.len {
+        // SAFETY: the block has this edge, and its rows the run.
+        unsafe {
+            let [lhs, rhs, out] = block.edge(edge);
+            match op {
+                Op::Copy => copy_run(
+                    Line::new(lhs, lhs_step),
+                    Line::new(out, out_step),
+                    run.len,
+                    &|value| value,
+                ),
+                _ => map_run(
+                    op,
+                    [out, lhs, rhs],
+                    &Axis { len: run.len, strides: [out_step, lhs_step, rhs_step] },
+                ),
+            }
+        }
+    }
 }
 
 type RunLoop<T, S> = unsafe fn(S, Op, &EdgeBlock<T>, usize);

@@ -22,8 +22,8 @@ impl<T: Lanes> FloatAggregation<T> {
     ///
     /// # Safety
     /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
-    /// - Those columns lie within each row at `strides`. If `K` is above 1, the strides of the left
-    ///   operand and of the outputs are 1.
+    /// - Those columns lie within each row at `strides`. If `K` is above 1, those are 1, but the right
+    ///   operand's may be 0.
     #[inline(never)]
     pub unsafe fn fold_columns<const K: usize, const GENERAL: bool>(
         &self,
@@ -45,12 +45,16 @@ impl<T: Lanes> FloatAggregation<T> {
         for (row, ends) in (nodes.first..).zip(nodes.indptr.windows(2)) {
             let Range { start, end } = ends[0] as usize..ends[1] as usize;
             let compares = !sums && start < end;
-            let mut results = [if compares { -T::INFINITY } else { T::ZERO }; K];
-            let mut winners = [start; K];
+            let (mut results, mut winners) = const { ([T::ZERO; K], [0; K]) };
+            if compares {
+                unroll!(for index in 0..K {
+                    (results[index], winners[index]) = (-T::INFINITY, start);
+                });
+            }
             // SAFETY: each position is an edge, and each index one of the `K` columns.
             unsafe {
                 for position in start..end {
-                    let mut messages = [T::ZERO; K];
+                    let mut messages = const { [T::ZERO; K] };
                     let from = lhs.at(self.lhs.indices.at(position));
                     unroll!(for index in 0..K {
                         messages[index] = *from.add(index);
@@ -67,8 +71,11 @@ impl<T: Lanes> FloatAggregation<T> {
                     }
                     unroll!(for index in 0..K {
                         let message = signed(messages[index]);
-                        if !message.le(&results[index]) && !results[index].is_nan() {
-                            (results[index], winners[index]) = (message, position);
+                        if !message.le(&results[index]) {
+                            rarely();
+                            if !results[index].is_nan() {
+                                (results[index], winners[index]) = (message, position);
+                            }
                         }
                     });
                 }
@@ -83,9 +90,12 @@ impl<T: Lanes> FloatAggregation<T> {
                 });
                 if GENERAL && !self.arg.first.is_null() {
                     let arg = self.arg.at(row).offset(shift(ARG));
-                    for (index, &winner) in winners.iter().enumerate() {
-                        *arg.add(index) =
-                            if compares { self.edge_ids.at(winner) as u32 } else { NO_EDGE };
+                    unroll!(for index in 0..K {
+                        *arg.add(index) = if compares { winners[index] as u32 } else { NO_EDGE };
+                    });
+                    for index in (0..K).filter(|_| compares && self.edge_ids != Indices::POSITIONS)
+                    {
+                        *arg.add(index) = self.edge_ids.at(*arg.add(index) as usize) as u32;
                     }
                 }
             }
@@ -94,14 +104,23 @@ impl<T: Lanes> FloatAggregation<T> {
 }
 
 /// # Safety
-/// - `rhs` has `K` elements.
+/// - `rhs` has `K` elements, and unless that is 1, a step of 1 or 0.
 #[inline(always)]
 unsafe fn combine<T: Lanes, const K: usize>(op: Op, lhs: &mut [T; K], rhs: Line<T>) {
     let mut others = *lhs;
-    unroll!(for index in 0..K {
-        // SAFETY: the index is below `K`.
-        others[index] = unsafe { *rhs.at(index) };
-    });
+    // SAFETY: each index is below `K`.
+    unsafe {
+        if rhs.step == 1 {
+            unroll!(for index in 0..K {
+                others[index] = *rhs.first.add(index);
+            });
+        } else {
+            let only = *rhs.first;
+            unroll!(for index in 0..K {
+                others[index] = only;
+            });
+        }
+    }
     macro_rules! each {
         ($left:ident $operator:tt $right:ident) => {
             unroll!(for index in 0..K {

@@ -4,7 +4,7 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::{Axis, Indices, Isa, Lanes, LongSum, Vector, Walk, enter};
+use super::{Indices, Isa, Lanes, LongSum, Vector, Walk, enter};
 
 /// The members of every group of `N` operands.
 #[derive(Clone, Copy)]
@@ -31,9 +31,10 @@ pub trait Pass<T: Lanes, const N: usize>: Copy {
 pub struct Group<T, S: Isa, const N: usize, const ALONG: bool> {
     pub simd: S,
     pub starts: [isize; N],
-    steps: [isize; N],
-    indices: Indices,
-    positions: Range<usize>,
+    pub(super) steps: [isize; N],
+    pub(super) indices: Indices,
+    pub(super) positions: Range<usize>,
+    pub(super) adjoin: bool,
     /// How many lanes are in use: in the last register, or without `ALONG` in each.
     pub lanes: usize,
     element: PhantomData<T>,
@@ -62,6 +63,7 @@ impl<T: Lanes, S: Isa, const N: usize, const ALONG: bool> Group<T, S, N, ALONG> 
             steps: members.steps,
             indices: members.indices,
             positions,
+            adjoin: members.adjoin,
             lanes,
             element: PhantomData,
         }
@@ -121,28 +123,6 @@ impl<T: Lanes, S: Isa, const N: usize, const ALONG: bool> Group<T, S, N, ALONG> 
         unsafe {
             let (offset, prefix) = self.place(0, register);
             values.store(prefix, origins[0].offset(offset));
-        }
-    }
-
-    /// Calls `visit` with each member's address in every operand. It is for the scalar backend, as a
-    /// closure would lose any other instruction set.
-    ///
-    /// # Safety
-    /// - `origins` are those of the operands that the group lies in.
-    #[inline(always)]
-    pub unsafe fn for_each(&self, mut origins: [*mut T; N], mut visit: impl FnMut([*mut T; N])) {
-        debug_assert!(S::IS_SCALAR);
-        let (members, mut position) = (Axis { len: 0, strides: self.steps }, self.positions.start);
-        Axis { len: 1, strides: self.starts }.step(&mut origins, 1);
-        loop {
-            let mut at = origins;
-            // SAFETY: the position is one of the members, each of which has an index.
-            members.step(&mut at, unsafe { self.indices.at(position) } as isize);
-            visit(at);
-            position += 1;
-            if position == self.positions.end {
-                return;
-            }
         }
     }
 

@@ -63,9 +63,10 @@ impl<T: Lanes, S: Isa> LongSum<T, S> {
     }
 }
 
+/// Marks a branch as seldom taken.
 #[cold]
 #[inline(always)]
-fn rarely() {}
+pub fn rarely() {}
 
 /// Long sums in memory. A loop adds up to a chain of terms to each part, and then they are carried.
 pub struct Tally<T> {

@@ -8,6 +8,7 @@ mod features;
 mod groups;
 mod lanes;
 mod long_sum;
+mod members;
 mod pieces;
 mod precision;
 mod unroll;

@@ -14,6 +14,8 @@ pub struct Axis<const N: usize> {
 impl<const N: usize> Axis<N> {
     pub const UNIT: Self = Self { len: 1, strides: [0; N] };
 
+    pub const NEIGHBOURS: Self = Self { len: 1, strides: [1; N] };
+
     /// `offsets` moved by `count` trips, which may be negative.
     #[inline(always)]
     pub fn advance(&self, mut offsets: [isize; N], count: isize) -> [isize; N] {

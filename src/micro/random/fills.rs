@@ -30,18 +30,25 @@ pub fn one_by_one(rng: &mut Rng, walk: &Walk<1>, visit: impl Fn(isize, &mut Rng)
 /// - `rows` starts `count` writable rows, and `row` stays within one.
 #[inline(always)]
 pub unsafe fn shuffle_rows<T>(rng: &mut Rng, rows: Line<T>, count: u32, row: &Walk<1>) {
-    for last in (1..count).rev() {
-        let other = below(rng, last + 1);
-        for [offset] in row.elements() {
-            let at = |row: u32| rows.shifted(offset).at(row as usize);
-            // SAFETY: both rows are below `count`, and `swap` allows them to be the same.
-            unsafe { at(last).swap(at(other)) };
+    let (start, Axis { len, strides: [step] }) = (rng.clone(), *row.run());
+    // Each run of a row replays the same draws, so that the inner loops stay short.
+    for [offset] in row.run_starts() {
+        let (mut local, rows) = (start.clone(), rows.shifted(offset));
+        for last in (1..count).rev() {
+            let other = below(&mut local, last + 1);
+            let (mut a, mut b) = (rows.at(last as usize), rows.at(other as usize));
+            for _ in 0..len {
+                // SAFETY: both rows are below `count`, and `swap` allows them to be the same.
+                unsafe { a.swap(b) };
+                (a, b) = (a.wrapping_offset(step), b.wrapping_offset(step));
+            }
         }
+        *rng = local;
     }
 }
 
 /// As `Narrow`, but divides only for the rare word that might be rejected.
-#[inline]
+#[inline(always)]
 fn below(rng: &mut Rng, count: u32) -> u32 {
     loop {
         let word = rng.next_word();

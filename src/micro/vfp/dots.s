@@ -1,12 +1,13 @@
-@ The dot products of the four lines at r0 to r3 with the one at r4, over r5 terms, stored at r10.
-@ Terms are r8 bytes apart in the four, and r9 in the other. With BURSTS, adjoining ones go eight at
-@ a time, and r4 starts eight terms even if r9 is 0.
+@ y = alpha A x + beta old, four rows at a time. r0 points at a Dots. Past the last row it reads that
+@ row again. With BURSTS, terms that adjoin go eight at a time, and x starts eight even if its step
+@ is 0.
+@
+@ r0 to r3   the rows of A, whose terms are r8 bytes apart
+@ r4         x, whose terms are r9 bytes apart
+@ r5, r6     the terms and the rows that are left
+@ r7, lr     y and old, or null for none
+@ s0 to s3   the sums
 
-    mov r12, #0
-    vmov d0, r12, r12
-    vmov d1, r12, r12
-
-.if BURSTS
 @ Adds to two sums in turns, so that no instruction waits for the one before.
 .macro add_lines first, second, first_sum, second_sum
     vldmia \first!, {s4-s11}
@@ -25,33 +26,57 @@
 .endif
 .endm
 
+    push {r4-r11}
+.if BURSTS
+    vpush {d8-d13}
+.endif
+    mov r11, r0
+    ldmia r11!, {r6, r7, r8, r9, r10, lr}   @ r10 is the next row of A
+
+1:  ldmia r11, {r4, r5, r12}        @ x, the terms, and the bytes to the next row
+    mov r0, r10
+    add r10, r10, r12, lsl #2
+    cmp r6, #2
+    it cc
+    movcc r12, #0
+    add r1, r0, r12
+    it ls
+    movls r12, #0
+    add r2, r1, r12
+    cmp r6, #4
+    it cc
+    movcc r12, #0
+    add r3, r2, r12
+    mov r12, #0
+    vmov d0, r12, r12
+    vmov d1, r12, r12
+
+.if BURSTS
     cmp r8, #4
-    bne 2f
+    bne 3f
     cmp r9, #4
-    bhi 2f
+    bhi 3f
     lsrs r12, r5, #3
-    beq 2f
-1:  vldmia r4, {s20-s27}
+    beq 3f
+2:  vldmia r4, {s20-s27}
     add r4, r4, r9, lsl #3
     add_lines r0, r1, s0, s1
     add_lines r2, r3, s2, s3
     subs r12, #1
-    bne 1b
+    bne 2b
     and r5, #7
-.purgem add_lines
-.purgem add_terms
 .endif
 
-2:  cmp r5, #0
-    beq 4f
-3:  vldr s8, [r4]
+3:  cmp r5, #0
+    beq 5f
+4:  vldr s8, [r4]
     vldr s4, [r0]
     vldr s5, [r1]
     vldr s6, [r2]
     vldr s7, [r3]
     add r4, r9
-.irp line, r0, r1, r2, r3
-    add \line, r8
+.irp row, r0, r1, r2, r3
+    add \row, r8
 .endr
 .irp term, s4, s5, s6, s7
     vmul.f32 \term, \term, s8
@@ -61,5 +86,33 @@
     vadd.f32 s2, s2, s6
     vadd.f32 s3, s3, s7
     subs r5, #1
-    bne 3b
-4:  vstmia r10, {s0-s3}
+    bne 4b
+
+5:  ldr r0, [r11, #12]              @ the steps of y and old, alpha and beta
+    ldr r1, [r11, #16]
+    vldr s4, [r11, #20]
+    vldr s5, [r11, #24]
+.irp sum, s0, s1, s2, s3
+    vmul.f32 \sum, \sum, s4
+.endr
+.irp sum, s0, s1, s2, s3
+    cmp lr, #0
+    beq 7f
+    vldr s6, [lr]
+    add lr, r1
+    vmla.f32 \sum, s6, s5
+7:  subs r6, #1
+    vstr \sum, [r7]
+    add r7, r0
+    beq 6f
+.endr
+    b 1b
+
+6:
+.if BURSTS
+    vpop {d8-d13}
+.endif
+    pop {r4-r11}
+
+.purgem add_lines
+.purgem add_terms

@@ -15,12 +15,14 @@ struct Fold<T> {
     row_indices: Indices,
     weights: Line<T>,
     weight_indices: Indices,
-    kind: usize,
+
     out: *mut T,
     first_row: *mut T,
     columns: usize,
     indptr: *const u32,
     out_step: isize,
+    /// 0 for a sum, 1 for the least and 2 for the greatest.
+    kind: usize,
     last_end: *const u32,
 }
 
@@ -50,12 +52,12 @@ pub unsafe fn fold<T: Lanes>(
         row_indices: job.lhs.indices,
         weights,
         weight_indices: job.rhs.indices,
-        kind,
         out: job.out.at(nodes.first).wrapping_add(columns.start),
         first_row: job.lhs.rows.first.wrapping_add(columns.start),
         columns: columns.end - columns.start,
         indptr: nodes.indptr.as_ptr(),
         out_step: job.out.in_bytes().step,
+        kind,
         last_end: nodes.indptr.as_ptr_range().end.wrapping_sub(1),
     };
     let met_nan: usize;

@@ -1,14 +1,18 @@
-@ Reduces the in-edges of one or more nodes, eight columns at a time in s8 to s15. A last block
-@ overlaps the one before, and fewer than eight go one by one. r0 points at a Fold.
+@ Reduces the in-edges of one or more nodes, a block of columns at a time. r0 points at a Fold.
+@
+@ A sum's block is up to six groups of four columns, which end at s31: it jumps to the first group that
+@ it needs. An extreme's is eight columns. A last block overlaps the one before, and a sum of fewer than
+@ four columns takes them one by one.
 @
 @ r0, r1   the block's first result, and its place in the first row that edges lead to
 @ r2, r8   the bytes to the next such row, and each position's row, or null if that is the position
 @ r3, r4   the node's first position, and the one past its last
-@ r5       the columns after this block
+@ r5       the columns that are left
 @ r9, r10  the first weight or null, and the bytes to the next
 @ r12      each position's weight, or null likewise
-@ lr       0 for a sum, 1 for the least and 2 for the greatest. Those take no weights, and at least
-@          eight columns. They ignore NaN, but r0 returns 1 if the FPU's sticky flag saw one.
+@
+@ Extremes take no weights, and at least eight columns. They ignore NaN, but r0 returns 1 if the FPU's
+@ sticky flag saw one.
 
 @ Points r7 at the row of position r6.
 .macro find indices, first, step
@@ -26,16 +30,37 @@
 .endif
 .endm
 
-.macro each_column action
-    each_pair \action, s0, s8, s1, s9, s2, s10, s3, s11, s4, s12, s5, s13, s6, s14, s7, s15
-.endm
-
 .macro weigh value, unused
-    vmul.f32 \value, \value, s16
+    vmul.f32 \value, \value, s4
 .endm
 
 .macro add_to value, sum
     vadd.f32 \sum, \sum, \value
+.endm
+
+@ 20 bytes of code for each group, or 36 with weights.
+.macro add_groups weighted, a, b, c, d, others:vararg
+    vldmia r7!, {s0-s3}
+.if \weighted
+    each_pair weigh, s0, \a, s1, \b, s2, \c, s3, \d
+.endif
+    each_pair add_to, s0, \a, s1, \b, s2, \c, s3, \d
+.ifnb \others
+    add_groups \weighted, \others
+.endif
+.endm
+
+.macro add_block weighted
+    add_groups \weighted, s8, s9, s10, s11, s12, s13, s14, s15, s16, s17, s18, s19
+    add_groups \weighted, s20, s21, s22, s23, s24, s25, s26, s27, s28, s29, s30, s31
+.endm
+
+@ Sets r7 to the groups of the next block.
+.macro count_groups
+    lsrs r7, r5, #2
+    cmp r7, #6
+    it hi
+    movhi r7, #6
 .endm
 
 .macro keep_if condition, value, best
@@ -56,31 +81,47 @@
 .macro extreme keep
 8:  find r8, r1, r2
     vldmia r7, {s0-s7}
-    each_column \keep
+    each_pair \keep, s0, s8, s1, s9, s2, s10, s3, s11, s4, s12, s5, s13, s6, s14, s7, s15
     adds r6, #1
     cmp r6, r4
     bne 8b
 .endm
 
+@ After a block: ends the node, or goes to \again, first stepping back to leave \least columns.
+.macro next_block least, again
+    cmp r5, #0
+    beq 30f
+    subs r7, r5, #\least
+    bcs \again
+    add r0, r0, r7, lsl #2
+    add r1, r1, r7, lsl #2
+    movs r5, #\least
+    b \again
+.endm
+
+    .balign 4                       @ `adr` counts from a word boundary, so the section needs one
     push {r4-r11}
-    vpush {d8}
+    vpush {d8-d15}
     vmrs r1, fpscr
     push {r1}
     bic r1, #1
     vmsr fpscr, r1
     mov r11, r0
-    ldmia r11!, {r2, r8, r9, r10, r12, lr}
+    ldmia r11!, {r2, r8, r9, r10, r12}
 
-40: ldmia r11, {r0, r1, r5, r6, r7}     @ out, first, columns, indptr, bytes to the next out
+40: ldmia r11, {r0, r1, r5, r6, r7, lr} @ out, first, columns, indptr, bytes to the next out, kind
     ldmia r6!, {r3}
     ldr r4, [r6]
     add r7, r0
     str r7, [r11]
     str r6, [r11, #12]
-    subs r5, #8
+    subs r7, r4, r3
+    it ne
+    cmpne lr, #0
+    bne 4f
+    cmp r5, #4
     bcs 10f
 
-    adds r5, #8
 1:  movs r7, #0                     @ the sum of one column
     vmov s8, r7
     mov r6, r3
@@ -90,7 +131,7 @@
     cmp r9, #0
     beq 3f
     find r12, r9, r10
-    vldr s16, [r7]
+    vldr s4, [r7]
     weigh s0
 3:  adds r6, #1
     add_to s0, s8
@@ -102,52 +143,68 @@
     bne 1b
     b 30f
 
-4:  find r8, r1, r2                 @ an extreme starts from its first row
+4:  mov r6, r3                      @ a block of extremes, which start from the first row
+    find r8, r1, r2
     vldmia r7, {s8-s15}
     adds r6, #1
     cmp r6, r4
-    beq 20f
+    beq 6f
     cmp lr, #1
     bne 5f
     extreme keep_least
-    b 20f
+    b 6f
 5:  extreme keep_greatest
-    b 20f
-
-10: mov r6, r3                      @ a block
-    subs r7, r4, r3
-    it ne
-    cmpne lr, #0
-    bne 4b
-    movs r7, #0
-.irp pair, d4, d5, d6, d7
-    vmov \pair, r7, r7
-.endr
-    cmp r6, r4
-    beq 20f
-6:  find r8, r1, r2
-    vldmia r7, {s0-s7}
-    cmp r9, #0
-    beq 7f
-    find r12, r9, r10
-    vldr s16, [r7]
-    each_column weigh
-7:  each_column add_to
-    adds r6, #1
-    cmp r6, r4
-    bne 6b
-20: vstmia r0!, {s8-s15}
+6:  vstmia r0!, {s8-s15}
     adds r1, #32
     subs r5, #8
-    bcs 10b
-    add r0, r0, r5, lsl #2
-    add r1, r1, r5, lsl #2
-    adds r5, #8
-    mov r5, #0
-    bne 10b
+    next_block 8, 4b
+
+10: movs r7, #0                     @ a block of sums
+.irp pair, d4, d5, d6, d7, d8, d9, d10, d11, d12, d13, d14, d15
+    vmov \pair, r7, r7
+.endr
+    count_groups
+    mov r6, r3
+    cmp r9, #0
+    beq 13f
+    adr lr, 12f
+    add r7, r7, r7, lsl #3
+    sub lr, lr, r7, lsl #2
+    b 12f
+11: find r12, r9, r10
+    vldr s4, [r7]
+    find r8, r1, r2
+    adds r6, #1
+    mov pc, lr
+    add_block 1
+12: cmp r6, r4
+    bne 11b
+    b 16f
+
+13: adr lr, 15f
+    add r7, r7, r7, lsl #2
+    sub lr, lr, r7, lsl #2
+    b 15f
+14: find r8, r1, r2
+    adds r6, #1
+    mov pc, lr
+    add_block 0
+15: cmp r6, r4
+    bne 14b
+
+16: count_groups
+    adr lr, 17f
+    sub lr, lr, r7, lsl #2
+    mov pc, lr
+.irp group, s8-s11, s12-s15, s16-s19, s20-s23, s24-s27, s28-s31
+    vstmia r0!, {\group}
+.endr
+17: add r1, r1, r7, lsl #4
+    sub r5, r5, r7, lsl #2
+    next_block 4, 10b
 
 30: ldr r6, [r11, #12]
-    ldr r7, [r11, #20]              @ where the last node ends in indptr
+    ldr r7, [r11, #24]              @ where the last node ends in indptr
     cmp r6, r7
     bne 40b
 
@@ -156,9 +213,12 @@
     orrs r1, r0
     vmsr fpscr, r1
     and r0, #1
-    vpop {d8}
+    vpop {d8-d15}
     pop {r4-r11}
 
-.irp name, find, each_pair, each_column, weigh, add_to, keep_if, keep_least, keep_greatest, extreme
+.irp name, find, each_pair, weigh, add_to, add_groups, add_block, count_groups
+.purgem \name
+.endr
+.irp name, keep_if, keep_least, keep_greatest, extreme, next_block
 .purgem \name
 .endr

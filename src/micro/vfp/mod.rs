@@ -5,6 +5,7 @@
 //! files hold whole loops. Each sums in the order of the generic scalar loop that it replaces, and
 //! gives its bits. `f64` inherits those.
 
+mod activations;
 mod folds;
 mod pairs;
 mod products;
@@ -14,11 +15,12 @@ use core::ops::Range;
 use pulp::Scalar;
 
 use super::cores::Core;
-use super::elementwise::{Map, Panel, map_panel};
+use super::elementwise::{Formula, Map, Panel, map_panel};
 use super::gemv::MatVec;
 use super::gspmm::{FloatAggregation, Nodes};
 use super::matmul::MatMul;
 use super::parts::*;
+use crate::spec::Op;
 
 #[derive(Clone, Copy)]
 pub struct Vfp;
@@ -33,17 +35,63 @@ impl Core for Vfp {
 
     #[inline(always)]
     unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(self, map: M, panel: &Panel<T, N>) {
-        // SAFETY: the contracts are one, and the elements are `f32` where that is needed.
-        unsafe {
-            if !(const { T::IS_SINGLE } && pairs::map(map, panel)) {
-                map_panel(Scalar, map, panel)
+        // The output comes first, and in an update it is the left operand too.
+        let [out, lhs, rhs] = const { [0, N.saturating_sub(2), N - 1] };
+        let (steps, formula) = (&panel.run.strides, map.formula().filter(|_| T::IS_SINGLE));
+        let (pairing, operands) = match &formula {
+            &Some(Formula::Activate(activation)) => {
+                for row in 0..panel.rows.len {
+                    let from = Line::new(panel.starts(rhs).at(row), steps[rhs]);
+                    let to = Line::new(panel.starts(out).at(row), steps[out]);
+                    // SAFETY: the row starts a run of the panel.
+                    unsafe { activations::activate(activation, from, to, panel.run.len) };
+                }
+                return;
             }
+            Some(Formula::AddScaled(alpha)) if steps[rhs] == 1 => {
+                (Some(Pairing::AddScaled), [panel.starts(rhs), Line::new(alpha, 0)])
+            }
+            &Some(Formula::Arithmetic(op @ (Op::Add | Op::Mul))) if steps[lhs] == 0 => {
+                (Pairing::of(op, [steps[rhs], 0]), [panel.starts(rhs), panel.starts(lhs)])
+            }
+            &Some(Formula::Arithmetic(op)) => {
+                (Pairing::of(op, [steps[lhs], steps[rhs]]), [panel.starts(lhs), panel.starts(rhs)])
+            }
+            _ => (None, [Line::NONE; 2]),
+        };
+        // SAFETY: the pairing is the function, and was chosen for these steps.
+        unsafe {
+            if steps[out] == 1
+                && let Some(pairing) = pairing
+                && let Some(pair_loop) = pairs::pair_loop(pairing)
+            {
+                let lines = &[operands[0], operands[1], panel.starts(out)];
+                return over_rows(pair_loop, lines, panel.rows.len, panel.run.len);
+            }
+            map_panel(Scalar, map, panel)
         }
     }
 
     #[inline(always)]
+    fn pair_loop<T: Lanes>(self, pairing: Pairing) -> Option<PairLoop<T>> {
+        if const { T::IS_SINGLE } { pairs::pair_loop(pairing) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn exponentiate<T: Lanes>(
+        self,
+        shift: T,
+        from: Line<T>,
+        to: Line<T>,
+        len: usize,
+    ) -> Option<T> {
+        // SAFETY: the contracts are one, and the elements are `f32`.
+        (const { T::IS_SINGLE }).then(|| unsafe { activations::exponentiate(shift, from, to, len) })
+    }
+
+    #[inline(always)]
     unsafe fn dot_rows<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: as in `map`.
+        // SAFETY: as in `exponentiate`.
         unsafe {
             if const { T::IS_SINGLE } {
                 products::dots::<T, true>(job, job.y)
@@ -55,19 +103,19 @@ impl Core for Vfp {
 
     #[inline(always)]
     unsafe fn sum_columns<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: as in `map`.
+        // SAFETY: as in `exponentiate`.
         unsafe { if const { T::IS_SINGLE } { self.dot_rows(job) } else { job.by_columns(Scalar) } }
     }
 
     #[inline(always)]
     unsafe fn dot_elements<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: as in `map`.
+        // SAFETY: as in `exponentiate`.
         unsafe { if const { T::IS_SINGLE } { self.dot_rows(job) } else { job.by_elements() } }
     }
 
     #[inline(always)]
     unsafe fn multiply<T: Lanes, const GENERAL: bool>(self, job: &MatMul<Scaled<T>>) {
-        // SAFETY: as in `map`.
+        // SAFETY: as in `exponentiate`.
         unsafe {
             if const { T::IS_SINGLE } {
                 products::multiply::<T, GENERAL>(job)
@@ -84,7 +132,7 @@ impl Core for Vfp {
         nodes: Nodes,
         columns: &Range<usize>,
     ) -> bool {
-        // SAFETY: as in `map`.
+        // SAFETY: as in `exponentiate`.
         (const { T::IS_SINGLE }) && unsafe { folds::fold(job, nodes, columns) }
     }
 }

@@ -1,36 +1,56 @@
 //! Matrix products: tiles of four by four, and dot products four at a time for what they leave.
+//!
+//! In the structs that the assembly reads, fields are in its order, and steps in bytes.
 
 use core::arch::asm;
-use core::mem::MaybeUninit;
+use core::ptr::null_mut;
 
 use crate::micro::gemv::MatVec;
 use crate::micro::matmul::MatMul;
 use crate::micro::parts::*;
 
-/// What `tiles.s` reads, in its order. Steps are in bytes.
 #[repr(C)]
 struct Strip<T> {
     a: Line<T>,
     b: Line<T>,
+    /// Not 0.
     depth: usize,
-    /// Null if `beta` is 0.
+    /// Null if β is 0.
     old: Line<T>,
     c: Line<T>,
     /// A multiple of four, and not 0.
     columns: usize,
+}
+
+#[repr(C)]
+struct GeneralStrip<T> {
+    strip: Strip<T>,
+    /// Of `a` and `b`.
     column_steps: [isize; 2],
     scales: [T; 2],
 }
 
-macro_rules! tiles {
-    ($strip:expr, general: $general:literal) => {
-        asm!(
-            concat!(".set GENERAL, ", $general),
-            include_str!("tiles.s"),
-            in("r0") $strip,
-            clobber_abi("C"),
-            options(raw),
-        )
+#[repr(C)]
+struct Dots<T> {
+    /// Not 0.
+    rows: usize,
+    y: *mut T,
+    column_step: isize,
+    x_step: isize,
+    a: *mut T,
+    /// Null if β is 0.
+    old: *mut T,
+    x: *mut T,
+    columns: usize,
+    row_step: isize,
+    y_step: isize,
+    old_step: isize,
+    scales: [T; 2],
+}
+
+macro_rules! run {
+    ($file:literal, $setting:literal, $job:expr) => {
+        asm!($setting, include_str!($file), in("r0") $job, clobber_abi("C"), options(raw))
     };
 }
 
@@ -38,116 +58,123 @@ macro_rules! tiles {
 /// - As for `Core::multiply`, and `T` is `f32`.
 #[inline(always)]
 pub unsafe fn multiply<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>) {
-    let MatMul { rows, depth, columns, a, b, old, c, finish } = job;
-    let has_tiles =
-        *depth > 0 && *columns >= 4 && (!GENERAL || (c.steps[1] == 1 && old.steps[1] == 1));
-    let [tiled_rows, tiled_columns] = if has_tiles { [rows & !3, columns & !3] } else { [0, 0] };
-    let lines =
-        |matrix: &Matrix<T>, row| Line::new(matrix.from(row, 0).first, matrix.steps[0]).in_bytes();
-    let mut row = 0;
-    while row < tiled_rows {
-        let strip = &Strip {
-            a: lines(a, row),
-            b: lines(b, 0),
-            depth: *depth,
-            old: if finish.reads_output() { lines(old, row) } else { Line::NONE },
-            c: lines(c, row),
-            columns: tiled_columns,
-            column_steps: if GENERAL {
-                [a.steps[1].wrapping_mul(4), b.steps[1].wrapping_mul(4)]
-            } else {
-                [0; 2]
-            },
-            scales: if GENERAL { [finish.alpha, finish.beta] } else { [T::ZERO; 2] },
-        };
-        // SAFETY: the strip is four rows of the product, with the steps and scales that the loop
-        // needs. That restores the other registers that it uses.
-        unsafe { if GENERAL { tiles!(strip, general: 1) } else { tiles!(strip, general: 0) } }
-        row += 4;
-    }
-
-    // The columns beside the tiles, and then the rows below them, as columns of the transpose.
-    let mut column = tiled_columns;
-    let by_columns = if has_tiles {
-        tiled_rows
-    } else if *columns < 4 {
-        *rows
-    } else {
-        0
-    };
-    row = by_columns;
-    loop {
-        let is_column = by_columns > 0 && column < *columns;
-        if !is_column && row == *rows {
-            return;
+    let has_rows = !GENERAL || (job.c.steps[1] == 1 && job.old.steps[1] == 1);
+    let tiled_rows = if has_rows && job.depth > 0 && job.columns >= 4 { job.rows & !3 } else { 0 };
+    // Beside the tiles, or beside nothing in a narrow product, each column is a matrix-vector product.
+    let upper_rows = if job.columns < 4 { job.rows } else { tiled_rows };
+    // SAFETY: the strips, the columns beside them and the rows below cover the product once.
+    unsafe {
+        for row in (0..tiled_rows / 4).map(|strip| 4 * strip) {
+            strip::<T, GENERAL>(job, row);
         }
-        let (at, along) = if is_column { ([0, column], 0) } else { ([row, 0], 1) };
-        let line =
-            |matrix: &Matrix<T>| Line::new(matrix.from(at[0], at[1]).first, matrix.steps[along]);
-        let (lines, vector, len) = if is_column { (a, b, by_columns) } else { (b, a, *columns) };
-        let x = if is_column { vector.from(0, column) } else { vector.from(row, 0) };
-        let product = MatVec {
-            rows: len,
-            columns: *depth,
-            a: Line::new(lines.first, lines.steps[along]),
-            column_step: lines.steps[1 - along],
-            x: Line::new(x.first, x.steps[along]),
-            y: line(c),
-            finish: *finish,
-            streams: 0,
-        };
-        // SAFETY: this is one row or column of the product.
-        unsafe { dots::<T, GENERAL>(&product, line(old)) };
-        if is_column { column += 1 } else { row += 1 }
+        for column in job.columns & !3..if upper_rows > 0 { job.columns } else { 0 } {
+            line::<T, GENERAL>(job, 0, column, upper_rows);
+        }
+        for row in upper_rows..job.rows {
+            line::<T, GENERAL>(job, 1, row, job.columns);
+        }
     }
+}
+
+/// # Safety
+/// - As for [`multiply`]. The product has four rows from `row` on, four columns, and some depth.
+/// - The rows of `old` and `c` are contiguous.
+#[inline(never)]
+unsafe fn strip<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>, row: usize) {
+    let rows =
+        |matrix: &Matrix<T>, row| Line::new(matrix.first, matrix.steps[0]).skip(row).in_bytes();
+    let mut strip = Strip {
+        a: rows(&job.a, row),
+        b: rows(&job.b, 0),
+        depth: job.depth,
+        old: rows(&job.old, row),
+        c: rows(&job.c, row),
+        columns: job.columns & !3,
+    };
+    if !job.finish.reads_output() {
+        strip.old.first = null_mut();
+    }
+    // SAFETY: the strip has the steps and scales that its loop needs. That restores the other
+    // registers that it uses.
+    unsafe {
+        if GENERAL {
+            let column_steps = [job.a.steps[1].wrapping_mul(4), job.b.steps[1].wrapping_mul(4)];
+            let scales = [job.finish.alpha, job.finish.beta];
+            run!("tiles.s", ".set GENERAL, 1", &GeneralStrip { strip, column_steps, scales });
+        } else {
+            run!("tiles.s", ".set GENERAL, 0", &strip);
+        }
+    }
+}
+
+/// Computes the first `len` results of column `index`, or if `along` is 1, of that row.
+///
+/// # Safety
+/// - As for [`multiply`], and the product has those results, at least one.
+#[inline(never)]
+unsafe fn line<T: Lanes, const GENERAL: bool>(
+    job: &MatMul<Scaled<T>>,
+    along: usize,
+    index: usize,
+    len: usize,
+) {
+    let (along, across) = (along % 2, 1 - along % 2);
+    let (a, x) = if along == 0 { (&job.a, &job.b) } else { (&job.b, &job.a) };
+    let line = |matrix: &Matrix<T>| {
+        Line::new(Line::new(matrix.first, matrix.steps[across]).at(index), matrix.steps[along])
+    };
+    let product = &MatVec {
+        rows: len,
+        columns: job.depth,
+        a: Line::new(a.first, a.steps[along]),
+        column_step: a.steps[across],
+        x: line(x),
+        y: line(&job.c),
+        finish: job.finish,
+        streams: 0,
+    };
+    // SAFETY: this is that part of the product.
+    unsafe { dots::<T, GENERAL>(product, line(&job.old)) }
 }
 
 /// `y = α·A·x + β·old`, at any steps. `BURSTS` adds a loop for contiguous rows.
 ///
 /// # Safety
-/// - The product is valid, `old` is readable for its rows unless `β` is 0, and `T` is `f32`.
-#[inline(never)]
+/// - The product is valid and has a row, `old` is readable for its rows unless β is 0, and `T` is `f32`.
+#[inline(always)]
 pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: Line<T>) {
-    let (mut x, mut sums) = (job.x.first, MaybeUninit::<[T; 4]>::uninit());
-    let (mut line, mut old, mut y, mut left) = (job.a, old, job.y, job.rows);
-    let (repeated, reads_old) = (&mut MaybeUninit::<[T; 8]>::uninit(), job.finish.reads_output());
-    // SAFETY: past the last row the loop reads that row again. It writes all four sums, and only
-    // those of rows are stored.
+    debug_assert!(job.rows > 0);
+    let dots = &mut Dots {
+        rows: job.rows,
+        y: job.y.first,
+        column_step: job.column_step.wrapping_mul(4),
+        x_step: job.x.in_bytes().step,
+        a: job.a.first,
+        old: if job.finish.reads_output() { old.first } else { null_mut() },
+        x: job.x.first,
+        columns: job.columns,
+        row_step: job.a.in_bytes().step,
+        y_step: job.y.in_bytes().step,
+        old_step: old.in_bytes().step,
+        scales: [job.finish.alpha, job.finish.beta],
+    };
+    // SAFETY: the loop covers just the product, and restores the other registers that it uses.
     unsafe {
-        if BURSTS && job.x.step == 0 && job.columns > 0 {
-            x = repeated.write([*x; 8]).as_mut_ptr();
-        }
-        while left > 0 {
-            let clamped = |index: usize| line.at(index.min(left - 1));
-            let lines = [line.first, clamped(1), clamped(2), clamped(3)];
-            line = line.skip(4);
-            macro_rules! four_dots {
-                ($bursts:literal $(, $clobbered:tt)*) => {
-                    asm!(
-                        concat!(".set BURSTS, ", $bursts),
-                        include_str!("dots.s"),
-                        in("r0") lines[0], in("r1") lines[1], in("r2") lines[2], in("r3") lines[3],
-                        inout("r4") x => _, inout("r5") job.columns => _,
-                        in("r8") job.column_step.wrapping_mul(4), in("r9") job.x.in_bytes().step,
-                        in("r10") sums.as_mut_ptr(),
-                        $(out($clobbered) _,)*
-                        clobber_abi("C"),
-                        options(raw, nostack),
-                    )
-                };
-            }
-            if BURSTS {
-                four_dots!(1, "d8", "d9", "d10", "d11", "d12", "d13")
-            } else {
-                four_dots!(0)
-            }
-            for &sum in sums.assume_init_ref().iter().take(left) {
-                let scaled = sum * job.finish.alpha;
-                *y.first = if reads_old { *old.first * job.finish.beta + scaled } else { scaled };
-                (y, old, left) = (y.skip(1), old.skip(1), left - 1);
-            }
-        }
+        if BURSTS { in_bursts(dots) } else { run!("dots.s", ".set BURSTS, 0", &raw const *dots) }
     }
 }
 
-
+/// # Safety
+/// - `dots` describes a valid product.
+#[inline(never)]
+unsafe fn in_bursts<T: Lanes>(dots: &mut Dots<T>) {
+    let mut repeated = core::mem::MaybeUninit::<[T; 8]>::uninit();
+    // SAFETY: an `x` that repeats one element now starts eight, which outlive the loop.
+    unsafe {
+        if dots.x_step == 0 && dots.columns > 0 {
+            let x = *dots.x;
+            dots.x = repeated.write([x, x, x, x, x, x, x, x]).as_mut_ptr();
+        }
+        run!("dots.s", ".set BURSTS, 1", &raw const *dots);
+    }
+}

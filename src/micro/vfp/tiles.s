@@ -2,16 +2,26 @@
 @ s16 to s31, a row after another. r0 points at a Strip. With GENERAL, A and B have any steps.
 @ Without it their rows are contiguous, and both scales are 1.
 
-@ Adds \a times the row of B in s8 to s11. No instruction waits for the one before.
-.macro add_row a, c0, c1, c2, c3
-    vmul.f32 s12, \a, s8
-    vmul.f32 s13, \a, s9
-    vmul.f32 s14, \a, s10
-    vmul.f32 s15, \a, s11
+@ Adds \a times each of four factors to its sum. No instruction waits for the one before.
+.macro add_products a, b0, b1, b2, b3, c0, c1, c2, c3
+    vmul.f32 s12, \a, \b0
+    vmul.f32 s13, \a, \b1
+    vmul.f32 s14, \a, \b2
+    vmul.f32 s15, \a, \b3
     vadd.f32 \c0, \c0, s12
     vadd.f32 \c1, \c1, s13
     vadd.f32 \c2, \c2, s14
     vadd.f32 \c3, \c3, s15
+.endm
+
+.macro add_row a, sums:vararg
+    add_products \a, s8, s9, s10, s11, \sums
+.endm
+
+.macro add_column b, sums:vararg
+    vldmia \b!, {s8-s9}
+    add_products s8, s0, s2, s4, s6, \sums
+    add_products s9, s1, s3, s5, s7, \sums
 .endm
 
 .macro add_rows a0, a1, a2, a3
@@ -54,6 +64,23 @@
     add r10, r9, r11
     add r11, r10, r11
     ldr r6, [r0, #40]
+    cmp r6, #4
+    it eq
+    cmpeq r7, #4
+    bne 2f
+    b 6f
+5:  vldmia r2!, {s0-s1}             @ where the terms of both adjoin, two at a time
+    vldmia r3!, {s2-s3}
+    vldmia r4!, {s4-s5}
+    vldmia r5!, {s6-s7}
+    add_column r8, s16, s20, s24, s28
+    add_column r9, s17, s21, s25, s29
+    add_column r10, s18, s22, s26, s30
+    add_column r11, s19, s23, s27, s31
+6:  subs lr, #2
+    bcs 5b
+    adds lr, #2
+    beq 7f
 2:  vldr s0, [r2]
     vldr s1, [r3]
     vldr s2, [r4]
@@ -71,7 +98,7 @@
     add_rows s0, s1, s2, s3
     subs lr, #1
     bne 2b
-    vldr d0, [r0, #48]              @ alpha and beta
+7:  vldr d0, [r0, #48]              @ alpha and beta
 .irp sum, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
     vmul.f32 s\sum, s\sum, s0
 .endr
@@ -122,6 +149,6 @@
     vpop {d8-d15}
     pop {r4-r11}
 
-.purgem add_row
-.purgem add_rows
-.purgem add_old
+.irp name, add_products, add_row, add_column, add_rows, add_old
+.purgem \name
+.endr

@@ -1,7 +1,7 @@
 //! Maps, copies, and picked rows.
 
 use crate::error::check_len;
-use crate::micro::elementwise::{AddScaled, KeepExtreme, Map, Panel, copy_panel};
+use crate::micro::elementwise::{AddScaled, KeepExtreme, Map, Panel, copy_panel, copy_words};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::Machine;
@@ -15,7 +15,7 @@ use crate::{Activation, Backend, Error, Reduce, spec};
 #[inline(always)]
 fn panel<const N: usize, const BROADCASTS: bool>(operands: [Rows<f32>; N]) -> Panel<f32, N> {
     let [rows, width] = operands[0].shape();
-    let (run, rows) = (Axis { len: width, strides: [1; N] }, Axis { len: rows, strides: [0; N] });
+    let (run, rows) = (Axis { len: width, ..Axis::NEIGHBOURS }, Axis { len: rows, ..Axis::UNIT });
     let (mut panel, mut has_gaps) =
         (Panel { origins: [core::ptr::null_mut(); N], run, rows }, false);
     unroll!(for index in 0..N {
@@ -100,9 +100,7 @@ pub fn copy(backend: Backend, x: Rows<f32>, out: RowsMut<f32>) -> Result<(), Err
     if !out.as_rows().is_empty() {
         let Panel { origins: [to, from], run, rows } = panel::<2, true>([out.as_rows(), x]);
         // SAFETY: the loops stay within both, and `out` is mutable.
-        dispatch!(backend, |simd| unsafe {
-            copy_panel::<u32, u32>(simd, (from.cast(), to.cast()), [&run, &rows], |word| word)
-        });
+        unsafe { copy_rows(backend, (from, to), [&run, &rows]) };
     }
     Ok(())
 }
@@ -118,19 +116,11 @@ pub fn gather(
     let (run, out) = (&Axis { len: out.shape()[1], strides: [1, 1] }, out.as_rows().line());
     for (row, &picked) in index.iter().enumerate().filter(|_| run.len > 0) {
         // SAFETY: the index is a row of `x`, and `out` is mutable and has one of that width for it.
-        unsafe { copy_row(backend, x.line().at(picked as usize), out.at(row), run) };
+        unsafe {
+            copy_rows(backend, (x.line().at(picked as usize), out.at(row)), [run, &Axis::UNIT])
+        };
     }
     Ok(())
-}
-
-/// # Safety
-/// - Both start the run, and `to` is writable and apart from `from`.
-#[inline(always)]
-unsafe fn copy_row(backend: Backend, from: *const f32, to: *mut f32, run: &Axis<2>) {
-    // SAFETY: the panel is that one run. Words are faster to move than floats.
-    dispatch!(backend, |simd| unsafe {
-        copy_panel::<u32, u32>(simd, (from.cast(), to.cast()), [run, &Axis::UNIT], |word| word)
-    });
 }
 
 #[inline(always)]
@@ -157,9 +147,9 @@ pub fn scatter(
             if width == 0 {
                 continue;
             } else if *count == 1 {
-                copy_row(backend, from, to, &run);
+                copy_rows(backend, (from, to), [&run, &Axis::UNIT]);
             } else if reduce.sums() {
-                let run = Axis { len: width, strides: [1; 3] };
+                let run = Axis { len: width, ..Axis::NEIGHBOURS };
                 on_core!(backend, |core| core
                     .map(Op::Add, &Panel { origins: [to, to, from], run, rows: Axis::UNIT }));
             } else {
@@ -186,4 +176,20 @@ pub fn finish_scatter(reduce: Reduce, counts: &[u32], out: RowsMut<f32>) -> Resu
         }
     }
     Ok(())
+}
+
+/// # Safety
+/// - As for [`copy_words`].
+#[inline(always)]
+pub(super) unsafe fn copy_rows(
+    backend: Backend,
+    origins: (*const f32, *mut f32),
+    axes: [&Axis<2>; 2],
+) {
+    // SAFETY: both loops ask the same.
+    unsafe {
+        if !copy_words(origins, axes) {
+            dispatch!(backend, |simd| copy_panel(simd, origins, axes, |value| value));
+        }
+    }
 }

@@ -1,13 +1,12 @@
-//! Rows reduced into nodes.
+//! Aggregation over a graph.
 
-use crate::error::check_count;
 use crate::micro::gspmm::{Aggregation, FloatAggregation};
 use crate::micro::on_core;
 use crate::micro::parts::*;
 use crate::plan::{GspmmPlan, Machine};
 use crate::run::gspmm::{fold_run, over_tiles};
 use crate::spec::Op;
-use crate::spec::compact::{check_aggregate, check_shape};
+use crate::spec::compact::check_aggregate;
 use crate::target::HAS_SIMD;
 use crate::view::{Rows, RowsMut};
 use crate::{Backend, Error, Graph, Reduce};
@@ -23,12 +22,21 @@ pub fn aggregate(
 ) -> Result<(), Error> {
     let width =
         check_aggregate(graph, x.shape(), weights.map(|weights| weights.shape()), out.shape())?;
-    let job = &mut copies(reduce, x, graph.indptr(), &out);
-    job.lhs.indices = Indices::of(Some(graph.sources()));
-    job.rhs.indices = Indices::of(graph.edge_ids());
-    if let Some(weights) = weights {
-        (job.op, job.rhs.rows) = (Op::Mul, weights.line());
-    }
+    let job = &mut Aggregation {
+        op: if weights.is_some() { Op::Mul } else { Op::Copy },
+        reduce,
+        indptr: graph.indptr().as_ptr(),
+        edge_ids: Indices::POSITIONS,
+        lhs: Gathered { rows: x.line(), indices: Indices::of(Some(graph.sources())) },
+        rhs: Gathered {
+            rows: weights.map_or(Line::NONE, |weights| weights.line()),
+            indices: Indices::of(graph.edge_ids()),
+        },
+        out: out.as_rows().line(),
+        arg: Line::NONE,
+        prefetch_end: 0,
+        finish: Plain::WRITE,
+    };
     let mut left = if out.as_rows().is_empty() { 0 } else { x.shape()[1] };
     while left > 0 {
         // SAFETY: each has a row for every node or edge, which now starts at the next head.
@@ -38,49 +46,6 @@ pub fn aggregate(
         left -= width;
     }
     Ok(())
-}
-
-#[inline(always)]
-pub fn pool(
-    backend: Backend,
-    reduce: Reduce,
-    x: Rows<f32>,
-    out: RowsMut<f32>,
-) -> Result<(), Error> {
-    let [rows, width] = x.shape();
-    check_shape("out", [1, width], out.shape())?;
-    check_count("x", rows)?;
-    if width > 0 {
-        let indptr = &[0, rows as u32];
-        // SAFETY: the one node has an edge for each row of `x`, and the one row of `out`.
-        unsafe {
-            run(backend, &copies(reduce, x, indptr, &out), width, &Graph::one_segment(indptr))
-        };
-    }
-    Ok(())
-}
-
-/// Each edge sends the row of `x` at its position.
-#[inline(always)]
-fn copies(
-    reduce: Reduce,
-    x: Rows<f32>,
-    indptr: &[u32],
-    out: &RowsMut<f32>,
-) -> FloatAggregation<f32> {
-    let lhs = Gathered { rows: x.line(), indices: Indices::POSITIONS };
-    Aggregation {
-        op: Op::Copy,
-        reduce,
-        indptr: indptr.as_ptr(),
-        edge_ids: Indices::POSITIONS,
-        lhs,
-        rhs: lhs,
-        out: out.as_rows().line(),
-        arg: Line::NONE,
-        prefetch_end: 0,
-        finish: Plain::WRITE,
-    }
 }
 
 /// # Safety

@@ -3,12 +3,13 @@
 use super::elementwise::map;
 use crate::micro::gemv::MatVec;
 use crate::micro::parts::*;
-use crate::micro::reduce::Winners;
+use crate::micro::reduce::{Winners, greatest};
 use crate::micro::softmax::Exp;
 use crate::plan::MatVecPlan;
 use crate::run::softmax::{for_each_group, normalise_groups};
 use crate::spec::Op;
 use crate::spec::compact::{check_shape, group_width};
+use crate::target::HAS_ROOM;
 use crate::view::{Rows, RowsMut};
 use crate::{Backend, Error, Graph, Reduce};
 
@@ -108,4 +109,33 @@ pub fn reduce_features(
         }
     }
     Ok(())
+}
+
+/// Writes the least or greatest of each column.
+///
+/// # Safety
+/// - `x` is not empty, and `to` is writable for its width.
+#[inline(always)]
+pub(super) unsafe fn pool_extremes(backend: Backend, reduce: Reduce, x: Rows<f32>, to: *mut f32) {
+    let ([len, width], from) = (x.shape(), x.line());
+    // SAFETY: the members are the rows of `x`, and the others its columns.
+    unsafe {
+        if !HAS_ROOM {
+            let factor = if reduce == Reduce::Min { -1.0 } else { 1.0 };
+            for column in 0..width {
+                *to.add(column) = factor * greatest(from.shifted(column as isize), len, factor);
+            }
+            return;
+        }
+        let sign = if reduce == Reduce::Min { -0.0 } else { 0.0 };
+        let pass = Winners { x: from.first, sign, values: to, indices: core::ptr::null_mut() };
+        let members = Members {
+            indptr: &[],
+            len,
+            indices: Indices::POSITIONS,
+            steps: [from.step, 0],
+            adjoin: false,
+        };
+        for_each_group(backend, pass, &members, &walk_of(Axis { len: width, strides: [1; 2] }));
+    }
 }

@@ -1,11 +1,13 @@
-//! A product with its bias and activation.
+//! A product with its bias and activation, and pooling, whose sum is a product with ones.
 
 use super::elementwise::map;
+use super::groups::pool_extremes;
+use crate::micro::gemv::MatVec;
 use crate::micro::matmul::MatMul;
 use crate::micro::parts::*;
-use crate::plan::{Machine, most_depth};
+use crate::plan::{Machine, MatVecPlan, most_depth};
 use crate::view::{Rows, RowsMut};
-use crate::{Activation, Backend, Error, spec};
+use crate::{Activation, Backend, Error, Reduce, spec};
 
 #[inline(always)]
 pub fn linear(
@@ -23,7 +25,6 @@ pub fn linear(
         return Ok(());
     }
     let ([rows, depth], [_, columns]) = (x.shape(), out.shape());
-    let matrix = |rows: Line<f32>| Matrix { first: rows.first, steps: [rows.step, 1] };
     let product = MatMul {
         rows,
         depth,
@@ -34,13 +35,80 @@ pub fn linear(
         c: matrix(out.line()),
         finish: if bias.is_some() { Scaled::ADD } else { Scaled::WRITE },
     };
-    let machine = Machine::of::<f32>(backend).for_width(columns);
+
     // SAFETY: all are row-major and have these lengths, and `out` is mutable.
     unsafe {
-        product.run::<false>(machine.backend, most_depth(machine));
+        multiply(backend, &product);
         if let Some(activation) = activation {
             map::<2, false>(backend, activation, [out, out]);
         }
     }
     Ok(())
+}
+
+#[inline(always)]
+pub fn pool(
+    backend: Backend,
+    reduce: Reduce,
+    x: Rows<f32>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let ([rows, width], from, to) = (x.shape(), x.line(), out.as_rows().line());
+    spec::compact::check_shape("out", [1, width], out.shape())?;
+    if width == 0 {
+        return Ok(());
+    }
+    let (one, has_lanes) = (1.0, Machine::of::<f32>(backend).lanes() > 1);
+    // SAFETY: `out` is a mutable row of the width of `x`. The one row of `a` may have any steps.
+    unsafe {
+        if !reduce.sums() && rows > 0 {
+            pool_extremes(backend, reduce, x, to.first);
+            return Ok(());
+        }
+        if has_lanes {
+            let plan = MatVecPlan {
+                rows: width,
+                columns: rows,
+                a_steps: [1, from.step],
+                x_step: 0,
+                y_step: 1,
+            };
+            MatVec::at(backend, [from.first, &one], to.first, plan, Scaled::WRITE).run(backend);
+        } else {
+            let (a, c) = (Matrix { first: (&raw const one).cast_mut(), steps: [0; 2] }, matrix(to));
+            multiply(
+                backend,
+                &MatMul {
+                    rows: 1,
+                    depth: rows,
+                    columns: width,
+                    a,
+                    b: matrix(from),
+                    old: c,
+                    c,
+                    finish: Scaled::WRITE,
+                },
+            );
+        }
+        if reduce == Reduce::Mean && rows > 1 {
+            core::slice::from_raw_parts_mut(to.first, width)
+                .iter_mut()
+                .for_each(|sum| *sum /= rows as f32);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn matrix(rows: Line<f32>) -> Matrix<f32> {
+    Matrix { first: rows.first, steps: [rows.step, 1] }
+}
+
+/// # Safety
+/// - As for `Core::multiply` without `GENERAL`.
+#[inline(always)]
+unsafe fn multiply(backend: Backend, product: &MatMul<Scaled<f32>>) {
+    let machine = Machine::of::<f32>(backend).for_width(product.columns);
+    // SAFETY: `run` asks the same.
+    unsafe { product.run::<false>(machine.backend, most_depth(machine)) }
 }

@@ -1,12 +1,13 @@
 //! The drivers of the compact tier. Row-major matrices need no plan, so each driver checks the
 //! shapes itself and calls microkernels. An input that is left out is the output.
 
+mod edge_list;
 mod elementwise;
 mod graph;
 mod groups;
 mod linear;
 
-pub use {elementwise::*, graph::*, groups::*, linear::*};
+pub use {edge_list::*, elementwise::*, graph::*, groups::*, linear::*};
 
 use crate::micro::parts::*;
 use crate::view::{Rows, RowsMut};

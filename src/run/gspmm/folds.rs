@@ -115,7 +115,7 @@ unsafe fn fold<T: Lanes, const GENERAL: bool>(
     let strides = &run.strides;
     let adjoins = !GENERAL
         || run.len == 1
-        || (strides[LHS] == 1 && strides[OUT] == 1 && strides[ARG] as usize <= 1);
+        || (strides[LHS] == 1 && strides[OUT] == 1 && (strides[RHS] | strides[ARG]) as usize <= 1);
     let is_usual = !GENERAL || (adjoins && strides[RHS] == 0 && job.arg.first.is_null());
     // SAFETY: each loop is chosen for the strides that it needs, and stays within the columns.
     unsafe {

@@ -1,12 +1,11 @@
-//! Element-wise functions, and the loops that map or copy over operands that broadcast.
+//! The loops that map a function over operands that broadcast.
 
 #![allow(clippy::needless_range_loop, reason = "the index names an operand in several arrays")]
 
-use core::slice::{from_raw_parts, from_raw_parts_mut};
-
-use super::parts::*;
+use crate::Activation;
+use crate::micro::parts::*;
 use crate::spec::Op;
-use crate::target::{HAS_ROOM, HAS_SIMD};
+use crate::target::HAS_ROOM;
 
 /// A function of `N` operands, of which the first `OUTPUTS` are written.
 pub trait Map<T: Lanes, const N: usize>: Copy {
@@ -21,10 +20,10 @@ pub trait Map<T: Lanes, const N: usize>: Copy {
 
     fn apply<S: Isa>(self, simd: S, operands: &mut [Vector<T, S>; N]);
 
-    /// What it is, if it is plain arithmetic, for which a core may have loops.
+    /// What it is, if a core may have a loop for it.
     #[allow(dead_code, reason = "only some targets have such a core")]
     #[inline(always)]
-    fn pairing(self) -> Option<Pairing<T>> {
+    fn formula(self) -> Option<Formula<T>> {
         None
     }
 
@@ -35,14 +34,15 @@ pub trait Map<T: Lanes, const N: usize>: Copy {
     #[inline(always)]
     unsafe fn one_by_one(self, at: [*mut T; N], run: &Axis<N>) {
         // SAFETY: the two contracts are one.
-        unsafe { map_run::<T, Self, N, 1>(self, at, run) }
+        unsafe { map_run(self, at, run) }
     }
 }
 
-#[allow(dead_code, reason = "as for `Map::pairing`")]
+#[allow(dead_code, reason = "as for `Map::formula`")]
 #[derive(Clone, Copy)]
-pub enum Pairing<T> {
-    Of(Op),
+pub enum Formula<T> {
+    Arithmetic(Op),
+    Activate(Activation<T>),
     AddScaled(T),
 }
 
@@ -55,6 +55,13 @@ pub struct Panel<T, const N: usize> {
 }
 
 impl<T, const N: usize> Panel<T, N> {
+    /// Where each run of one operand starts.
+    #[allow(dead_code, reason = "as for `Map::formula`")]
+    #[inline(always)]
+    pub fn starts(&self, operand: usize) -> Line<T> {
+        Line::new(self.origins[operand], self.rows.strides[operand])
+    }
+
     /// Calls `visit` with the start of each run.
     #[inline(always)]
     pub fn each_row(&self, mut visit: impl FnMut([*mut T; N])) {
@@ -107,23 +114,38 @@ pub unsafe fn map_panel<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
     });
 }
 
-/// Maps one element at a time. Where all are neighbours, a trip takes a `BURST` of them, whose loads
-/// come first: a Cortex-M overlaps those that follow each other.
-///
 /// # Safety
 /// - Each address starts the run in its operand, and those of the outputs are writable.
 #[inline(always)]
-pub unsafe fn map_run<T: Lanes, M: Map<T, N>, const N: usize, const BURST: usize>(
+pub unsafe fn map_run<T: Lanes, M: Map<T, N>, const N: usize>(
     map: M,
     mut at: [*mut T; N],
     run: &Axis<N>,
 ) {
-    let (simd, run, unit) = (pulp::Scalar, *run, Axis { len: 0, strides: [1; N] });
-    let mut left = run.len;
-    // SAFETY: `left` counts the elements from `at` on.
-    unsafe {
-        while BURST > 1 && left >= BURST && run.is_unit() {
-            let mut values = [[Vector::zero(simd); N]; BURST];
+    let run = *run;
+    for _ in 0..run.len {
+        // SAFETY: the addresses are those of the next element.
+        unsafe { map_register(pulp::Scalar, map, at, None) };
+        run.step(&mut at, 1);
+    }
+}
+
+/// Maps neighbours a `BURST` at a time, and returns what is left of the run. Their loads come first,
+/// as a Cortex-M overlaps loads that follow each other.
+///
+/// # Safety
+/// - As for [`map_run`].
+#[inline(always)]
+pub unsafe fn map_bursts<T: Lanes, M: Map<T, N>, const N: usize, const BURST: usize>(
+    map: M,
+    mut at: [*mut T; N],
+    run: &Axis<N>,
+) -> ([*mut T; N], Axis<N>) {
+    let (simd, bursts) = (pulp::Scalar, if run.is_unit() { run.len / BURST } else { 0 });
+    for _ in 0..bursts {
+        let mut values = [[Vector::zero(simd); N]; BURST];
+        // SAFETY: a burst of neighbours is left.
+        unsafe {
             unroll!(for index in 0..BURST {
                 values[index] = load_operands::<T, _, M, N>(simd, at, index, None);
             });
@@ -133,14 +155,10 @@ pub unsafe fn map_run<T: Lanes, M: Map<T, N>, const N: usize, const BURST: usize
             unroll!(for index in 0..BURST {
                 store_outputs::<T, _, M, N>(&values[index], at, index, None);
             });
-            unit.step(&mut at, BURST as isize);
-            left -= BURST;
         }
-        for _ in 0..left {
-            map_register(simd, map, at, None);
-            run.step(&mut at, 1);
-        }
+        Axis::NEIGHBOURS.step(&mut at, BURST as isize);
     }
+    (at, Axis { len: run.len - bursts * BURST, ..*run })
 }
 
 /// # Safety
@@ -195,135 +213,4 @@ unsafe fn store_outputs<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
             unsafe { values[operand].store(prefix, at[operand].add(offset)) };
         }
     });
-}
-
-impl<T: Lanes> Map<T, 3> for Op {
-    #[inline(always)]
-    fn apply<S: Isa>(self, _: S, [out, lhs, rhs]: &mut [Vector<T, S>; 3]) {
-        *out = AnyOp::apply(self, *lhs, *rhs);
-    }
-
-    #[inline(always)]
-    fn pairing(self) -> Option<Pairing<T>> {
-        Some(Pairing::Of(self))
-    }
-}
-
-/// `y += alpha · x`, unfused.
-#[derive(Clone, Copy)]
-pub struct AddScaled<T>(pub T);
-
-impl<T: Lanes> Map<T, 2> for AddScaled<T> {
-    const UPDATES: bool = true;
-
-    #[inline(always)]
-    fn apply<S: Isa>(self, _: S, [y, x]: &mut [Vector<T, S>; 2]) {
-        *y = *y + x.all(self.0) * *x;
-    }
-
-    #[inline(always)]
-    fn pairing(self) -> Option<Pairing<T>> {
-        Some(Pairing::AddScaled(self.0))
-    }
-}
-
-/// A running maximum, or with a sign of −0 a running minimum.
-#[derive(Clone, Copy)]
-pub struct KeepExtreme<T>(pub T);
-
-impl<T: Lanes> Map<T, 2> for KeepExtreme<T> {
-    const UPDATES: bool = true;
-
-    #[inline(always)]
-    fn apply<S: Isa>(self, _: S, [best, x]: &mut [Vector<T, S>; 2]) {
-        let sign = x.all(self.0);
-        *best = (*best ^ sign).max_then(*x ^ sign) ^ sign;
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct InverseSqrt;
-
-impl<T: Lanes> Map<T, 1> for InverseSqrt {
-    const UPDATES: bool = true;
-
-    #[inline(always)]
-    fn apply<S: Isa>(self, _: S, [x]: &mut [Vector<T, S>; 1]) {
-        *x = x.all(T::ONE) / x.sqrt();
-    }
-}
-
-/// `out = convert(from)`. The element types are arbitrary, so the loops are plain ones that the
-/// compiler vectorises.
-///
-/// # Safety
-/// - The first operand of `rows` of `run` stays within a writable view at `out`, and the second within
-///   one at `from`.
-/// - The two views do not overlap.
-#[inline(always)]
-pub unsafe fn copy_panel<A: Copy, B: Copy>(
-    simd: impl Isa,
-    (mut from, mut out): (*const A, *mut B),
-    [run, rows]: [&Axis<2>; 2],
-    convert: impl Fn(A) -> B,
-) {
-    // SAFETY: each run lies within both views.
-    enter!(simd, unsafe {
-        let (Axis { len, strides }, rows) = (*run, *rows);
-        for _ in 0..rows.len {
-            match strides {
-                [1, 0] if HAS_SIMD => from_raw_parts_mut(out, len).fill(convert(*from)),
-                [1, 1] if HAS_SIMD => {
-                    let pairs =
-                        from_raw_parts_mut(out, len).iter_mut().zip(from_raw_parts(from, len));
-                    pairs.for_each(|(slot, &value)| *slot = convert(value));
-                }
-                _ => {
-                    copy_run(Line::new(from, strides[1]), Line::new(out, strides[0]), len, &convert)
-                }
-            }
-            (out, from) =
-                (out.wrapping_offset(rows.strides[0]), from.wrapping_offset(rows.strides[1]));
-        }
-    });
-}
-
-/// # Safety
-/// - Both lines have `len` elements, and those of `out` are writable and none of the others.
-#[inline(always)]
-pub unsafe fn copy_run<A: Copy, B: Copy>(
-    mut from: Line<A>,
-    mut out: Line<B>,
-    mut len: usize,
-    convert: &impl Fn(A) -> B,
-) {
-    const BURST: usize = 8;
-    // SAFETY: `len` counts the elements that are left in both lines.
-    unsafe {
-        if !HAS_SIMD && out.step == 1 && from.step == 0 && len > 0 {
-            let value = convert(*from.first);
-            while len >= BURST {
-                unroll!(for index in 0..BURST {
-                    *out.first.add(index) = value;
-                });
-                (out.first, len) = (out.first.add(BURST), len - BURST);
-            }
-        } else if !HAS_SIMD && out.step == 1 && from.step == 1 {
-            while len >= BURST {
-                let mut values = [*from.first; BURST];
-                unroll!(for index in 0..BURST {
-                    values[index] = *from.first.add(index);
-                });
-                unroll!(for index in 0..BURST {
-                    *out.first.add(index) = convert(values[index]);
-                });
-                (from.first, out.first, len) =
-                    (from.first.add(BURST), out.first.add(BURST), len - BURST);
-            }
-        }
-        for _ in 0..len {
-            *out.first = convert(*from.first);
-            (from, out) = (from.skip(1), out.skip(1));
-        }
-    }
 }
