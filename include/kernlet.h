@@ -442,7 +442,7 @@ typedef struct kl_shape {
 
 /* ---- Rows, for the compact tier ------------------------------------------------------------- */
 
-/** A row-major matrix that is read, passed by value. Row i starts at data + i * stride. */
+/** A row-major matrix that is read. Row i starts at data + i * stride. */
 typedef struct kl_rows_f32 {
     const float *data;
     size_t rows, width;
@@ -460,15 +460,14 @@ typedef struct kl_rows_mut_f32 {
     size_t rows, width, stride;
 } kl_rows_mut_f32;
 
-/** Rows without gaps. */
-static inline kl_rows_f32 kl_in_f32(const float *data, size_t rows, size_t width) {
-    kl_rows_f32 dense = {data, rows, width, width};
-    return dense;
-}
-static inline kl_rows_mut_f32 kl_out_f32(float *data, size_t rows, size_t width) {
-    kl_rows_mut_f32 dense = {data, rows, width, width};
-    return dense;
-}
+#ifndef __cplusplus
+/** Rows without gaps, which last to the end of the block. `width` is evaluated twice. C++ has kl::rows
+ * and kl::rows_mut instead. */
+#define KL_ROWS(type, data, rows, width)                                                           \
+    (&(const KL_NAME(kl_rows_, KL_NAMED_##type, type)){data, rows, width, width})
+#define KL_ROWS_MUT(type, data, rows, width)                                                       \
+    (&(const KL_NAME(kl_rows_mut_, KL_NAMED_##type, type)){data, rows, width, width})
+#endif
 
 /* ---- Options -------------------------------------------------------------------------------- */
 
@@ -540,10 +539,9 @@ enum {
     KL_GRAD_ADD = 0x801,
 };
 
-/** A function of each element. Only kl_compact_linear_f32 takes KL_NO_ACTIVATION. */
+/** A function of each element. */
 typedef int32_t kl_activation;
 enum {
-    KL_NO_ACTIVATION = 0,
     KL_RELU = 0x900,
     KL_LEAKY_RELU = 0x901,
     KL_ELU = 0x902,
@@ -681,19 +679,30 @@ kl_status kl_activate_backward_in_place_f64_detailed(kl_activation activation, d
 
 /* ---- The compact tier ----------------------------------------------------------------------- */
 
-/** out = activation(x weights + bias).
+/** out = x weights + bias, and then ReLU if relu is 1. It links no other activation.
  * @param x (rows, inputs).
  * @param weights (inputs, outputs), the transpose of PyTorch's.
  * @param bias (outputs), or NULL.
- * @param parameter As in kl_activate.
+ * @param relu 0 or 1.
  * @param out (rows, outputs). */
-kl_status kl_compact_linear_f32(kl_loops loops, kl_rows_f32 x, const float *weights,
-                                const float *bias, kl_activation activation, float parameter,
-                                kl_rows_mut_f32 out);
+kl_status kl_compact_linear_f32(kl_loops loops, const kl_rows_f32 *x, const float *weights,
+                                const float *bias, int32_t relu, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_linear_f32 */
-kl_status kl_compact_linear_f32_detailed(kl_loops loops, kl_rows_f32 x, const float *weights,
+kl_status kl_compact_linear_f32_detailed(kl_loops loops, const kl_rows_f32 *x, const float *weights,
+                                         const float *bias, int32_t relu,
+                                         const kl_rows_mut_f32 *out, kl_detail *detail);
+
+/** out = activation(x weights + bias).
+ * @param x,weights,bias,out As in kl_compact_linear_f32.
+ * @param parameter As in kl_activate. */
+kl_status kl_compact_linear_activate_f32(kl_loops loops, const kl_rows_f32 *x, const float *weights,
                                          const float *bias, kl_activation activation,
-                                         float parameter, kl_rows_mut_f32 out, kl_detail *detail);
+                                         float parameter, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_linear_activate_f32 */
+kl_status kl_compact_linear_activate_f32_detailed(kl_loops loops, const kl_rows_f32 *x,
+                                                  const float *weights, const float *bias,
+                                                  kl_activation activation, float parameter,
+                                                  const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** out[v] = reduce(x[u] weights[e]) over the edges e from u into v, or 0 without any. For a
  * range of the nodes, pass what kl_graph_rows gives.
@@ -702,12 +711,13 @@ kl_status kl_compact_linear_f32_detailed(kl_loops loops, kl_rows_f32 x, const fl
  * @param heads Divides width. Without weights it is ignored.
  * @param out (num_dst, width). */
 kl_status kl_compact_aggregate_f32(kl_loops loops, const kl_graph *graph, kl_reduce reduce,
-                                   kl_rows_f32 x, const float *weights, size_t heads,
-                                   kl_rows_mut_f32 out);
+                                   const kl_rows_f32 *x, const float *weights, size_t heads,
+                                   const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_aggregate_f32 */
 kl_status kl_compact_aggregate_f32_detailed(kl_loops loops, const kl_graph *graph, kl_reduce reduce,
-                                            kl_rows_f32 x, const float *weights, size_t heads,
-                                            kl_rows_mut_f32 out, kl_detail *detail);
+                                            const kl_rows_f32 *x, const float *weights,
+                                            size_t heads, const kl_rows_mut_f32 *out,
+                                            kl_detail *detail);
 
 /** out[v] = own x[v] + the sum of weights[k] x[src[k]] over the edges k with dst[k] == v. The
  * lists may be in any order, and need no kl_graph.
@@ -717,37 +727,41 @@ kl_status kl_compact_aggregate_f32_detailed(kl_loops loops, const kl_graph *grap
  * @param out The shape of x, or if own is 0, any rows of its width. */
 kl_status kl_compact_sum_edges_f32(kl_loops loops, size_t num_edges, const uint32_t *src,
                                    const uint32_t *dst, const float *weights, float own,
-                                   kl_rows_f32 x, kl_rows_mut_f32 out);
+                                   const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_sum_edges_f32 */
 kl_status kl_compact_sum_edges_f32_detailed(kl_loops loops, size_t num_edges, const uint32_t *src,
                                             const uint32_t *dst, const float *weights, float own,
-                                            kl_rows_f32 x, kl_rows_mut_f32 out, kl_detail *detail);
+                                            const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
+                                            kl_detail *detail);
 
 /** Reduces all rows to one, which is 0 without any.
  * @param x (rows, width).
  * @param out (1, width). */
-kl_status kl_compact_pool_f32(kl_loops loops, kl_reduce reduce, kl_rows_f32 x, kl_rows_mut_f32 out);
+kl_status kl_compact_pool_f32(kl_loops loops, kl_reduce reduce, const kl_rows_f32 *x,
+                              const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_pool_f32 */
-kl_status kl_compact_pool_f32_detailed(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
-                                       kl_rows_mut_f32 out, kl_detail *detail);
+kl_status kl_compact_pool_f32_detailed(kl_loops loops, kl_reduce reduce, const kl_rows_f32 *x,
+                                       const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** Reduces equal groups of neighbours within each row.
  * @param x (rows, width).
  * @param out (rows, groups), where groups divides width. */
-kl_status kl_compact_reduce_features_f32(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
-                                         kl_rows_mut_f32 out);
+kl_status kl_compact_reduce_features_f32(kl_loops loops, kl_reduce reduce, const kl_rows_f32 *x,
+                                         const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_reduce_features_f32 */
-kl_status kl_compact_reduce_features_f32_detailed(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
-                                                  kl_rows_mut_f32 out, kl_detail *detail);
+kl_status kl_compact_reduce_features_f32_detailed(kl_loops loops, kl_reduce reduce,
+                                                  const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
+                                                  kl_detail *detail);
 
 /** out[k] = x[index[k]].
  * @param x (rows, width).
  * @param index (count).
  * @param out (count, width). */
-kl_status kl_compact_gather_f32(kl_rows_f32 x, const uint32_t *index, kl_rows_mut_f32 out);
+kl_status kl_compact_gather_f32(const kl_rows_f32 *x, const uint32_t *index,
+                                const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_gather_f32 */
-kl_status kl_compact_gather_f32_detailed(kl_rows_f32 x, const uint32_t *index, kl_rows_mut_f32 out,
-                                         kl_detail *detail);
+kl_status kl_compact_gather_f32_detailed(const kl_rows_f32 *x, const uint32_t *index,
+                                         const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** Reduces each row x[k] into out[index[k]], so that edges in any order can arrive a tile at a
  * time. Call kl_compact_finish_scatter_f32 after the last.
@@ -755,69 +769,74 @@ kl_status kl_compact_gather_f32_detailed(kl_rows_f32 x, const uint32_t *index, k
  * @param index (count).
  * @param counts (nodes), how many rows each has had. Zero it before the first tile.
  * @param out (nodes, width). Before the first tile it may hold anything. */
-kl_status kl_compact_scatter_f32(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
-                                 const uint32_t *index, uint32_t *counts, kl_rows_mut_f32 out);
+kl_status kl_compact_scatter_f32(kl_loops loops, kl_reduce reduce, const kl_rows_f32 *x,
+                                 const uint32_t *index, uint32_t *counts,
+                                 const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_scatter_f32 */
-kl_status kl_compact_scatter_f32_detailed(kl_loops loops, kl_reduce reduce, kl_rows_f32 x,
+kl_status kl_compact_scatter_f32_detailed(kl_loops loops, kl_reduce reduce, const kl_rows_f32 *x,
                                           const uint32_t *index, uint32_t *counts,
-                                          kl_rows_mut_f32 out, kl_detail *detail);
+                                          const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** Zeroes the rows that got nothing, and divides a mean.
  * @param counts (nodes).
  * @param out (nodes, width). */
 kl_status kl_compact_finish_scatter_f32(kl_reduce reduce, const uint32_t *counts,
-                                        kl_rows_mut_f32 out);
+                                        const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_finish_scatter_f32 */
 kl_status kl_compact_finish_scatter_f32_detailed(kl_reduce reduce, const uint32_t *counts,
-                                                 kl_rows_mut_f32 out, kl_detail *detail);
+                                                 const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** The softmax of each row.
  * @param x,out One shape. They may be the same. */
-kl_status kl_compact_softmax_f32(kl_loops loops, kl_rows_f32 x, kl_rows_mut_f32 out);
+kl_status kl_compact_softmax_f32(kl_loops loops, const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_softmax_f32 */
-kl_status kl_compact_softmax_f32_detailed(kl_loops loops, kl_rows_f32 x, kl_rows_mut_f32 out,
-                                          kl_detail *detail);
+kl_status kl_compact_softmax_f32_detailed(kl_loops loops, const kl_rows_f32 *x,
+                                          const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** The softmax of each column over the edges into each node.
  * @param x,out (num_edges, heads). They may be the same. */
-kl_status kl_compact_edge_softmax_f32(kl_loops loops, const kl_graph *graph, kl_rows_f32 x,
-                                      kl_rows_mut_f32 out);
+kl_status kl_compact_edge_softmax_f32(kl_loops loops, const kl_graph *graph, const kl_rows_f32 *x,
+                                      const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_edge_softmax_f32 */
-kl_status kl_compact_edge_softmax_f32_detailed(kl_loops loops, const kl_graph *graph, kl_rows_f32 x,
-                                               kl_rows_mut_f32 out, kl_detail *detail);
+kl_status kl_compact_edge_softmax_f32_detailed(kl_loops loops, const kl_graph *graph,
+                                               const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
+                                               kl_detail *detail);
 
 /** As kl_activate.
  * @param x,out One shape. They may be the same. */
 kl_status kl_compact_activate_f32(kl_loops loops, kl_activation activation, float parameter,
-                                  kl_rows_f32 x, kl_rows_mut_f32 out);
+                                  const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_activate_f32 */
 kl_status kl_compact_activate_f32_detailed(kl_loops loops, kl_activation activation,
-                                           float parameter, kl_rows_f32 x, kl_rows_mut_f32 out,
-                                           kl_detail *detail);
+                                           float parameter, const kl_rows_f32 *x,
+                                           const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
  * @param lhs,rhs The shape of out, or one row or column, which repeats. Either may be out
  * itself.
  * @param out Any shape. */
-kl_status kl_compact_binary_f32(kl_loops loops, kl_op op, kl_rows_f32 lhs, kl_rows_f32 rhs,
-                                kl_rows_mut_f32 out);
+kl_status kl_compact_binary_f32(kl_loops loops, kl_op op, const kl_rows_f32 *lhs,
+                                const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_binary_f32 */
-kl_status kl_compact_binary_f32_detailed(kl_loops loops, kl_op op, kl_rows_f32 lhs, kl_rows_f32 rhs,
-                                         kl_rows_mut_f32 out, kl_detail *detail);
+kl_status kl_compact_binary_f32_detailed(kl_loops loops, kl_op op, const kl_rows_f32 *lhs,
+                                         const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out,
+                                         kl_detail *detail);
 
 /** y += alpha x. If alpha is 0, x is not read.
  * @param x,y One shape. */
-kl_status kl_compact_axpy_f32(kl_loops loops, float alpha, kl_rows_f32 x, kl_rows_mut_f32 y);
+kl_status kl_compact_axpy_f32(kl_loops loops, float alpha, const kl_rows_f32 *x,
+                              const kl_rows_mut_f32 *y);
 /** @copydoc kl_compact_axpy_f32 */
-kl_status kl_compact_axpy_f32_detailed(kl_loops loops, float alpha, kl_rows_f32 x,
-                                       kl_rows_mut_f32 y, kl_detail *detail);
+kl_status kl_compact_axpy_f32_detailed(kl_loops loops, float alpha, const kl_rows_f32 *x,
+                                       const kl_rows_mut_f32 *y, kl_detail *detail);
 
 /** Copies.
  * @param x The shape of out, or one row or column, which repeats.
  * @param out Any shape. */
-kl_status kl_compact_copy_f32(kl_rows_f32 x, kl_rows_mut_f32 out);
+kl_status kl_compact_copy_f32(const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_copy_f32 */
-kl_status kl_compact_copy_f32_detailed(kl_rows_f32 x, kl_rows_mut_f32 out, kl_detail *detail);
+kl_status kl_compact_copy_f32_detailed(const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
+                                       kl_detail *detail);
 
 /* ---- Element by element --------------------------------------------------------------------- */
 
@@ -3733,6 +3752,18 @@ basic_view<Element> view_mut(Element (&rows)[Rows][Columns]) {
 /* The same elements, read-only. */
 template <class Element> basic_view<const Element> as_const(const basic_view<Element> &view) {
     return view;
+}
+
+/* For the compact tier: rows without gaps. */
+template <class Raw> struct basic_rows {
+    Raw raw;
+    operator const Raw *() const { return &raw; }
+};
+inline basic_rows<kl_rows_f32> rows(const float *data, size_t count, size_t width) {
+    return {{data, count, width, width}};
+}
+inline basic_rows<kl_rows_mut_f32> rows_mut(float *data, size_t count, size_t width) {
+    return {{data, count, width, width}};
 }
 
 } /* namespace kl */

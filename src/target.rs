@@ -22,3 +22,7 @@ pub const HAS_ROOM: bool =
 /// Whether the scalar backend has the loops of `micro::vfp`.
 pub const HAS_VFP: bool =
     cfg!(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu")));
+
+/// Without one, each addition, product and comparison of floats is a call.
+pub const HAS_FPU: bool =
+    HAS_VFP || cfg!(any(feature = "fpu", not(any(target_arch = "arm", target_arch = "riscv32"))));

@@ -4,7 +4,7 @@
 
 #include "kernlet.h"
 
-enum { MAX_NODES = 28, MAX_EDGES = 62, INPUTS = 7, HIDDEN = 32, CLASSES = 2, BLOCKS = 3 };
+enum { MAX_NODES = 28, MAX_EDGES = 62, INPUTS = 7, HIDDEN = 32, CLASSES = 2, BLOCKS = 3, RELU = 1 };
 
 /* Each matrix is (inputs, outputs). The first block uses only INPUTS rows of `inner`. */
 typedef struct {
@@ -30,18 +30,20 @@ kl_status gin(const gin_weights *w, const molecule *m, float logits[CLASSES]) {
     const size_t n = m->nodes;
     kl_status status;
     if (n > MAX_NODES || m->edges > MAX_EDGES) return KL_ERR_TOO_LARGE;
-    kl_rows_f32 x = kl_in_f32(m->atoms, n, INPUTS);
-    for (const gin_block *b = w->blocks; b < w->blocks + BLOCKS; b++, x = kl_in_f32(h, n, HIDDEN)) {
-        TRY(kl_compact_sum_edges_f32(KL_FASTEST, m->edges, m->src, m->dst, NULL, 1 + b->epsilon, x,
-                                     kl_out_f32(sums, n, x.width)));
-        TRY(kl_compact_linear_f32(KL_FASTEST, kl_in_f32(sums, n, x.width), b->inner, b->inner_bias,
-                                  KL_RELU, 0, kl_out_f32(t, n, HIDDEN)));
-        TRY(kl_compact_linear_f32(KL_FASTEST, kl_in_f32(t, n, HIDDEN), b->outer, b->outer_bias,
-                                  KL_RELU, 0, kl_out_f32(h, n, HIDDEN)));
+    const float *x = m->atoms;
+    size_t width = INPUTS;
+    for (const gin_block *b = w->blocks; b < w->blocks + BLOCKS; b++, x = h, width = HIDDEN) {
+        TRY(kl_compact_sum_edges_f32(KL_FASTEST, m->edges, m->src, m->dst, NULL, 1 + b->epsilon,
+                                     KL_ROWS(f32, x, n, width), KL_ROWS_MUT(f32, sums, n, width)));
+        TRY(kl_compact_linear_f32(KL_FASTEST, KL_ROWS(f32, sums, n, width), b->inner, b->inner_bias,
+                                  RELU, KL_ROWS_MUT(f32, t, n, HIDDEN)));
+        TRY(kl_compact_linear_f32(KL_FASTEST, KL_ROWS(f32, t, n, HIDDEN), b->outer, b->outer_bias,
+                                  RELU, KL_ROWS_MUT(f32, h, n, HIDDEN)));
     }
-    TRY(kl_compact_pool_f32(KL_FASTEST, KL_REDUCE_SUM, x, kl_out_f32(t, 1, HIDDEN)));
-    return kl_compact_linear_f32(KL_FASTEST, kl_in_f32(t, 1, HIDDEN), w->head, w->head_bias,
-                                 KL_NO_ACTIVATION, 0, kl_out_f32(logits, 1, CLASSES));
+    TRY(kl_compact_pool_f32(KL_FASTEST, KL_REDUCE_SUM, KL_ROWS(f32, h, n, HIDDEN),
+                            KL_ROWS_MUT(f32, t, 1, HIDDEN)));
+    return kl_compact_linear_f32(KL_FASTEST, KL_ROWS(f32, t, 1, HIDDEN), w->head, w->head_bias, !RELU,
+                                 KL_ROWS_MUT(f32, logits, 1, CLASSES));
 }
 
 /* Seeded numbers stand in for trained weights, which would be const and in flash. */

@@ -10,6 +10,7 @@ from .tools import ROOT, fail, in_parallel
 # Each source file, and the element types to compile it for.
 PROGRAMS = {
     "boundary": ["f32"],
+    "compact": ["f32"],
     "floats": [*FLOATS],
     "network": [*FLOATS],
     "long_sums": [*FLOATS],

@@ -173,7 +173,9 @@ class Crate:
         """An expression for each function, with each type that it takes, but for the reference and
         formatting."""
         found: list[tuple[Json | None, Json]] = [
-            (None, item) for path, item in self.items.items() if "::" not in path
+            (None, item | {"name": path})
+            for path, item in self.items.items()
+            if not path.startswith("reference::")
         ]
         found += [(block, item) for block in self.impls() for item in self.all(block["items"])]
         for block, item in found:

@@ -1,26 +1,50 @@
 //! The compact tier.
 
 use super::boundary::*;
-use crate::Backend;
 use crate::ops::compact::*;
+use crate::{Activation, Backend};
+
+/// # Safety
+/// - The C contract.
+#[inline(always)]
+unsafe fn any_linear<E: Refusal>(
+    loops: kl_loops,
+    x: *const RawRows,
+    [weights, bias]: [*const f32; 2],
+    activation: Option<Activation<f32>>,
+    out: *const RawRowsMut,
+) -> Result<(), E> {
+    // SAFETY: the C contract holds, and the output is borrowed last.
+    unsafe {
+        let out = Written::new::<E>("out", out)?;
+        let (x, [_, outputs]) = (out.input::<E>("x", x)?, out.shape());
+        let weights = out.array::<E, _>("weights", weights, [x.shape()[1], outputs])?;
+        let bias = optional(bias).map(|bias| out.array::<E, _>("bias", bias, [1, outputs]));
+        Ok(linear(loops.decode("loops")?, x, weights, bias.transpose()?, activation, out.rows())?)
+    }
+}
 
 export! {
-    /// out = activation(x weights + bias). `x`: (rows, inputs).
-    /// `weights`: (inputs, outputs), the transpose of PyTorch's. `bias`: (outputs), or NULL.
-    /// `parameter`: As in kl_activate. `out`: (rows, outputs).
+    /// out = x weights + bias, and then ReLU if relu is 1. It links no other activation.
+    /// `x`: (rows, inputs). `weights`: (inputs, outputs), the transpose of PyTorch's.
+    /// `bias`: (outputs), or NULL. `relu`: 0 or 1. `out`: (rows, outputs).
     fn compact_linear_f32(
-        loops: kl_loops, x: RawRows, weights: *const f32, bias: *const f32,
-        activation: kl_activation, parameter: f32, out: RawRowsMut
+        loops: kl_loops, x: *const RawRows, weights: *const f32, bias: *const f32, relu: i32,
+        out: *const RawRowsMut
     ) {
-        let out = Written::new::<E>("out", &out)?;
-        // SAFETY: the C contract holds, and the output is borrowed last.
-        unsafe {
-            let (x, [inputs, outputs]) = (out.input::<E>("x", &x)?, [x.width, out.width()]);
-            let weights = out.array::<E, _>("weights", weights, [inputs, outputs])?;
-            let bias = optional(bias).map(|bias| out.array::<E, _>("bias", bias, [1, outputs]));
-            let (bias, activation) = (bias.transpose()?, activation.optional(parameter)?);
-            linear(loops.decode("loops")?, x, weights, bias, activation, out.rows())?;
-        }
+        let activation = flag("relu", relu)?.then_some(Activation::Relu);
+        // SAFETY: both have the C contract.
+        unsafe { any_linear::<E>(loops, x, [weights, bias], activation, out)? }
+    }
+
+    /// out = activation(x weights + bias). `x`, `weights`, `bias`, `out`: As in kl_compact_linear_f32.
+    /// `parameter`: As in kl_activate.
+    fn compact_linear_activate_f32(
+        loops: kl_loops, x: *const RawRows, weights: *const f32, bias: *const f32,
+        activation: kl_activation, parameter: f32, out: *const RawRowsMut
+    ) {
+        // SAFETY: both have the C contract.
+        unsafe { any_linear::<E>(loops, x, [weights, bias], Some(activation.with(parameter)?), out)? }
     }
 
     /// out[v] = reduce(x[u] weights[e]) over the edges e from u into v, or 0 without any. For a range
@@ -28,14 +52,14 @@ export! {
     /// `weights`: (num_edges, heads), or NULL. Each head scales its share of the columns.
     /// `heads`: Divides width. Without weights it is ignored. `out`: (num_dst, width).
     fn compact_aggregate_f32(
-        loops: kl_loops, graph: *const RawGraph, reduce: kl_reduce, x: RawRows, weights: *const f32,
-        heads: usize, out: RawRowsMut
+        loops: kl_loops, graph: *const RawGraph, reduce: kl_reduce, x: *const RawRows, weights: *const f32,
+        heads: usize, out: *const RawRowsMut
     ) {
-        let out = Written::new::<E>("out", &out)?;
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
+            let out = Written::new::<E>("out", out)?;
             let graph = &out.graph::<E>(graph)?;
-            let x = out.input::<E>("x", &x)?;
+            let x = out.input::<E>("x", x)?;
             let weights = optional(weights).map(|data| RawRows::dense(data, graph.num_edges(), heads));
             let weights = weights.map(|raw| out.input::<E>("weights", &raw)).transpose()?;
             aggregate(loops.decode("loops")?, graph, reduce.decode("reduce")?, x, weights, out.rows())?;
@@ -48,12 +72,12 @@ export! {
     /// `out`: The shape of x, or if own is 0, any rows of its width.
     fn compact_sum_edges_f32(
         loops: kl_loops, num_edges: usize, src: *const u32, dst: *const u32, weights: *const f32,
-        own: f32, x: RawRows, out: RawRowsMut
+        own: f32, x: *const RawRows, out: *const RawRowsMut
     ) {
-        let (out, edges) = (Written::new::<E>("out", &out)?, [1, num_edges]);
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let (x, src) = (out.input::<E>("x", &x)?, out.array::<E, _>("src", src, edges)?);
+            let (out, edges) = (Written::new::<E>("out", out)?, [1, num_edges]);
+            let (x, src) = (out.input::<E>("x", x)?, out.array::<E, _>("src", src, edges)?);
             let dst = out.array::<E, _>("dst", dst, edges)?;
             let weights = optional(weights).map(|data| out.array::<E, _>("weights", data, edges));
             sum_edges(loops.decode("loops")?, src, dst, weights.transpose()?, own, x, out.rows())?;
@@ -61,11 +85,11 @@ export! {
     }
 
     /// Reduces all rows to one, which is 0 without any. `x`: (rows, width). `out`: (1, width).
-    fn compact_pool_f32(loops: kl_loops, reduce: kl_reduce, x: RawRows, out: RawRowsMut) {
-        let out = Written::new::<E>("out", &out)?;
+    fn compact_pool_f32(loops: kl_loops, reduce: kl_reduce, x: *const RawRows, out: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = out.input::<E>("x", &x)?;
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input::<E>("x", x)?;
             pool(loops.decode("loops")?, reduce.decode("reduce")?, x, out.rows())?;
         }
     }
@@ -73,23 +97,23 @@ export! {
     /// Reduces equal groups of neighbours within each row. `x`: (rows, width).
     /// `out`: (rows, groups), where groups divides width.
     fn compact_reduce_features_f32(
-        loops: kl_loops, reduce: kl_reduce, x: RawRows, out: RawRowsMut
+        loops: kl_loops, reduce: kl_reduce, x: *const RawRows, out: *const RawRowsMut
     ) {
-        let out = Written::new::<E>("out", &out)?;
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = out.input::<E>("x", &x)?;
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input::<E>("x", x)?;
             reduce_features(loops.decode("loops")?, reduce.decode("reduce")?, x, out.rows())?;
         }
     }
 
     /// out[k] = x[index[k]]. `x`: (rows, width). `index`: (count). `out`: (count, width).
-    fn compact_gather_f32(x: RawRows, index: *const u32, out: RawRowsMut) {
-        let out = Written::new::<E>("out", &out)?;
+    fn compact_gather_f32(x: *const RawRows, index: *const u32, out: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = out.input::<E>("x", &x)?;
-            let index = out.array::<E, _>("index", index, [1, out.len()])?;
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input::<E>("x", x)?;
+            let index = out.array::<E, _>("index", index, [1, out.shape()[0]])?;
             gather(Backend::detect(), x, index, out.rows())?;
         }
     }
@@ -99,39 +123,40 @@ export! {
     /// `counts`: (nodes), how many rows each has had. Zero it before the first tile.
     /// `out`: (nodes, width). Before the first tile it may hold anything.
     fn compact_scatter_f32(
-        loops: kl_loops, reduce: kl_reduce, x: RawRows, index: *const u32, counts: *mut u32,
-        out: RawRowsMut
+        loops: kl_loops, reduce: kl_reduce, x: *const RawRows, index: *const u32, counts: *mut u32,
+        out: *const RawRowsMut
     ) {
-        let out = Written::new::<E>("out", &out)?;
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let (nodes, count, raw_counts) = (out.len(), [1, x.rows], RawRows::dense(counts, 1, out.len()));
+            let out = Written::new::<E>("out", out)?;
+            let (messages, [nodes, _]) = (out.input::<E>("x", x)?, out.shape());
+            let (count, raw_counts) = ([1, messages.shape()[0]], RawRows::dense(counts, 1, nodes));
             out.input::<E>("counts", &raw_counts)?;
             let tallied = Written::new::<E>("counts", &raw_counts)?;
-            tallied.input::<E>("x", &x)?;
+            tallied.input::<E>("x", x)?;
             tallied.array::<E, _>("index", index, count)?;
-            let (x, index) = (out.input::<E>("x", &x)?, out.array::<E, _>("index", index, count)?);
+            let index = out.array::<E, _>("index", index, count)?;
             let (loops, reduce) = (loops.decode("loops")?, reduce.decode("reduce")?);
-            scatter(loops, reduce, x, index, slice_mut(counts, nodes), out.rows())?;
+            scatter(loops, reduce, messages, index, slice_mut(counts, nodes), out.rows())?;
         }
     }
 
     /// Zeroes the rows that got nothing, and divides a mean. `counts`: (nodes). `out`: (nodes, width).
-    fn compact_finish_scatter_f32(reduce: kl_reduce, counts: *const u32, out: RawRowsMut) {
-        let out = Written::new::<E>("out", &out)?;
+    fn compact_finish_scatter_f32(reduce: kl_reduce, counts: *const u32, out: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let counts = out.array::<E, _>("counts", counts, [1, out.len()])?;
+            let out = Written::new::<E>("out", out)?;
+            let counts = out.array::<E, _>("counts", counts, [1, out.shape()[0]])?;
             finish_scatter(reduce.decode("reduce")?, counts, out.rows())?;
         }
     }
 
     /// The softmax of each row. `x`, `out`: One shape. They may be the same.
-    fn compact_softmax_f32(loops: kl_loops, x: RawRows, out: RawRowsMut) {
-        let out = Written::new::<E>("out", &out)?;
+    fn compact_softmax_f32(loops: kl_loops, x: *const RawRows, out: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = out.input_or_same::<E>("x", &x)?;
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input_or_same::<E>("x", x)?;
             softmax(loops.decode("loops")?, x, out.rows())?;
         }
     }
@@ -139,56 +164,56 @@ export! {
     /// The softmax of each column over the edges into each node.
     /// `x`, `out`: (num_edges, heads). They may be the same.
     fn compact_edge_softmax_f32(
-        loops: kl_loops, graph: *const RawGraph, x: RawRows, out: RawRowsMut
+        loops: kl_loops, graph: *const RawGraph, x: *const RawRows, out: *const RawRowsMut
     ) {
-        let out = Written::new::<E>("out", &out)?;
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
+            let out = Written::new::<E>("out", out)?;
             let graph = &out.graph::<E>(graph)?;
-            let x = out.input_or_same::<E>("x", &x)?;
+            let x = out.input_or_same::<E>("x", x)?;
             edge_softmax(loops.decode("loops")?, graph, x, out.rows())?;
         }
     }
 
     /// As kl_activate. `x`, `out`: One shape. They may be the same.
     fn compact_activate_f32(
-        loops: kl_loops, activation: kl_activation, parameter: f32, x: RawRows, out: RawRowsMut
+        loops: kl_loops, activation: kl_activation, parameter: f32, x: *const RawRows, out: *const RawRowsMut
     ) {
-        let out = Written::new::<E>("out", &out)?;
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = out.input_or_same::<E>("x", &x)?;
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input_or_same::<E>("x", x)?;
             activate(loops.decode("loops")?, activation.with(parameter)?, x, out.rows())?;
         }
     }
 
     /// out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV. `lhs`, `rhs`: The shape of out, or one
     /// row or column, which repeats. Either may be out itself. `out`: Any shape.
-    fn compact_binary_f32(loops: kl_loops, op: kl_op, lhs: RawRows, rhs: RawRows, out: RawRowsMut) {
-        let out = Written::new::<E>("out", &out)?;
+    fn compact_binary_f32(loops: kl_loops, op: kl_op, lhs: *const RawRows, rhs: *const RawRows, out: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let (lhs, rhs) = (out.input_or_same::<E>("lhs", &lhs)?, out.input_or_same::<E>("rhs", &rhs)?);
+            let out = Written::new::<E>("out", out)?;
+            let (lhs, rhs) = (out.input_or_same::<E>("lhs", lhs)?, out.input_or_same::<E>("rhs", rhs)?);
             binary(loops.decode("loops")?, op.arithmetic()?, lhs, rhs, out.rows())?;
         }
     }
 
     /// y += alpha x. If alpha is 0, x is not read. `x`, `y`: One shape.
-    fn compact_axpy_f32(loops: kl_loops, alpha: f32, x: RawRows, y: RawRowsMut) {
-        let y = Written::new::<E>("y", &y)?;
+    fn compact_axpy_f32(loops: kl_loops, alpha: f32, x: *const RawRows, y: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = y.input::<E>("x", &x)?;
+            let y = Written::new::<E>("y", y)?;
+            let x = y.input::<E>("x", x)?;
             axpy(loops.decode("loops")?, alpha, x, y.rows())?;
         }
     }
 
     /// Copies. `x`: The shape of out, or one row or column, which repeats. `out`: Any shape.
-    fn compact_copy_f32(x: RawRows, out: RawRowsMut) {
-        let out = Written::new::<E>("out", &out)?;
+    fn compact_copy_f32(x: *const RawRows, out: *const RawRowsMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
-            let x = out.input::<E>("x", &x)?;
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input::<E>("x", x)?;
             copy(Backend::detect(), x, out.rows())?;
         }
     }

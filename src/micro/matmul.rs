@@ -158,10 +158,13 @@ impl<P: Precision> MatMul<P> {
                             P::load(simd, tail(index), b_row.offset(index as isize * b_step));
                     });
                     unroll!(for line in 0..R {
-                        let scale = Vector::splat(simd, P::widen(*a_rows[line].offset(at)));
-                        unroll!(for index in 0..K {
-                            sums[line][index] = factors[index].mul_add(scale, sums[line][index]);
-                        });
+                        let scale = P::widen(*a_rows[line].offset(at));
+                        if !P::adds_nothing(scale, &factors) {
+                            let (scale, sums) = (Vector::splat(simd, scale), &mut sums[line]);
+                            unroll!(for index in 0..K {
+                                sums[index] = factors[index].mul_add(scale, sums[index]);
+                            });
+                        }
                     });
                     (b_row, at) = (b_row.wrapping_offset(b.steps[0]), at.wrapping_add(a.steps[1]));
                 }

@@ -1,7 +1,7 @@
 //! Reductions along an axis.
 
 use super::compiled;
-use crate::spec::Op;
+use crate::micro::elementwise::DivideBy;
 use crate::{Backend, Error, Float, Reduce, Shape, View, ViewMut, run, spec};
 
 /// The sum, mean, min or max of each lane along `axis`. An empty lane gives 0.
@@ -76,8 +76,7 @@ compiled!(
         if reduce != Reduce::Mean || len == 0 {
             return Ok(());
         }
-        let count = T::from_count(len);
-        Ok(run::elementwise::map(backend, Op::Div, [out], [None, Some(&View::scalar(&count))])?)
+        Ok(run::elementwise::map(backend, DivideBy(T::from_count(len)), [out], [])?)
     }
 
     pub(crate) fn run_argmax<T: Float>(

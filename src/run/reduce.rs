@@ -31,7 +31,8 @@ pub fn sum<T: Lanes>(
         // SAFETY: a run of the other axes and the summed one make a matrix within `x`, and the same
         // run lies within `out`.
         unsafe {
-            if columns > CHAIN
+            if !HAS_VFP
+                || columns > CHAIN
                 || !fold_rows(Reduce::Sum, Line::new(a, step), columns, others.run(), y)
             {
                 MatVec::at(backend, [a, &one], y, plan, Scaled::WRITE).run(backend);
@@ -122,6 +123,7 @@ unsafe fn find<T: Lanes, const FOLDS: bool>(
     let reduce = if pass.sign.is_sign_negative() { Reduce::Min } else { Reduce::Max };
     // SAFETY: the one run of the others and the lanes make a matrix within `x`.
     if FOLDS
+        && HAS_VFP
         && others.is_single_run()
         && unsafe { fold_rows(reduce, Line::new(pass.x, step), len, others.run(), pass.values) }
     {
@@ -143,7 +145,7 @@ unsafe fn find<T: Lanes, const FOLDS: bool>(
 ///
 /// # Safety
 /// - Each row starts the run in its first operand, and `out` in its second, which is writable.
-#[inline(always)]
+#[inline(never)]
 unsafe fn fold_rows<T: Lanes>(
     reduce: Reduce,
     rows: Line<T>,
@@ -151,7 +153,7 @@ unsafe fn fold_rows<T: Lanes>(
     run: &Axis<2>,
     out: *mut T,
 ) -> bool {
-    let Some(end) = u32::try_from(len).ok().filter(|_| HAS_VFP && run.is_unit()) else {
+    let Some(end) = u32::try_from(len).ok().filter(|_| run.is_unit()) else {
         return false;
     };
     let (lhs, indptr) = (Gathered { rows, indices: Indices::POSITIONS }, &[0, end]);

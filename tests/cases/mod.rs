@@ -10,6 +10,7 @@ pub mod activations;
 #[cfg(feature = "capi")]
 #[allow(unsafe_code)]
 pub mod capi;
+pub mod compact;
 pub mod compare;
 pub mod edges;
 pub mod elementwise;

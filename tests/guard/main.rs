@@ -68,6 +68,7 @@ fn generated_cases_with_any_strides() {
         cases::elementwise::check,
         cases::activations::check,
         cases::training::check,
+        cases::compact::check,
     ];
     at_both_ends(|| {
         for (check, seed) in checks

@@ -54,6 +54,7 @@ properties! {
     elementwise: 12_000,
     activations: 12_000,
     training: 8000,
+    compact: 15_000,
 }
 
 #[cfg(feature = "capi")]

@@ -110,8 +110,12 @@ pub unsafe fn peek_one<'a, T>(pointer: *const T) -> Result<&'a T, Status> {
 #[inline(always)]
 pub unsafe fn slice<'a, T>(first: *const T, len: usize) -> &'a [T] {
     debug_assert!(len == 0 || (first.is_aligned() && !first.is_null()));
-    // SAFETY: with elements, that is all that a slice needs.
-    if len == 0 { &[] } else { unsafe { core::slice::from_raw_parts(first, len) } }
+    let first = if len == 0 { core::ptr::dangling() } else { first };
+    // SAFETY: that is all that a slice needs. The hint spares a `Result` of it a test for null.
+    unsafe {
+        core::hint::assert_unchecked(!first.is_null());
+        core::slice::from_raw_parts(first, len)
+    }
 }
 
 /// # Safety

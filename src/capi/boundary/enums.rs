@@ -86,14 +86,13 @@ enums! {
         KL_GRAD_OVERWRITE = 0x800 => false,
         KL_GRAD_ADD = 0x801 => true,
     }
-    /// A function of each element. Only kl_compact_linear_f32 takes KL_NO_ACTIVATION.
-    kl_activation -> Option<Activation<()>> {
-        KL_NO_ACTIVATION = 0 => None,
-        KL_RELU = 0x900 => Some(Activation::Relu),
-        KL_LEAKY_RELU = 0x901 => Some(Activation::LeakyRelu(())),
-        KL_ELU = 0x902 => Some(Activation::Elu(())),
-        KL_SIGMOID = 0x903 => Some(Activation::Sigmoid),
-        KL_TANH = 0x904 => Some(Activation::Tanh),
+    /// A function of each element.
+    kl_activation -> Activation<()> {
+        KL_RELU = 0x900 => Activation::Relu,
+        KL_LEAKY_RELU = 0x901 => Activation::LeakyRelu(()),
+        KL_ELU = 0x902 => Activation::Elu(()),
+        KL_SIGMOID = 0x903 => Activation::Sigmoid,
+        KL_TANH = 0x904 => Activation::Tanh,
     }
     /// The loops of a compact call. The portable ones give the same bits on every core and host.
     kl_loops -> Backend {
@@ -170,18 +169,13 @@ impl kl_reduce {
 impl kl_activation {
     #[inline(always)]
     pub fn with<T>(self, parameter: T) -> Result<Activation<T>, Detail> {
-        self.optional(parameter)?.ok_or(bad_enum("activation", self.0))
-    }
-
-    #[inline(always)]
-    pub fn optional<T>(self, parameter: T) -> Result<Option<Activation<T>>, Detail> {
-        Ok(self.decode("activation")?.map(|activation| match activation {
+        Ok(match self.decode("activation")? {
             Activation::Relu => Activation::Relu,
             Activation::LeakyRelu(()) => Activation::LeakyRelu(parameter),
             Activation::Elu(()) => Activation::Elu(parameter),
             Activation::Sigmoid => Activation::Sigmoid,
             Activation::Tanh => Activation::Tanh,
-        }))
+        })
     }
 }
 

@@ -25,11 +25,20 @@ impl RawRows {
         Self { data: data.cast(), rows, width, stride: width }
     }
 
-    /// Refuses rows that cannot exist, or that meet `written`, which has passed this check against
-    /// itself. They may be other columns of its buffer, and if `is_shared` the same ones.
+    /// Refuses rows that cannot exist, or that meet `written`. They may be other columns of its buffer,
+    /// and if `is_shared` the same ones.
+    ///
+    /// # Safety
+    /// - `raw` is readable unless it is null or misaligned.
+    /// - `written` is `raw`, or has passed this check against itself.
     #[inline(never)]
-    fn check(&self, written: &Self, is_shared: bool) -> Result<(), Status> {
-        let Self { data, rows, width, stride } = *self;
+    unsafe fn check(raw: *const Self, written: *const Self, is_shared: bool) -> Result<(), Status> {
+        if raw.is_null() || !raw.is_aligned() {
+            return Err(if raw.is_null() { Status::Null } else { Status::Misaligned });
+        }
+        // SAFETY: both pointers have now been checked.
+        let (own, written) = unsafe { (&*raw, &*written) };
+        let Self { data, rows, width, stride } = *own;
         if rows == 0 || width == 0 {
             return Ok(());
         }
@@ -46,14 +55,14 @@ impl RawRows {
         let behind = written.data.addr().wrapping_sub(data.addr()) / 4;
         let (gap, earlier, later) = match () {
             () if ahead < (written.rows - 1) * written.stride + written.width => {
-                (ahead, written, self)
+                (ahead, written.width, width)
             }
-            () if behind < span => (behind, self, written),
+            () if behind < span => (behind, width, written.width),
             () => return Ok(()),
         };
         let column = gap.checked_rem(stride).unwrap_or(0);
-        let is_same = is_shared && gap == 0 && rows == written.rows && width == written.width;
-        let is_beside = column >= earlier.width && later.width <= stride - column;
+        let is_same = is_shared && gap == 0 && rows == written.rows && earlier == later;
+        let is_beside = column >= earlier && later <= stride - column;
         if stride == written.stride && (is_same || is_beside) {
             Ok(())
         } else {
@@ -61,50 +70,43 @@ impl RawRows {
         }
     }
 
+    /// # Safety
+    /// - The C contract, and the rows have passed their check.
     #[inline(always)]
-    fn admit<E: Refusal>(
-        &self,
-        name: &'static str,
-        written: &Self,
-        is_shared: bool,
-    ) -> Result<(), E> {
-        self.check(written, is_shared).map_err(|status| E::from(status).renamed("", name))
+    unsafe fn borrow<'a>(self) -> Rows<'a, f32> {
+        // SAFETY: the check leaves only the C contract.
+        unsafe { Rows::from_raw(self.data, [self.rows, self.width], self.stride) }
     }
+}
+
+#[inline(always)]
+fn named<E: Refusal, T>(name: &'static str, outcome: Result<T, Status>) -> Result<T, E> {
+    outcome.map_err(|status| E::from(status).renamed("", name))
 }
 
 /// What a compact call writes, checked. Its methods check the other arguments against it.
 pub struct Written<'a>(&'a RawRows);
 
 impl<'a> Written<'a> {
+    /// # Safety
+    /// - The C contract.
     #[inline(always)]
-    pub fn new<E: Refusal>(name: &'static str, raw: &'a RawRows) -> Result<Self, E> {
-        raw.admit::<E>(name, raw, true)?;
-        Ok(Self(raw))
+    pub unsafe fn new<E: Refusal>(name: &'static str, raw: *const RawRows) -> Result<Self, E> {
+        // SAFETY: the pointer is followed once it has passed its check.
+        unsafe { named(name, RawRows::check(raw, raw, true)).map(|()| Self(&*raw)) }
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.0.rows
-    }
-
-    #[inline(always)]
-    pub fn width(&self) -> usize {
-        self.0.width
+    pub fn shape(&self) -> [usize; 2] {
+        [self.0.rows, self.0.width]
     }
 
     /// # Safety
-    /// - The C contract.
     /// - Every other argument has been checked against this one.
     #[inline(always)]
     pub unsafe fn rows(self) -> RowsMut<'a, f32> {
         // SAFETY: the rows have passed their check, and nothing else meets them.
-        unsafe {
-            RowsMut::from_raw(Rows::from_raw(
-                self.0.data,
-                [self.0.rows, self.0.width],
-                self.0.stride,
-            ))
-        }
+        unsafe { RowsMut::from_raw(self.0.borrow()) }
     }
 
     /// # Safety
@@ -113,11 +115,10 @@ impl<'a> Written<'a> {
     pub unsafe fn input<E: Refusal>(
         &self,
         name: &'static str,
-        raw: &RawRows,
+        raw: *const RawRows,
     ) -> Result<Rows<'a, f32>, E> {
-        raw.admit::<E>(name, self.0, false)?;
-        // SAFETY: the rows have passed their check.
-        Ok(unsafe { Rows::from_raw(raw.data, [raw.rows, raw.width], raw.stride) })
+        // SAFETY: the rows are borrowed once they have passed their check.
+        unsafe { named(name, RawRows::check(raw, self.0, false)).map(|()| (*raw).borrow()) }
     }
 
     /// An input that may be the written rows themselves, and is then `None`.
@@ -128,14 +129,14 @@ impl<'a> Written<'a> {
     pub unsafe fn input_or_same<E: Refusal>(
         &self,
         name: &'static str,
-        raw: &RawRows,
+        raw: *const RawRows,
     ) -> Result<Option<Rows<'a, f32>>, E> {
-        raw.admit::<E>(name, self.0, true)?;
-        let is_same =
-            raw.data == self.0.data && [raw.rows, raw.width] == [self.0.rows, self.0.width];
-        // SAFETY: the rows have passed their check.
-        Ok((!is_same)
-            .then(|| unsafe { Rows::from_raw(raw.data, [raw.rows, raw.width], raw.stride) }))
+        // SAFETY: as in `input`.
+        unsafe {
+            named::<E, _>(name, RawRows::check(raw, self.0, true))?;
+            let is_same = (*raw).data == self.0.data && [(*raw).rows, (*raw).width] == self.shape();
+            Ok((!is_same).then(|| (*raw).borrow()))
+        }
     }
 
     /// # Safety
@@ -147,7 +148,8 @@ impl<'a> Written<'a> {
         data: *const T,
         [rows, width]: [usize; 2],
     ) -> Result<&'a [T], E> {
-        RawRows::dense(data, rows, width).admit::<E>(name, self.0, false)?;
+        const { assert!(size_of::<T>() == size_of::<f32>()) };
+        named::<E, _>(name, check_array(data.cast(), rows, width, self.0))?;
         // SAFETY: the array has passed its check. Having no gaps, it is beside nothing that it meets.
         Ok(unsafe { slice(data, rows * width) })
     }
@@ -156,10 +158,20 @@ impl<'a> Written<'a> {
     /// - The C contract.
     #[inline(always)]
     pub unsafe fn graph<E: Refusal>(&self, raw: *const RawGraph) -> Result<Graph<'a>, E> {
+        let check = |first: *const u32, len| check_array(first.cast(), 1, len, self.0);
         // SAFETY: each array is checked before it is borrowed.
-        unsafe {
-            RawGraph::open(raw, |first, len| RawRows::dense(first, 1, len).check(self.0, false))
-        }
-        .map_err(|status| E::from(status).renamed("", "graph"))
+        named("graph", unsafe { RawGraph::open(raw, check) })
     }
+}
+
+/// `written` has passed its check.
+#[inline(never)]
+fn check_array(
+    data: *const f32,
+    rows: usize,
+    width: usize,
+    written: &RawRows,
+) -> Result<(), Status> {
+    // SAFETY: both descriptors are readable.
+    unsafe { RawRows::check(&RawRows::dense(data, rows, width), written, false) }
 }

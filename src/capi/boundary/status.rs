@@ -8,6 +8,7 @@ macro_rules! statuses {
     ($($name:ident = $value:literal: $text:literal,)*) => {
         /// `Status::TooShort` is C's `KL_ERR_TOO_SHORT`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[repr(i32)]
         pub enum Status {
             $($name = $value,)*
         }

@@ -59,3 +59,15 @@ impl<T: Lanes> Map<T, 1> for InverseSqrt {
         *x = x.all(T::ONE) / x.sqrt();
     }
 }
+
+#[derive(Clone, Copy)]
+pub struct DivideBy<T>(pub T);
+
+impl<T: Lanes> Map<T, 1> for DivideBy<T> {
+    const UPDATES: bool = true;
+
+    #[inline(always)]
+    fn apply<S: Isa>(self, _: S, [x]: &mut [Vector<T, S>; 1]) {
+        *x = *x / x.all(self.0);
+    }
+}

@@ -55,6 +55,12 @@ pub struct Panel<T, const N: usize> {
 }
 
 impl<T, const N: usize> Panel<T, N> {
+    /// One run of `len` neighbours.
+    #[inline(always)]
+    pub fn row(origins: [*mut T; N], len: usize) -> Self {
+        Self { origins, run: Axis { len, ..Axis::NEIGHBOURS }, rows: Axis::UNIT }
+    }
+
     /// Where each run of one operand starts.
     #[allow(dead_code, reason = "as for `Map::formula`")]
     #[inline(always)]

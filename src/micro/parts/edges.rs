@@ -1,7 +1,7 @@
 //! A graph's edges in flat blocks, so that per-edge loops never branch on row ends.
 
 use super::{Cache, Gathered, Indices, Isa, Lanes, Line, Vector};
-use crate::spec::{Op, Target};
+use crate::spec::Target;
 use crate::target::{CACHE_LINE, HAS_ROOM, HAS_SIMD};
 
 pub const BLOCK_EDGES: usize = if HAS_ROOM { 256 } else { 16 };
@@ -25,72 +25,7 @@ pub struct EdgeRows<T> {
     indices: *const u32,
 }
 
-/// What a core may have a loop for, on the contiguous rows of each edge.
-#[derive(Clone, Copy)]
-#[allow(dead_code, reason = "only some targets have such a core")]
-pub enum Pairing {
-    /// `out = op(lhs, rhs)`.
-    Each(Op),
-    /// The same with one element of `rhs`.
-    WithScalar(Op),
-    /// `out += lhs · rhs`, with one element of `rhs`.
-    AddScaled,
-    /// One element of `out` is set to the dot product, or has it added.
-    Dot,
-    AddDot,
-    /// `out` is set to one element of `lhs`.
-    Fill,
-}
-
-impl Pairing {
-    /// For operands with these steps along a row.
-    #[inline(always)]
-    pub fn of(op: Op, steps: [isize; 2]) -> Option<Self> {
-        match steps {
-            [1, 1] => Some(Self::Each(op)),
-            [1, 0] => Some(Self::WithScalar(op)),
-            _ => None,
-        }
-    }
-}
-
-/// Takes the length of the rows. It must not be 0, and the rows must hold what the pairing reads and
-/// writes. A row of the output is one of an operand, or apart from both.
-pub type PairLoop<T> = unsafe fn(&EdgeBlock<T>, usize);
-
-/// Runs `pair_loop` on `rows` rows of `len`, as if each were an edge. The lines are its left operand,
-/// its right one and its output.
-///
-/// # Safety
-/// - Each row of the lines starts what the loop takes.
-#[inline(never)]
-pub unsafe fn over_rows<T: Copy>(
-    pair_loop: PairLoop<T>,
-    lines: &[Line<T>; 3],
-    mut rows: usize,
-    len: usize,
-) {
-    let counted =
-        [EdgeRows::counted(lines[0]), EdgeRows::counted(lines[1]), EdgeRows::counted(lines[2])];
-    let block = &mut EdgeBlock { len: 0, rows: counted };
-    while rows > 0 {
-        block.len = rows.min(BLOCK_EDGES);
-        // SAFETY: the block is the next of those rows.
-        unsafe { pair_loop(block, len) };
-        rows -= block.len;
-        if rows > 0 {
-            block.rows.iter_mut().for_each(|operand| operand.rows = operand.rows.skip(BLOCK_EDGES));
-        }
-    }
-}
-
 impl<T: Copy> EdgeRows<T> {
-    /// `indices` must have an entry for each edge of the block.
-    #[inline(always)]
-    pub fn picked(rows: Line<T>, indices: *const u32) -> Self {
-        Self { rows, indices }
-    }
-
     /// The first edge has the first row, and so on.
     #[inline(always)]
     pub fn counted(rows: Line<T>) -> Self {

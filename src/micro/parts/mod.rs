@@ -9,6 +9,7 @@ mod groups;
 mod lanes;
 mod long_sum;
 mod members;
+mod pairs;
 mod pieces;
 mod precision;
 mod unroll;
@@ -17,4 +18,4 @@ mod walk;
 
 pub use super::arch::*;
 pub use {address::*, combine::*, edges::*, exp::*, features::*, groups::*, lanes::*};
-pub use {long_sum::*, pieces::*, precision::*, unroll::*, vector::*, walk::*};
+pub use {long_sum::*, pairs::*, pieces::*, precision::*, unroll::*, vector::*, walk::*};

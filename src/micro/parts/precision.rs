@@ -4,6 +4,7 @@
 //! a sum into a result.
 
 use super::{Accumulator, Isa, Lanes, Vector};
+use crate::target::HAS_FPU;
 
 pub trait Precision: Copy {
     type Load: Copy;
@@ -54,6 +55,12 @@ pub trait Precision: Copy {
         unsafe { self.store_over(sums, tail, to, to) }
     }
 
+    /// Whether it pays to skip the products of `scale`, and they would change no sum that began at 0.
+    #[inline(always)]
+    fn adds_nothing<S: Isa>(_scale: Self::Sum, _factors: &[Vector<Self::Sum, S>]) -> bool {
+        false
+    }
+
     /// Whether a result depends on an old value.
     fn reads_output(self) -> bool;
 }
@@ -100,20 +107,35 @@ impl<T: Lanes, const SCALES: bool> Precision for Scaled<T, SCALES> {
     ) {
         // SAFETY: as in `load`.
         unsafe {
-            if SCALES {
+            if SCALES && !is_free(self.alpha, T::ONE) {
                 sums = sums * sums.all(self.alpha);
             }
-            if self.reads_output() {
+            if SCALES && is_free(self.beta, T::ONE) {
+                sums = Vector::load(sums.simd, tail, old) + sums;
+            } else if self.reads_output() {
                 sums = Vector::load(sums.simd, tail, old).mul_add(sums.all(self.beta), sums);
             }
             sums.store(tail, to);
         }
     }
 
+    /// After a ReLU, half the scales are 0.
+    #[inline(always)]
+    fn adds_nothing<S: Isa>(scale: T, factors: &[Vector<T, S>]) -> bool {
+        let is_finite = |factor: &Vector<T, S>| factor.first().carried() << 1 < 0xff00_0000;
+        is_free(scale, T::ZERO) && factors.iter().all(is_finite)
+    }
+
     #[inline(always)]
     fn reads_output(self) -> bool {
         SCALES && self.beta != T::ZERO
     }
+}
+
+/// Whether `factor` is `trivial`, on a core where a look at its bits saves a call.
+#[inline(always)]
+fn is_free<T: Lanes>(factor: T, trivial: T) -> bool {
+    !HAS_FPU && T::IS_SINGLE && factor.carried() == trivial.carried()
 }
 
 impl<T: Lanes, const SCALES: bool> Scaled<T, SCALES> {

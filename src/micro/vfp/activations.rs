@@ -1,7 +1,5 @@
 //! Activations, and the exponentials of a softmax.
 
-use core::arch::asm;
-
 use crate::Activation;
 use crate::element::Real;
 use crate::micro::parts::*;
@@ -30,14 +28,11 @@ static CONSTANTS: [f32; 13] = {
 macro_rules! run {
     ($setting:literal, $kind:expr, $parameter:expr, $from:expr, $to:expr, $len:expr) => {{
         let sum: u32;
-        asm!(
-            $setting,
-            include_str!("activations.s"),
+        call!(
+            $setting, include_str!("activations.s");
             inout("r0") $to.first => sum, in("r1") $from.first, in("r2") $len, in("r3") $kind,
             in("r4") $to.in_bytes().step, in("r5") $from.in_bytes().step,
-            in("r12") CONSTANTS.as_ptr(), in("lr") $parameter.carried(),
-            clobber_abi("C"),
-            options(raw),
+            in("r12") CONSTANTS.as_ptr(), in("lr") $parameter.carried()
         );
         sum
     }};

@@ -50,34 +50,10 @@
     vmrs APSR_nzcv, fpscr
 .endm
 
-.macro relu x
-    test \x
-    it mi
-    vmovmi.f32 \x, s29
-.endm
-
 .macro leaky x
     test \x
     it mi
     vmulmi.f32 \x, \x, s16
-.endm
-
-@ Takes neighbours in bursts of the registers from s0 to \last, and comes to \rest with any left.
-.macro bursts function, rest, count, last, registers:vararg
-    cmp r4, #4
-    it eq
-    cmpeq r5, #4
-    bne \rest
-    b 21f
-20: vldmia r1!, {s0-\last}
-.irp x, \registers
-    \function \x
-.endr
-    vstmia r0!, {s0-\last}
-21: subs r2, #\count
-    bcs 20b
-    adds r2, #\count
-    beq 9f
 .endm
 
 .macro take to
@@ -114,13 +90,27 @@
     adds r3, #1
     beq 2f
 
-    bursts relu, 1f, 8, s7, s0, s1, s2, s3, s4, s5, s6, s7
-1:  take s0
-    relu s0
+1:  take s0                         @ ReLU, whose neighbours go to pairs.s
+    test s0
+    it mi
+    vmovmi.f32 s0, s29
     give s0, 1b
     b 9f
 
-2:  bursts leaky, 22f, 4, s3, s0, s1, s2, s3
+2:  cmp r4, #4                      @ leaky ReLU, of neighbours four at a time
+    it eq
+    cmpeq r5, #4
+    bne 22f
+    b 21f
+20: vldmia r1!, {s0-s3}
+.irp x, s0, s1, s2, s3
+    leaky \x
+.endr
+    vstmia r0!, {s0-s3}
+21: subs r2, #4
+    bcs 20b
+    adds r2, #4
+    beq 9f
 22: take s0
     leaky s0
     give s0, 22b
@@ -176,6 +166,6 @@
 
 9:  vpop {d8-d14}
 
-.irp name, split, finish_exp, test, relu, leaky, bursts, take, give
+.irp name, split, finish_exp, test, leaky, take, give
 .purgem \name
 .endr

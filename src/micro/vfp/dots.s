@@ -1,4 +1,4 @@
-@ y = alpha A x + beta old, four rows at a time. r0 points at a Dots. Past the last row it reads that
+@ y = alpha A x + beta old, four rows at a time. r0 points at a DotRows. Past the last row it reads that
 @ row again. With BURSTS, terms that adjoin go eight at a time, and x starts eight even if its step
 @ is 0.
 @

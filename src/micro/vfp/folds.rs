@@ -1,6 +1,5 @@
 //! Sums and extremes of in-edges.
 
-use core::arch::asm;
 use core::ops::Range;
 
 use crate::Reduce;
@@ -63,8 +62,6 @@ pub unsafe fn fold<T: Lanes>(
     let met_nan: usize;
     // SAFETY: the loop reads those columns in the row of each edge, and any weight, and writes them
     // for each node. It restores the other registers that it uses, and keeps the FPU's flags.
-    unsafe {
-        asm!(include_str!("folds.s"), inout("r0") &raw mut *fold => met_nan, clobber_abi("C"), options(raw))
-    };
+    unsafe { call!(include_str!("folds.s"); inout("r0") &raw mut *fold => met_nan) };
     kind == 0 || met_nan == 0
 }

@@ -5,6 +5,20 @@
 //! files hold whole loops. Each sums in the order of the generic scalar loop that it replaces, and
 //! gives its bits. `f64` inherits those.
 
+/// Runs assembly that, like a C function, may change r0 to r3, r12, lr and d0 to d7. `clobber_abi` would
+/// also name d16 to d31, which a Cortex-M lacks.
+macro_rules! call {
+    ($($code:expr),+; $($operands:tt)*) => {
+        core::arch::asm!(
+            $($code,)+ $($operands)*,
+            lateout("r1") _, lateout("r2") _, lateout("r3") _, lateout("r12") _, lateout("lr") _,
+            out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+            out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+            options(raw),
+        )
+    };
+}
+
 mod activations;
 mod folds;
 mod pairs;
@@ -20,6 +34,7 @@ use super::gemv::MatVec;
 use super::gspmm::{FloatAggregation, Nodes};
 use super::matmul::MatMul;
 use super::parts::*;
+use crate::Activation;
 use crate::spec::Op;
 
 #[derive(Clone, Copy)]
@@ -39,6 +54,9 @@ impl Core for Vfp {
         let [out, lhs, rhs] = const { [0, N.saturating_sub(2), N - 1] };
         let (steps, formula) = (&panel.run.strides, map.formula().filter(|_| T::IS_SINGLE));
         let (pairing, operands) = match &formula {
+            Some(Formula::Activate(Activation::Relu)) if steps[out] == 1 && steps[rhs] == 1 => {
+                (Some(Pairing::Relu), [panel.starts(rhs); 2])
+            }
             &Some(Formula::Activate(activation)) => {
                 for row in 0..panel.rows.len {
                     let from = Line::new(panel.starts(rhs).at(row), steps[rhs]);

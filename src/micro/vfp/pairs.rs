@@ -1,4 +1,4 @@
-//! Arithmetic on the rows of a block of edges.
+//! Arithmetic on contiguous rows.
 
 use core::arch::asm;
 
@@ -7,24 +7,19 @@ use crate::spec::Op;
 
 macro_rules! pair_loop {
     ($form:literal, $instruction:literal) => {
-        |block: &EdgeBlock<T>, len: usize| {
-            let [lhs, rhs, out] = block.rows;
-            for edge in 0..block.len {
-                // SAFETY: the loop covers what its form takes of this edge's rows.
-                unsafe {
-                    asm!(
-                        concat!(".set FORM, ", $form),
-                        concat!(".macro operation lhs, rhs\n", $instruction, r" \lhs, \lhs, \rhs"),
-                        ".endm",
-                        include_str!("pairs.s"),
-                        inout("r0") out.at(edge) => _, inout("r1") lhs.at(edge) => _,
-                        inout("r2") rhs.at(edge) => _, inout("r3") len => _, out("r12") _,
-                        out("d0") _, out("d1") _, out("d2") _, out("d3") _, out("d4") _,
-                        out("d5") _, out("d6") _, out("d7") _, out("d8") _,
-                        options(raw, nostack),
-                    )
-                }
-            }
+        // SAFETY: the loop covers what its form takes of the rows.
+        |out, lhs, rhs, len| unsafe {
+            asm!(
+                concat!(".set FORM, ", $form),
+                concat!(".macro operation lhs, rhs\n", $instruction, r" \lhs, \lhs, \rhs"),
+                ".endm",
+                include_str!("pairs.s"),
+                inout("r0") out => _, inout("r1") lhs => _, inout("r2") rhs => _,
+                inout("r3") len => _, out("r12") _,
+                out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+                out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+                options(raw, nostack),
+            )
         }
     };
 }
@@ -46,6 +41,7 @@ pub fn pair_loop<T: Lanes>(pairing: Pairing) -> Option<PairLoop<T>> {
         Pairing::AddDot => pair_loop!(4, "vmul.f32"),
         Pairing::Each(Op::Copy) | Pairing::WithScalar(Op::Copy) => pair_loop!(5, "unused"),
         Pairing::Fill => pair_loop!(6, "unused"),
+        Pairing::Relu => pair_loop!(7, "unused"),
         _ => return None,
     })
 }

@@ -7,6 +7,10 @@
 @ 4   out += that
 @ 5   out = lhs
 @ 6   out = one element of lhs
+@ 7   out = relu(lhs)
+@
+@ It uses no register that a function must save. So in 2 to 4, where a burst takes all sixteen, the
+@ factor or the sum waits in r12.
 
 .macro each_pair action, lhs, rhs, others:vararg
     \action \lhs, \rhs
@@ -20,7 +24,14 @@
 .endm
 
 .macro with_scalar lhs, unused
-    operation \lhs, s16
+    operation \lhs, s8
+.endm
+
+.macro relu lhs, unused
+    vcmp.f32 \lhs, #0
+    vmrs APSR_nzcv, fpscr
+    it mi
+    vmovmi.f32 \lhs, s8
 .endm
 
 .macro add_to lhs, rhs
@@ -30,27 +41,30 @@
 @ A product is added after the next one is made, so that no instruction waits.
 .macro dot_terms before, lhs, rhs, others:vararg
     operation \lhs, \rhs
-    add_to s16, \before
+    add_to s8, \before
 .ifnb \others
     dot_terms \lhs, \others
 .else
     subs r3, #8
-    add_to s16, \lhs
+    add_to s8, \lhs
 .endif
 .endm
 
-.set HAS_SCALAR, FORM == 1 || FORM == 2
 .set IS_DOT, FORM == 3 || FORM == 4
-.if HAS_SCALAR
-    vldr s16, [r2]
+.if FORM == 1
+    vldr s8, [r2]
+.elseif FORM == 2
+    ldr r12, [r2]
 .elseif IS_DOT
     mov r12, #0
-    vmov s16, r12
 .elseif FORM == 6
     ldr r12, [r1]
 .irp pair, d0, d1, d2, d3
     vmov \pair, r12, r12
 .endr
+.elseif FORM == 7
+    movs r2, #0
+    vmov s8, r2
 .endif
     subs r3, #8
     bcc 2f
@@ -65,39 +79,50 @@
 .elseif FORM == 1
     each_column with_scalar
 .elseif FORM == 2
-    vldmia r0, {s8-s15}
+    vmov s8, r12
     each_column with_scalar
+    vldmia r0, {s8-s15}
     each_column add_to
+.elseif FORM == 7
+    each_column relu
 .endif
 .if IS_DOT
     vldmia r2!, {s8-s15}
     operation s0, s8
+    vmov s8, r12
     dot_terms s0, s1, s9, s2, s10, s3, s11, s4, s12, s5, s13, s6, s14, s7, s15
+    vmov r12, s8
 .else
     subs r3, #8
     vstmia r0!, {s0-s7}
 .endif
     bcs 1b
 
-2:  adds r3, #8
+2:
+.if FORM == 2 || IS_DOT
+    vmov s8, r12
+.endif
+    adds r3, #8
     beq 4f
 3:
 .if FORM != 6
     vldmia r1!, {s0}
 .endif
-.if HAS_SCALAR
+.if FORM == 1 || FORM == 2
     with_scalar s0
 .elseif FORM < 5
-    vldmia r2!, {s8}
-    operation s0, s8
+    vldmia r2!, {s1}
+    operation s0, s1
+.elseif FORM == 7
+    relu s0
 .endif
 .if FORM == 2
-    vldr s8, [r0]
-    add_to s0, s8
+    vldr s1, [r0]
+    add_to s0, s1
 .endif
     subs r3, #1
 .if IS_DOT
-    add_to s16, s0
+    add_to s8, s0
 .else
     vstmia r0!, {s0}
 .endif
@@ -105,12 +130,12 @@
 4:
 .if FORM == 4
     vldr s0, [r0]
-    add_to s16, s0
+    add_to s8, s0
 .endif
 .if IS_DOT
-    vstr s16, [r0]
+    vstr s8, [r0]
 .endif
 
-.irp name, operation, each_pair, each_column, with_scalar, add_to, dot_terms
+.irp name, operation, each_pair, each_column, with_scalar, relu, add_to, dot_terms
 .purgem \name
 .endr

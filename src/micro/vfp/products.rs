@@ -2,7 +2,6 @@
 //!
 //! In the structs that the assembly reads, fields are in its order, and steps in bytes.
 
-use core::arch::asm;
 use core::ptr::null_mut;
 
 use crate::micro::gemv::MatVec;
@@ -31,7 +30,7 @@ struct GeneralStrip<T> {
 }
 
 #[repr(C)]
-struct Dots<T> {
+struct DotRows<T> {
     /// Not 0.
     rows: usize,
     y: *mut T,
@@ -50,7 +49,7 @@ struct Dots<T> {
 
 macro_rules! run {
     ($file:literal, $setting:literal, $job:expr) => {
-        asm!($setting, include_str!($file), in("r0") $job, clobber_abi("C"), options(raw))
+        call!($setting, include_str!($file); inout("r0") $job => _)
     };
 }
 
@@ -144,7 +143,7 @@ unsafe fn line<T: Lanes, const GENERAL: bool>(
 #[inline(always)]
 pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: Line<T>) {
     debug_assert!(job.rows > 0);
-    let dots = &mut Dots {
+    let dots = &mut DotRows {
         rows: job.rows,
         y: job.y.first,
         column_step: job.column_step.wrapping_mul(4),
@@ -167,7 +166,7 @@ pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: L
 /// # Safety
 /// - `dots` describes a valid product.
 #[inline(never)]
-unsafe fn in_bursts<T: Lanes>(dots: &mut Dots<T>) {
+unsafe fn in_bursts<T: Lanes>(dots: &mut DotRows<T>) {
     let mut repeated = core::mem::MaybeUninit::<[T; 8]>::uninit();
     // SAFETY: an `x` that repeats one element now starts eight, which outlive the loop.
     unsafe {

@@ -149,12 +149,10 @@ pub fn scatter(
             } else if *count == 1 {
                 copy_rows(backend, (from, to), [&run, &Axis::UNIT]);
             } else if reduce.sums() {
-                let run = Axis { len: width, ..Axis::NEIGHBOURS };
-                on_core!(backend, |core| core
-                    .map(Op::Add, &Panel { origins: [to, to, from], run, rows: Axis::UNIT }));
+                on_core!(backend, |core| core.map(Op::Add, &Panel::row([to, to, from], width)));
             } else {
                 on_core!(backend, |core| core
-                    .map(KeepExtreme(sign), &Panel { origins: [to, from], run, rows: Axis::UNIT }));
+                    .map(KeepExtreme(sign), &Panel::row([to, from], width)));
             }
         }
     }

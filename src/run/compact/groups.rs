@@ -1,13 +1,13 @@
 //! Softmax over rows or in-edges, and reductions within rows.
 
 use super::elementwise::map;
+use crate::micro::elementwise::DivideBy;
 use crate::micro::gemv::MatVec;
 use crate::micro::parts::*;
 use crate::micro::reduce::{Winners, greatest};
 use crate::micro::softmax::Exp;
 use crate::plan::MatVecPlan;
 use crate::run::softmax::{for_each_group, normalise_groups};
-use crate::spec::Op;
 use crate::spec::compact::{check_shape, group_width};
 use crate::target::HAS_ROOM;
 use crate::view::{Rows, RowsMut};
@@ -72,7 +72,7 @@ pub fn reduce_features(
     let (out, [rows, width], groups) = (out.as_rows(), x.shape(), out.shape()[1]);
     check_shape("out", [rows, groups], out.shape())?;
     let len = group_width("out", width, groups)?;
-    let (one, count, [from, to]) = (1.0, [len as f32], [x.line(), out.line()]);
+    let (one, [from, to]) = (1.0, [x.line(), out.line()]);
     // SAFETY: a group is `len` columns of `x` and one of `out`, which is mutable.
     unsafe {
         for group in 0..if rows > 0 { groups } else { 0 } {
@@ -105,7 +105,7 @@ pub fn reduce_features(
             }
         }
         if reduce == Reduce::Mean && len > 1 {
-            map::<3, true>(backend, Op::Div, [out, out, Rows::new(&count, 1, 1)?]);
+            map::<1, false>(backend, DivideBy(len as f32), [out]);
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 //! Values are small integers, so sums are exact and a call must match the reference bit for bit.
 
 mod arena;
+mod compact;
 mod dense;
 mod graph;
 mod network;
@@ -46,6 +47,9 @@ pub(crate) use c;
 type Case = fn(Call) -> Outcome;
 
 pub fn check(source: &mut Source) -> Outcome {
+    if source.one_in(6) {
+        return compact::check(source);
+    }
     let cases = if source.flag() {
         [graph::cases::<f64>(), dense::cases::<f64>(), network::cases::<f64>()].concat()
     } else {

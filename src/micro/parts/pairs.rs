@@ -1,0 +1,72 @@
+//! Loops over one contiguous row of each operand, which a core may bring, and what repeats them.
+
+use super::{EdgeBlock, Line};
+use crate::spec::Op;
+
+/// What a core may have a loop for.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "only some targets have such a core")]
+pub enum Pairing {
+    /// `out = op(lhs, rhs)`.
+    Each(Op),
+    /// The same with one element of `rhs`.
+    WithScalar(Op),
+    /// `out += lhs · rhs`, with one element of `rhs`.
+    AddScaled,
+    /// One element of `out` is set to the dot product, or has it added.
+    Dot,
+    AddDot,
+    /// `out` is set to one element of `lhs`.
+    Fill,
+    /// `out = relu(lhs)`.
+    Relu,
+}
+
+impl Pairing {
+    /// For operands with these steps along a row.
+    #[inline(always)]
+    pub fn of(op: Op, steps: [isize; 2]) -> Option<Self> {
+        match steps {
+            [1, 1] => Some(Self::Each(op)),
+            [1, 0] => Some(Self::WithScalar(op)),
+            _ => None,
+        }
+    }
+}
+
+/// Takes a row of the output, of the left operand and of the right one, and their length. That must not
+/// be 0, and the rows must hold what the pairing reads and writes. The output's is one of the others, or
+/// apart from both.
+pub type PairLoop<T> = unsafe fn(*mut T, *const T, *const T, usize);
+
+/// The lines are the left operand, the right one and the output.
+///
+/// # Safety
+/// - Each of their first `rows` rows starts what the loop takes.
+#[inline(never)]
+pub unsafe fn over_rows<T: Copy>(
+    pair_loop: PairLoop<T>,
+    lines: &[Line<T>; 3],
+    rows: usize,
+    len: usize,
+) {
+    let [mut lhs, mut rhs, mut out] = *lines;
+    for _ in 0..rows {
+        // SAFETY: each line now starts at the next of those rows.
+        unsafe { pair_loop(out.first, lhs.first, rhs.first, len) };
+        (lhs, rhs, out) = (lhs.skip(1), rhs.skip(1), out.skip(1));
+    }
+}
+
+/// # Safety
+/// - Each edge's rows start what the loop takes.
+#[inline(never)]
+pub unsafe fn over_edges<T: Copy>(pair_loop: PairLoop<T>, block: &EdgeBlock<T>, len: usize) {
+    for edge in 0..block.len {
+        // SAFETY: the block has this edge.
+        unsafe {
+            let [lhs, rhs, out] = block.edge(edge);
+            pair_loop(out, lhs, rhs, len);
+        }
+    }
+}
