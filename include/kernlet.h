@@ -8,7 +8,8 @@
  * with it, a graph's arrays stay unchanged, and nothing else writes what a running call uses.
  *
  * Memory that a call writes (outputs, a generator, all of the scratch or storage passed) may not
- * meet any other data. For a view, that memory runs from its lowest to its highest element.
+ * meet any other data. For a view, that memory runs from its lowest to its highest element. The
+ * kl_compact_ functions, which take rows in place of views, are for firmware that counts its flash.
  * Descriptors, shapes and options are read before any write and may lie anywhere. Any array
  * pointer may be NULL when its length is 0.
  *

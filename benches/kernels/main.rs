@@ -3,6 +3,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod compact;
 mod dense;
 mod graph;
 mod network;
@@ -13,6 +14,7 @@ fn main() {
     graph::run();
     dense::run();
     network::run();
+    compact::run();
     rank::run();
     random::run();
 }

@@ -104,7 +104,7 @@ def cycles(code: dict[int, Instruction], before: int, block: Block, after: int) 
 
 
 def stretches(trace: Iterable[Block], code: dict[int, Instruction] | None, mark: int) -> list[Cost]:
-    """The cost from each odd visit of `mark` to the next visit. Without `code`, there are no cycles."""
+    """The cost from each odd visit of `mark` to the next. Without `code`, it has no cycles."""
     costs, before, is_inside = [], mark, False
     visits: Counter[tuple[int, Block, int]] = Counter()
     for block, following in pairwise(trace):

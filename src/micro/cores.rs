@@ -4,8 +4,6 @@
 //! for. pulp's `Simd` is sealed, so a core whose vectors it lacks, such as Helium, takes the scalar
 //! `Isa` and brings its own loops. It is one file, one `Token` and one arm of [`on_core`].
 
-use core::ops::Range;
-
 use super::elementwise::{Map, Panel, map_panel};
 use super::gemv::MatVec;
 use super::gspmm::{Choices, FloatAggregation, Nodes, StretchLoop, stretch_loops};
@@ -79,14 +77,14 @@ pub trait Core: Copy {
         unsafe { job.by_blocks(self.isa()) }
     }
 
-    /// Writes those columns of the nodes' results, without dividing a mean, or returns false.
+    /// Writes the first columns of the nodes' results, without dividing a mean, or returns false.
     ///
     /// # Safety
     /// - As for [`FloatAggregation::fold_columns`], with at least one node and one column.
     /// - The left operand and the output are contiguous, the right one has one element for each edge,
     ///   and there is no `arg`.
     #[inline(always)]
-    unsafe fn fold<T: Lanes>(self, _: &FloatAggregation<T>, _: Nodes, _: &Range<usize>) -> bool {
+    unsafe fn fold<T: Lanes>(self, _: &FloatAggregation<T>, _: Nodes, _columns: usize) -> bool {
         false
     }
 

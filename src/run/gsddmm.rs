@@ -10,7 +10,8 @@ use crate::target::HAS_ROOM;
 use crate::{Backend, Graph, ViewMut};
 
 /// `out[e] = op(lhs, rhs)` for each edge of a whole graph.
-#[inline(never)]
+#[cfg_attr(target_os = "none", inline(always))]
+#[cfg_attr(not(target_os = "none"), inline(never))]
 pub fn map<T: Lanes>(
     backend: Backend,
     graph: &Graph,
@@ -31,7 +32,8 @@ pub fn map<T: Lanes>(
 }
 
 /// `out[e] = lhs · rhs` over the last axis, for each edge of a whole graph.
-#[inline(never)]
+#[cfg_attr(target_os = "none", inline(always))]
+#[cfg_attr(not(target_os = "none"), inline(never))]
 pub fn dot<T: Lanes>(
     backend: Backend,
     graph: &Graph,

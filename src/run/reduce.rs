@@ -31,8 +31,7 @@ pub fn sum<T: Lanes>(
         // SAFETY: a run of the other axes and the summed one make a matrix within `x`, and the same
         // run lies within `out`.
         unsafe {
-            if !HAS_VFP
-                || columns > CHAIN
+            if columns > CHAIN
                 || !fold_rows(Reduce::Sum, Line::new(a, step), columns, others.run(), y)
             {
                 MatVec::at(backend, [a, &one], y, plan, Scaled::WRITE).run(backend);
@@ -122,11 +121,9 @@ unsafe fn find<T: Lanes, const FOLDS: bool>(
     require(len > 0)?;
     let reduce = if pass.sign.is_sign_negative() { Reduce::Min } else { Reduce::Max };
     // SAFETY: the one run of the others and the lanes make a matrix within `x`.
-    if FOLDS
-        && HAS_VFP
-        && others.is_single_run()
-        && unsafe { fold_rows(reduce, Line::new(pass.x, step), len, others.run(), pass.values) }
-    {
+    let fold =
+        || unsafe { fold_rows(reduce, Line::new(pass.x, step), len, others.run(), pass.values) };
+    if FOLDS && others.is_single_run() && fold() {
         return Ok(());
     }
     let members = Members {
@@ -145,7 +142,7 @@ unsafe fn find<T: Lanes, const FOLDS: bool>(
 ///
 /// # Safety
 /// - Each row starts the run in its first operand, and `out` in its second, which is writable.
-#[inline(never)]
+#[inline(always)]
 unsafe fn fold_rows<T: Lanes>(
     reduce: Reduce,
     rows: Line<T>,
@@ -153,7 +150,7 @@ unsafe fn fold_rows<T: Lanes>(
     run: &Axis<2>,
     out: *mut T,
 ) -> bool {
-    let Some(end) = u32::try_from(len).ok().filter(|_| run.is_unit()) else {
+    let Some(end) = u32::try_from(len).ok().filter(|_| HAS_VFP && run.is_unit()) else {
         return false;
     };
     let (lhs, indptr) = (Gathered { rows, indices: Indices::POSITIONS }, &[0, end]);
@@ -170,5 +167,5 @@ unsafe fn fold_rows<T: Lanes>(
         finish: Plain::WRITE,
     };
     // SAFETY: each position is a row, and the columns are the run.
-    unsafe { ScalarCore.fold(&job, Nodes { first: 0, indptr }, &(0..run.len)) }
+    unsafe { ScalarCore.fold(&job, Nodes { first: 0, indptr }, run.len) }
 }

@@ -60,6 +60,7 @@ pub fn check(
     arg.map_or(Ok(()), |arg| arg.check_shape("arg", &shape))
 }
 
+#[inline(always)]
 pub fn output_shape(graph: &Graph, [lhs, rhs]: [Placed; 2]) -> Result<Shape, Error> {
     let name = |on| if on == Target::Src { "src_feat" } else { "edge_feat" };
     let lhs = feature_lens(graph, name(lhs.0), lhs)?;

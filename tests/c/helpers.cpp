@@ -20,6 +20,10 @@ int main() {
     assert(outer[1][2] == -95);
     assert(kl_mv_f32(kl::view(a, 3, 3), kl::view(x), out) == KL_ERR_TOO_SHORT);
 
+    assert(kl_compact_linear_f32(KL_FASTEST, kl::rows(x, 1, 3), a, nullptr, 0, kl::rows_mut(y, 1, 2)) ==
+           KL_OK);
+    assert(y[0] == -4 && y[1] == -4);
+
     // A copy has a shape of its own.
     int16_t steps[4];
     auto whole = kl::view_mut_at(steps, 1);

@@ -169,7 +169,7 @@ pub fn check(source: &mut Source) -> Outcome {
     // Each element holds its own position.
     let mut data: Vec<u32> = (0..data.len() as u32).collect();
     let mut model = Descriptor { shape, strides, offset };
-    for _ in 0..source.pick(&[0, 0, 0, 1, 1, 3]) {
+    for _ in 0..source.pick(&[0, 0, 0, 0, 0, 1, 1, 3]) {
         model.spoil(source);
     }
     if source.one_in(32) {

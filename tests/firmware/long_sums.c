@@ -3,7 +3,7 @@
 #include "harness.h"
 
 enum { TERMS = 30000, DEGREE = 600 };
-static const ELEMENT terms[2] = {1013.25, 1013.25};
+static const ELEMENT terms[2] = {1013.25, 1013.25}, wide[4] = {3, 3, 3, 3};
 static ELEMENT sums[4];
 
 #define REPEATED(last_stride, ...)                                                                 \
@@ -32,6 +32,9 @@ int main(void) {
     CALL(TYPED(kl_gspmm), &hub, KL_OP_ADD, KL_REDUCE_SUM, REPEATED(1, 1, 2), REPEATED(1, DEGREE, 2),
          OUT(sums, 1, 2), NULL);
     expect(2, 2 * term * DEGREE);
+    CALL(TYPED(kl_gspmm), &hub, KL_OP_MUL, KL_REDUCE_MEAN, IN(wide, 1, 4), REPEATED(0, DEGREE, 1),
+         OUT(sums, 1, 4), NULL);
+    expect(4, 3 * term);
     CALL(TYPED(kl_mv), REPEATED(0, 2, TERMS), REPEATED(0, TERMS), OUT(sums, 2));
     expect(2, square * TERMS);
     CALL(TYPED(kl_linear), REPEATED(0, 2, TERMS), REPEATED(0, 2, TERMS), NULL, OUT(sums, 2, 2));

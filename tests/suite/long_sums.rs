@@ -199,3 +199,29 @@ fn an_infinite_term_stays_infinite() {
         assert_eq!(sums, [f32::INFINITY; 2], "{on:?}");
     }
 }
+
+#[test]
+fn in_the_compact_tier() {
+    use compact::{Rows, RowsMut};
+    let (rows, graph) = (|len, width| Rows::new(&TERMS, len, width).unwrap(), hub(MILLION));
+    type Call<'a> = &'a dyn Fn(Backend, RowsMut<f32>) -> Result<(), Error>;
+    let calls: [(f64, Call); 4] = [
+        (times(1, 1), &|on, out| compact::pool(on, Reduce::Mean, rows(MILLION, 5), out)),
+        (times(MILLION, 1), &|on, out| {
+            compact::reduce_features(on, Reduce::Sum, rows(1, 5 * MILLION), out)
+        }),
+        (times(MILLION, 2), &|on, out| {
+            compact::linear(on, rows(1, MILLION), &TERMS[..5 * MILLION], None, None, out)
+        }),
+        (times(MILLION, 2), &|on, out| {
+            compact::aggregate(on, &graph, Reduce::Sum, rows(1, 5), Some(rows(MILLION, 1)), out)
+        }),
+    ];
+    for (expected, call) in calls {
+        check_on(Backend::available().map(Some), &[5], expected, |on, out| {
+            let mut sums = [0.0; 5];
+            call(on.unwrap(), RowsMut::new(&mut sums, 1, 5)?)?;
+            copy(Backend::SCALAR, (&sums).into(), out)
+        });
+    }
+}

@@ -102,3 +102,27 @@ fn long_sums_by_rows() {
         });
     }
 }
+
+/// Even a part of one row keeps its bits, so a model's result does not depend on its tiles.
+#[test]
+fn compact_products_by_rows() {
+    use compact::{Rows, RowsMut};
+    for seed in 0..crate::cases::reduced(300) as u64 {
+        let source = &mut Source::seeded(seed);
+        let most = source.pick(&[20, 400]);
+        let [m, k, n] = [source.between(2, 20), source.between(1, most), source.between(1, 40)];
+        let [x, w, bias] = [m * k, k * n, n].map(|len| input(source, &[len]).data);
+        let (x, cut) = (Rows::new(&x, m, k).unwrap(), source.between(1, m - 1));
+        for on in Backend::available() {
+            let [whole, split] = [m, cut].map(|cut| {
+                let mut y = vec![0.0; m * n];
+                for part in [0..cut, cut..m] {
+                    let out = RowsMut::new(&mut y, m, n).unwrap().rows(part.clone()).unwrap();
+                    compact::linear(on, x.rows(part).unwrap(), &w, Some(&bias), None, out).unwrap();
+                }
+                y
+            });
+            assert_eq!(whole, split, "{on}: {m}, {k}, {n} cut at {cut}");
+        }
+    }
+}

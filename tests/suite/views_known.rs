@@ -30,3 +30,17 @@ fn mutable_views_write_where_they_should() {
     assert_eq!(numbered(|view| Ok(view.split_at(0, 1)?.0)), (vec![1, 3], [1, 2, 3, 0, 0, 0]));
     assert_eq!(numbered(|view| Ok(view.split_at(0, 1)?.1)), (vec![1, 3], [0, 0, 0, 1, 2, 3]));
 }
+
+#[test]
+fn compact_rows_stay_within_their_buffer() {
+    use kernlet::compact::{Rows, RowsMut, copy};
+    let mut data = [1.0f32, 2.0, 3.0, 4.0, 5.0, 6.0];
+    assert!(Rows::new(&data, 2, 4).is_err() && Rows::new(&data, usize::MAX / 2 + 1, 2).is_err());
+    let rows = Rows::new(&data, 2, 3).unwrap();
+    assert!(rows.rows(1..3).is_err() && rows.columns(1..4).is_err());
+    assert!(RowsMut::new(&mut data, 2, 3).unwrap().split_columns(4).is_err());
+
+    let (left, right) = RowsMut::new(&mut data, 2, 3).unwrap().split_columns(1).unwrap();
+    copy(kernlet::Backend::detect(), left.as_rows(), right).unwrap();
+    assert_eq!(data, [1.0, 1.0, 1.0, 4.0, 4.0, 4.0]);
+}

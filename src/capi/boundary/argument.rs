@@ -23,6 +23,16 @@ pub trait Argument<E>: Copy {
     unsafe fn borrow(self, held: &mut MaybeUninit<Self::Held>) -> Self::Borrowed<'_>;
 }
 
+/// How many spans the argument of this name claims.
+macro_rules! spans {
+    (graph) => {
+        3
+    };
+    ($other:ident) => {
+        1
+    };
+}
+
 /// Replaces each named argument by its borrowed form, or returns the status that refuses it.
 /// `name = value` borrows `value` under that name, and `name[label]` reports another.
 /// A function may use this once.
@@ -33,8 +43,7 @@ macro_rules! borrow {
             let $name = ($name, &mut core::mem::MaybeUninit::uninit());
         )*
         {
-            // A graph has three spans.
-            const SPANS: usize = [$(stringify!($name)),*].len() + 2;
+            const SPANS: usize = 0 $(+ spans!($name))*;
             let claims = &mut heapless::Vec::<$crate::capi::boundary::Span, SPANS>::new();
             // SAFETY: the C contract holds, and nothing is borrowed yet.
             unsafe {$(

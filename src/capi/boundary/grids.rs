@@ -11,13 +11,13 @@ use crate::{Backend, Indexing, MAX_AXES, Number, Shape, Stack, ops, spec};
 /// A checked view of up to `N` axes, less its shape.
 #[derive(Clone, Copy)]
 struct Saved<const N: usize> {
-    extent: Extent,
-    offset: usize,
+    /// The lowest element of its span.
+    first: *mut u8,
     strides: [isize; N],
 }
 
 impl<const N: usize> Saved<N> {
-    const NONE: Self = Self { extent: Extent::NONE, offset: 0, strides: [0; N] };
+    const NONE: Self = Self { first: core::ptr::null_mut(), strides: [0; N] };
 
     /// # Safety
     /// - As for [`describe`].
@@ -27,22 +27,26 @@ impl<const N: usize> Saved<N> {
         layout: &'a mut MaybeUninit<Layout>,
         claims: &mut Claims,
     ) -> Result<&'a Layout, E> {
-        let kind = (Unit::of::<T>(), MUTABLE);
+        let (kind, extent) = ((Unit::of::<T>(), MUTABLE), &mut { Extent::NONE });
         // SAFETY: nothing is borrowed yet, and `describe` fills the layout.
         let layout = unsafe {
-            describe::<E>(raw.cast(), kind, layout, &mut self.extent, claims)?;
+            describe::<E>(raw.cast(), kind, layout, extent, claims)?;
             layout.assume_init_ref()
         };
-        self.offset = layout.offset();
+        self.first = extent.first;
         self.strides.iter_mut().zip(layout.strides()).for_each(|(slot, &stride)| *slot = stride);
         Ok(layout)
     }
 
-    /// `shape` must have at most `N` axes.
+    /// `shape` must be the view's.
     fn raw<T, const MUTABLE: bool>(&self, shape: &[usize]) -> RawView<T, MUTABLE> {
-        let Self { extent: Extent { first, len }, offset, ref strides } = *self;
-        let (ndim, shape) = (shape.len(), shape.as_ptr());
-        RawView { data: first.cast(), len, offset, ndim, shape, strides: strides.as_ptr() }
+        let (mut len, mut offset) = (usize::from(!self.first.is_null()), 0);
+        for (&count, &stride) in shape.iter().zip(&self.strides) {
+            let reach = count.wrapping_sub(1).wrapping_mul(stride.unsigned_abs());
+            (len, offset) = (len + reach, if stride < 0 { offset + reach } else { offset });
+        }
+        let (ndim, shape, strides) = (shape.len(), shape.as_ptr(), self.strides.as_ptr());
+        RawView { data: self.first.cast(), len, offset, ndim, shape, strides }
     }
 }
 
@@ -93,13 +97,21 @@ impl Grids {
     #[inline(always)]
     pub unsafe fn fill<E: Refusal, N: Number>(&self, indexing: Indexing) -> Result<(), E> {
         let count = self.grid.len();
-        for (which, (input, out)) in self.inputs.iter().zip(&self.outputs).take(count).enumerate() {
-            let axis = indexing.axis(which, count);
-            let len = self.grid.get(axis..=axis).unwrap_or(&[]);
-            // SAFETY: these are the views that were checked.
-            unsafe { fill_grid::<E, N>(&input.raw(len), axis, &out.raw(&self.grid)) }?;
-        }
-        Ok(())
+        // SAFETY: each has its input and its output.
+        (0..count).try_for_each(|which| unsafe {
+            self.fill_one::<E, N>(which, indexing.axis(which, count))
+        })
+    }
+
+    /// # Safety
+    /// - As for [`fill`](Self::fill), and input `which` runs along `axis`.
+    #[inline(never)]
+    unsafe fn fill_one<E: Refusal, N: Number>(&self, which: usize, axis: usize) -> Result<(), E> {
+        let (which, len) = (which % MAX_AXES, self.grid.get(axis..=axis).unwrap_or(&[]));
+        let input: In<N> = &self.inputs[which].raw(len);
+        let out: Out<N> = &self.outputs[which].raw(&self.grid);
+        borrow!(input, out);
+        Ok(ops::meshgrid::fill_grid(Backend::detect(), input, axis, out)?)
     }
 
     /// # Safety
@@ -137,26 +149,15 @@ impl Grids {
         let stacked = unsafe { self.outputs[0].take::<E, N, true>(out, layout, claims) }?;
         stacked.check_shape("out", &stack.applied_to(self.grid)?)?;
         let mut grid = self.outputs[0];
-        let (_, step) = stacked.axis(stack.axis(self.grid.len()))?;
+        let (count, step) = stacked.axis(stack.axis(self.grid.len()))?;
+        let step = step.wrapping_mul(size_of::<N>() as isize);
+        grid.first = grid.first.wrapping_offset(step.min(0).wrapping_mul(1 - count as isize));
         let strides = stacked.strides().iter().skip(usize::from(stack == Stack::First));
         grid.strides.iter_mut().zip(strides).for_each(|(slot, &stride)| *slot = stride);
         for saved in &mut self.outputs {
             *saved = grid;
-            grid.offset = grid.offset.wrapping_add_signed(step);
+            grid.first = grid.first.wrapping_offset(step);
         }
         Ok(())
     }
-}
-
-/// # Safety
-/// - The C contract.
-#[inline(never)]
-unsafe fn fill_grid<E: Refusal, N: Number>(
-    input: In<N>,
-    axis: usize,
-    out: Out<N>,
-) -> Result<(), E> {
-    borrow!(input, out);
-    ops::meshgrid::fill_grid(Backend::detect(), input, axis, out)?;
-    Ok(())
 }

@@ -16,6 +16,16 @@ pub struct Nodes<'a> {
     pub indptr: &'a [u32],
 }
 
+impl Nodes<'_> {
+    /// Those before the first with more than a chain of edges.
+    #[inline(never)]
+    pub fn before_hub(self) -> Self {
+        let is_short = |ends: &&[u32]| (ends[1] - ends[0]) as usize <= CHAIN;
+        let count = self.indptr.windows(2).take_while(is_short).count();
+        Self { indptr: self.indptr.get(..=count).unwrap_or(&[]), ..self }
+    }
+}
+
 impl<T: Lanes> FloatAggregation<T> {
     /// Writes `K` results of each node from `column` on, without dividing a mean. Without `GENERAL`
     /// the operation is a copy or a product, and there is no `arg`.

@@ -26,8 +26,9 @@ pub const CHAINS: usize = 32;
 /// The most sums of a [`Tally`]. It holds a tile of eight registers at least.
 pub const TALLY_LEN: usize = if HAS_ROOM { 2048 } else { 8 * MAX_WORDS };
 
+/// The new total, and what is left of the part.
 #[inline(always)]
-fn carried<T: Lanes, S: Isa>(total: Vector<T, S>, part: Vector<T, S>) -> [Vector<T, S>; 2] {
+pub fn carried<T: Lanes, S: Isa>(total: Vector<T, S>, part: Vector<T, S>) -> [Vector<T, S>; 2] {
     let (sum, zero) = (total + part, total.all(T::ZERO));
     let rest = part - (sum - total);
     // What is left of an infinite sum is not finite, and would turn that sum into NaN.

@@ -2,7 +2,7 @@
 
 use super::unroll;
 use crate::MAX_AXES;
-use crate::target::HAS_CACHES;
+use crate::target::{HAS_CACHES, HAS_ROOM};
 
 /// One loop of a walk: its trip count, and how far each operand moves per trip.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,10 +109,13 @@ impl<const N: usize> Walk<N> {
         self.axes.get(1).unwrap_or(&Axis::UNIT)
     }
 
-    /// Each operand's offset at the start of every panel.
+    /// Each operand's offset at the start of every panel. With little room, it divides where a cursor
+    /// would count.
     #[inline]
-    pub fn panel_starts(&self) -> Cursor<'_, N> {
-        Cursor::new(self.axes.get(2..).unwrap_or(&[]))
+    pub fn panel_starts(&self) -> impl Iterator<Item = [isize; N]> {
+        let mut cursor = Cursor::new(self.axes.get(2..).unwrap_or(&[]));
+        (0..)
+            .map_while(move |index| if HAS_ROOM { cursor.next() } else { self.nth(2, None, index) })
     }
 
     /// The innermost loop.
@@ -149,10 +152,17 @@ impl<const N: usize> Walk<N> {
 
     /// Each operand's offset at the start of run number `index`, counting along all loops, or only
     /// along those in which the first operand `moves` or does not. Past the last, there is none.
+    #[inline(always)]
+    pub fn nth_run(&self, moves: Option<bool>, index: usize) -> Option<[isize; N]> {
+        self.nth(1, moves, index)
+    }
+
+    /// The same around the `inner` innermost loops.
     #[inline(never)]
-    pub fn nth_run(&self, moves: Option<bool>, mut index: usize) -> Option<[isize; N]> {
+    fn nth(&self, inner: usize, moves: Option<bool>, mut index: usize) -> Option<[isize; N]> {
         let mut offsets = [0; N];
-        for axis in self.axes.iter().skip(1).filter(|axis| moves != Some(axis.strides[0] == 0)) {
+        for axis in self.axes.iter().skip(inner).filter(|axis| moves != Some(axis.strides[0] == 0))
+        {
             offsets = axis.advance(offsets, index.checked_rem(axis.len)? as isize);
             index /= axis.len;
         }

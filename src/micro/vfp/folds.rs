@@ -1,7 +1,5 @@
 //! Sums and extremes of in-edges.
 
-use core::ops::Range;
-
 use crate::Reduce;
 use crate::micro::gspmm::{FloatAggregation, Nodes};
 use crate::micro::parts::*;
@@ -30,19 +28,15 @@ struct Fold<T> {
 ///
 /// # Safety
 /// - As for `Core::fold`, and `T` is `f32`.
-#[inline(always)]
-pub unsafe fn fold<T: Lanes>(
-    job: &FloatAggregation<T>,
-    nodes: Nodes,
-    columns: &Range<usize>,
-) -> bool {
+#[inline(never)]
+pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: usize) -> bool {
     let kind = match job.reduce {
         Reduce::Min => 1,
         Reduce::Max => 2,
         _ => 0,
     };
     let weights = match job.op {
-        Op::Copy if kind == 0 || columns.end - columns.start >= 8 => Line::NONE,
+        Op::Copy if kind == 0 || columns >= 8 => Line::NONE,
         Op::Mul if kind == 0 => job.rhs.rows.in_bytes(),
         _ => return false,
     };
@@ -51,9 +45,9 @@ pub unsafe fn fold<T: Lanes>(
         row_indices: job.lhs.indices,
         weights,
         weight_indices: job.rhs.indices,
-        out: job.out.at(nodes.first).wrapping_add(columns.start),
-        first_row: job.lhs.rows.first.wrapping_add(columns.start),
-        columns: columns.end - columns.start,
+        out: job.out.at(nodes.first),
+        first_row: job.lhs.rows.first,
+        columns,
         indptr: nodes.indptr.as_ptr(),
         out_step: job.out.in_bytes().step,
         kind,

@@ -24,8 +24,6 @@ mod folds;
 mod pairs;
 mod products;
 
-use core::ops::Range;
-
 use pulp::Scalar;
 
 use super::cores::Core;
@@ -148,7 +146,7 @@ impl Core for Vfp {
         self,
         job: &FloatAggregation<T>,
         nodes: Nodes,
-        columns: &Range<usize>,
+        columns: usize,
     ) -> bool {
         // SAFETY: as in `exponentiate`.
         (const { T::IS_SINGLE }) && unsafe { folds::fold(job, nodes, columns) }

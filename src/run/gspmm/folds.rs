@@ -1,12 +1,17 @@
 //! The outer loops of gspmm without lanes: the runs of the features, and the rows between hubs.
+//!
+//! They keep one frame at most between the caller's and a microkernel's, to stay within 1 KB of stack.
 
 use core::ops::Range;
+
+use pulp::Scalar;
 
 use crate::Reduce;
 use crate::micro::gspmm::{FloatAggregation, Nodes};
 use crate::micro::parts::*;
 use crate::micro::{Core, ScalarCore};
-use crate::target::HAS_VFP;
+use crate::spec::Op;
+use crate::target::{HAS_FPU, HAS_VFP};
 
 /// # Safety
 /// - The job is valid for `indptr`, and `features` were planned from its views.
@@ -30,50 +35,48 @@ pub unsafe fn fold_runs<T: Lanes>(
 ///
 /// # Safety
 /// - The job is valid for `indptr`, and each row of its views starts `run`, which is not empty.
-#[inline(never)]
+#[inline(always)]
 pub unsafe fn fold_run<T: Lanes, const GENERAL: bool>(
     job: &FloatAggregation<T>,
     run: &Axis<4>,
     indptr: &[u32],
 ) {
-    let mut first = 0;
-    for (row, ends) in indptr.windows(2).enumerate() {
-        if (ends[1] - ends[0]) as usize > CHAIN && job.reduce.sums() {
-            // SAFETY: these are the rows since the last hub, and this one.
-            unsafe {
-                fold::<T, GENERAL>(
-                    job,
-                    run,
-                    Nodes { first, indptr: indptr.get(first..=row).unwrap_or(&[]) },
-                    0..run.len,
-                );
-                fold_hub::<T, GENERAL>(job, run, row, ends[0] as usize..ends[1] as usize);
-            }
-            first = row + 1;
-        }
-    }
-    // SAFETY: these are the other rows, and each result has just been written.
+    let mut rest = Nodes { first: 0, indptr };
+    // SAFETY: each part is some of the rows, and then each result has been written.
     unsafe {
-        fold::<T, GENERAL>(
-            job,
-            run,
-            Nodes { first, indptr: indptr.get(first..).unwrap_or(&[]) },
-            0..run.len,
-        );
-        if job.reduce != Reduce::Mean {
-            return;
-        }
-        for (row, ends) in indptr.windows(2).enumerate() {
-            let results = Line::new(job.out.at(row), if GENERAL { run.strides[OUT] } else { 1 });
-            let degree = T::from_u32((ends[1] - ends[0]).max(1));
-            for column in 0..run.len {
-                *results.at(column) = *results.at(column) / degree;
+        while let &[start, end, ..] = rest.indptr {
+            let plain = if job.reduce.sums() { rest.before_hub() } else { rest };
+            if plain.indptr.len() > 1 {
+                fold::<T, GENERAL>(job, run, plain);
+            } else {
+                fold_hub::<T, GENERAL>(job, run, rest.first, start as usize..end as usize);
             }
+            let done = plain.indptr.len().max(2) - 1;
+            rest =
+                Nodes { first: rest.first + done, indptr: rest.indptr.get(done..).unwrap_or(&[]) };
+        }
+        if job.reduce == Reduce::Mean {
+            divide(job.out, if GENERAL { run.strides[OUT] } else { 1 }, run.len, indptr);
         }
     }
 }
 
-/// Sums a chain of edges at a time in the place of the results, and collects them in a tally.
+/// # Safety
+/// - `out` has a writable row for each node, of `len` elements that are `step` apart.
+#[inline(never)]
+unsafe fn divide<T: Lanes>(out: Line<T>, step: isize, len: usize, indptr: &[u32]) {
+    for (row, ends) in indptr.windows(2).enumerate() {
+        let (results, degree) =
+            (Line::new(out.at(row), step), T::from_u32((ends[1] - ends[0]).max(1)));
+        for column in 0..len {
+            // SAFETY: the row has this column.
+            unsafe { *results.at(column) = *results.at(column) / degree };
+        }
+    }
+}
+
+/// Sums a chain of edges at a time in the place of a few results, and carries those. Its loops are
+/// the ones with the smallest frames.
 ///
 /// # Safety
 /// - As for [`fold_run`], and `positions` are the edges of `row`.
@@ -84,42 +87,45 @@ unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
     row: usize,
     positions: Range<usize>,
 ) {
-    let tally = &mut Tally::new();
-    for columns in parts_of(0..run.len, TALLY_LEN) {
-        let results = Line::new(job.out.at(row), if GENERAL { run.strides[OUT] } else { 1 })
-            .skip(columns.start);
-        tally.restart(columns.end - columns.start);
-        // SAFETY: each chain is some edges of the row, and the tally has a sum for each column.
-        unsafe {
-            for chain in parts_of(positions.clone(), CHAIN) {
-                let nodes = Nodes { first: row, indptr: &[chain.start as u32, chain.end as u32] };
-                fold::<T, GENERAL>(job, run, nodes, columns.clone());
-                tally.add(results);
-            }
-            for (at, &total) in tally.totals().iter().enumerate() {
-                *results.at(at) = total;
+    const WIDE: usize = 4;
+    let results = Line::new(job.out.at(row), if GENERAL { run.strides[OUT] } else { 1 });
+    let is_usual = HAS_FPU && (!GENERAL || (adjoins(run) && matches!(job.op, Op::Copy | Op::Mul)));
+    let mut first = 0;
+    while first < run.len {
+        let width = if is_usual && run.len - first >= WIDE { WIDE } else { 1 };
+        let mut sums = [[Vector::zero(Scalar); 2]; WIDE];
+        for chain in parts_of(positions.clone(), CHAIN) {
+            let nodes = Nodes { first: row, indptr: &[chain.start as u32, chain.end as u32] };
+            // SAFETY: the chain is some edges of the row, which has `width` results from `first` on.
+            unsafe {
+                match width {
+                    WIDE => job.fold_columns::<WIDE, false>(nodes, first, &run.strides),
+                    _ => job.fold_columns::<1, GENERAL>(nodes, first, &run.strides),
+                }
+                for (sum, column) in sums.iter_mut().zip(first..first + width) {
+                    *sum = carried(sum[0], sum[1] + Vector::splat(Scalar, *results.at(column)));
+                    *results.at(column) = sum[0].first();
+                }
             }
         }
+        first += width;
     }
 }
 
 /// # Safety
-/// - As for [`fold_run`], with `nodes` among its rows and some `columns` of the run.
-#[inline(never)]
+/// - As for [`fold_run`], with some of its rows.
+#[inline(always)]
 unsafe fn fold<T: Lanes, const GENERAL: bool>(
     job: &FloatAggregation<T>,
     run: &Axis<4>,
     nodes: Nodes,
-    mut columns: Range<usize>,
 ) {
-    let strides = &run.strides;
-    let adjoins = !GENERAL
-        || run.len == 1
-        || (strides[LHS] == 1 && strides[OUT] == 1 && (strides[RHS] | strides[ARG]) as usize <= 1);
+    let (strides, mut columns) = (&run.strides, 0..run.len);
+    let adjoins = !GENERAL || adjoins(run);
     let is_usual = !GENERAL || (adjoins && strides[RHS] == 0 && job.arg.first.is_null());
     // SAFETY: each loop is chosen for the strides that it needs, and stays within the columns.
     unsafe {
-        if nodes.indptr.len() < 2 || (is_usual && ScalarCore.fold(job, nodes, &columns)) {
+        if is_usual && ScalarCore.fold(job, nodes, run.len) {
             return;
         }
         while (GENERAL || !HAS_VFP) && adjoins && columns.end - columns.start >= 8 {
@@ -130,4 +136,10 @@ unsafe fn fold<T: Lanes, const GENERAL: bool>(
             job.fold_columns::<1, GENERAL>(nodes, column, strides);
         }
     }
+}
+
+#[inline(always)]
+fn adjoins(&Axis { len, ref strides }: &Axis<4>) -> bool {
+    len == 1
+        || (strides[LHS] == 1 && strides[OUT] == 1 && (strides[RHS] | strides[ARG]) as usize <= 1)
 }

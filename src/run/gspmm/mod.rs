@@ -13,7 +13,8 @@ use crate::{Backend, Graph, Reduce, ViewMut};
 pub(in crate::run) use {folds::fold_run, tiles::over_tiles};
 
 /// `out[v] = reduce over the edges into v of op(lhs, rhs)`, for operands on sources or edges.
-#[inline(never)]
+#[cfg_attr(target_os = "none", inline(always))]
+#[cfg_attr(not(target_os = "none"), inline(never))]
 pub fn reduce<T: Lanes>(
     backend: Backend,
     graph: &Graph,
