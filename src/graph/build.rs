@@ -37,10 +37,11 @@ impl<'a> Graph<'a> {
         check_indices("src", src, num_src)?;
         check_indices("dst", dst, num_dst)?;
 
-        let mut slots = Slots::new(dst, arrays.indptr)?;
+        let (mut slots, mut moved) = (Slots::new(dst, arrays.indptr)?, 0);
         for (id, (&row, &source)) in dst.iter().zip(src).enumerate() {
             let slot = slots.take(row)?;
             *at(arrays.edge_id, slot)? = id as u32;
+            moved |= slot ^ id;
             if !HAS_CACHES {
                 *at(arrays.src, slot)? = source;
             }
@@ -51,8 +52,8 @@ impl<'a> Graph<'a> {
         }
         let graph = arrays.into_graph(num_src);
         // Where ids are just positions, the kernels need not look them up.
-        let is_reordered = |ids: &&[u32]| ids.iter().enumerate().any(|(at, &id)| at != id as usize);
-        Ok(Self { edge_id: graph.edge_id.filter(is_reordered), ..graph })
+
+        Ok(Self { edge_id: graph.edge_id.filter(|_| moved != 0), ..graph })
     }
 
     /// Borrows compressed sparse rows, which may live in flash. The edges into destination `v`
@@ -340,10 +341,27 @@ pub(crate) fn check_indices(
     if HAS_SIMD && (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < bound {
         return Ok(());
     }
-    match indices.iter().enumerate().find(|&(_, &index)| index as usize >= bound) {
-        Some((position, &index)) => Err(out_of_range(operand, position, index, bound)),
-        None => Ok(()),
+    let position = count_below(indices, bound);
+    indices
+        .get(position)
+        .map_or(Ok(()), |&index| Err(out_of_range(operand, position, index, bound)))
+}
+
+/// How many come before the first that is not. Four a trip share their load and their loop's branch.
+#[inline(never)]
+fn count_below(indices: &[u32], bound: usize) -> usize {
+    let (is_below, mut rest) = (|index: u32| (index as usize) < bound, indices);
+    while let [a, b, c, d, ref others @ ..] = *rest
+        && is_below(a) & is_below(b) & is_below(c) & is_below(d)
+    {
+        rest = others;
     }
+    while let [a, ref others @ ..] = *rest
+        && is_below(a)
+    {
+        rest = others;
+    }
+    indices.len() - rest.len()
 }
 
 fn out_of_range(operand: &'static str, position: usize, index: u32, bound: usize) -> Error {

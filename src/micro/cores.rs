@@ -25,7 +25,7 @@ pub trait Core: Copy {
 
     /// A loop for contiguous rows, which gives the bits of the generic scalar ones.
     #[inline(always)]
-    fn pair_loop<T: Lanes>(self, _: Pairing) -> Option<PairLoop<T>> {
+    fn pair_loop<T: Lanes>(self, _: Pairing) -> Option<PairLoops<T>> {
         None
     }
 

@@ -110,7 +110,7 @@ impl<T: Lanes> Shares<T> {
         let block =
             &EdgeBlock { len: edges.len, rows: [self.rows[lhs], self.rows[rhs], self.rows[GRAD]] };
         // SAFETY: the loop was chosen for these steps, and a run is never empty.
-        unsafe { over_edges(pair_loop, block, self.len) };
+        unsafe { (pair_loop.edges)(block, self.len) };
         true
     }
 

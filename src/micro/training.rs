@@ -3,7 +3,7 @@
 use super::cores::dispatch;
 use super::elementwise::Map;
 use super::parts::*;
-use super::random::{BLOCK_WORDS, Bernoulli, Distribution, WordBlock, draw_block};
+use super::random::{BLOCK_WORDS, Bernoulli, WordBlock, draw_block};
 use super::softmax::{at_least_one, exponentials, shift};
 use crate::element::{Real, Variate};
 use crate::target::HAS_ROOM;
@@ -119,19 +119,19 @@ impl<T: Lanes + Variate> Loss<T> {
 /// Drops or scales each element, by the word that a Bernoulli fill would give it.
 #[derive(Clone, Copy)]
 pub struct Dropout<T> {
-    drops: Bernoulli<bool>,
+    drops: Bernoulli<()>,
     scale: T,
 }
 
 impl<T: Real> Dropout<T> {
     pub fn new(probability: f32) -> Self {
         let scale = T::ONE / (T::ONE - T::from_f32(probability));
-        Self { drops: Bernoulli::new(probability, [true, false]), scale }
+        Self { drops: Bernoulli::new(probability, [(); 2]), scale }
     }
 
     #[inline(always)]
     pub fn apply(self, value: &mut T, word: u32) {
-        *value = if self.drops.value(word.into()) { T::ZERO } else { *value * self.scale };
+        *value = if self.drops.is_hit(word) { T::ZERO } else { *value * self.scale };
     }
 
     #[inline(never)]

@@ -115,7 +115,7 @@ impl<T: Lanes> EdgeWork<'_, T> {
         // SAFETY: the rows start a run, and a core's loop was chosen for its strides.
         self.for_each_run(false, |block| unsafe {
             match pair_loop {
-                Some(pair_loop) => over_edges(pair_loop, block, run.len),
+                Some(pair_loop) => (pair_loop.edges)(block, run.len),
                 None => map_strided(op, block, run),
             }
         });

@@ -22,7 +22,7 @@ pub fn fill<D: Distribution>(
         if const { HAS_SIMD } && takes_blocks(backend, len * D::WORDS) {
             return fill_by_blocks(backend, rng, distribution, first, walk, len);
         }
-        one_by_one(rng, walk, |at, rng| first.offset(at).write(distribution.sample(rng)));
+        one_by_one(rng, first, walk, move |at, rng| at.write(distribution.sample(rng)));
     }
 }
 

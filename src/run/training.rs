@@ -59,8 +59,8 @@ pub fn dropout<T: Real>(backend: Backend, rng: &mut Rng, probability: f32, x: &m
         };
         return dropout.by_blocks(backend, rng, walk.run_starts().map(run));
     }
-    one_by_one(rng, walk, |at, rng| {
+    one_by_one(rng, first, walk, move |at, rng| {
         // SAFETY: the walk visits only elements of a mutable view.
-        dropout.apply(unsafe { &mut *first.offset(at) }, rng.next_word())
+        dropout.apply(unsafe { &mut *at }, rng.next_word())
     });
 }

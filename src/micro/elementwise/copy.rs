@@ -82,6 +82,6 @@ pub unsafe fn copy_words<T>((from, out): (*const T, *mut T), [run, rows]: [&Axis
     let (from, out) =
         (Line::new(from.cast(), rows.strides[1]), Line::new(out.cast(), rows.strides[0]));
     // SAFETY: each row starts the run. These loops move bits as they are, whatever their type.
-    unsafe { over_rows(pair_loop, &[from, from, out], rows.len, run.len) };
+    unsafe { over_rows(pair_loop.row, &[from, from, out], rows.len, run.len) };
     true
 }

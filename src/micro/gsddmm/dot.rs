@@ -35,7 +35,7 @@ pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: 
                     .pair_loop(pairing)
                     .filter(|_| len > 0 && matches!(terms.steps, [1, 1]))
                 {
-                    Some(pair_loop) => over_edges(pair_loop, block, len),
+                    Some(pair_loop) => (pair_loop.edges)(block, len),
                     None => dot_groups::<T, S, false, ANY>(simd, block, terms),
                 }
             }

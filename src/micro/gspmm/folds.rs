@@ -27,6 +27,30 @@ impl Nodes<'_> {
 }
 
 impl<T: Lanes> FloatAggregation<T> {
+    /// Writes each node's weighted sum of one feature, which is a sparse matrix times a vector.
+    ///
+    /// # Safety
+    /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
+    /// - The left operand has `sources` for indices, and the right one none.
+    #[inline(never)]
+    pub unsafe fn weigh_scalars(&self, nodes: Nodes, sources: *const u32) {
+        let Some((&(mut position), ends)) = nodes.indptr.split_first() else { return };
+        let (x, mut out) = (self.lhs.rows, self.out.skip(nodes.first));
+        let mut weights = self.rhs.rows.skip(position as usize);
+        // SAFETY: `weights` and `out` keep in step with the positions and the nodes.
+        unsafe {
+            for &end in ends {
+                let mut sum = T::ZERO;
+                while position != end {
+                    sum = sum + *x.at(*sources.add(position as usize) as usize) * *weights.first;
+                    (weights, position) = (weights.skip(1), position + 1);
+                }
+                *out.first = sum;
+                out = out.skip(1);
+            }
+        }
+    }
+
     /// Writes `K` results of each node from `column` on, without dividing a mean. Without `GENERAL`
     /// the operation is a copy or a product, and there is no `arg`.
     ///

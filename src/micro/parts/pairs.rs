@@ -34,10 +34,17 @@ impl Pairing {
     }
 }
 
-/// Takes a row of the output, of the left operand and of the right one, and their length. That must not
-/// be 0, and the rows must hold what the pairing reads and writes. The output's is one of the others, or
-/// apart from both.
-pub type PairLoop<T> = unsafe fn(*mut T, *const T, *const T, usize);
+/// Both loops take the length of the rows. It must not be 0, and the rows must hold what the pairing reads
+/// and writes. A row of the output is one of an operand, or apart from both.
+#[derive(Clone, Copy)]
+pub struct PairLoops<T> {
+    pub row: RowLoop<T>,
+    /// `row` for each edge, without the calls.
+    pub edges: unsafe fn(&EdgeBlock<T>, usize),
+}
+
+/// Takes a row of the output, of the left operand and of the right one.
+pub type RowLoop<T> = unsafe fn(*mut T, *const T, *const T, usize);
 
 /// The lines are the left operand, the right one and the output.
 ///
@@ -45,7 +52,7 @@ pub type PairLoop<T> = unsafe fn(*mut T, *const T, *const T, usize);
 /// - Each of their first `rows` rows starts what the loop takes.
 #[inline(never)]
 pub unsafe fn over_rows<T: Copy>(
-    pair_loop: PairLoop<T>,
+    row_loop: RowLoop<T>,
     lines: &[Line<T>; 3],
     rows: usize,
     len: usize,
@@ -53,20 +60,7 @@ pub unsafe fn over_rows<T: Copy>(
     let [mut lhs, mut rhs, mut out] = *lines;
     for _ in 0..rows {
         // SAFETY: each line now starts at the next of those rows.
-        unsafe { pair_loop(out.first, lhs.first, rhs.first, len) };
+        unsafe { row_loop(out.first, lhs.first, rhs.first, len) };
         (lhs, rhs, out) = (lhs.skip(1), rhs.skip(1), out.skip(1));
-    }
-}
-
-/// # Safety
-/// - Each edge's rows start what the loop takes.
-#[inline(never)]
-pub unsafe fn over_edges<T: Copy>(pair_loop: PairLoop<T>, block: &EdgeBlock<T>, len: usize) {
-    for edge in 0..block.len {
-        // SAFETY: the block has this edge.
-        unsafe {
-            let [lhs, rhs, out] = block.edge(edge);
-            pair_loop(out, lhs, rhs, len);
-        }
     }
 }

@@ -106,6 +106,11 @@ impl<M> Bernoulli<M> {
         let whole = scaled as u32;
         Self { threshold: whole + u32::from((whole as f32) < scaled), outcomes }
     }
+
+    #[inline(always)]
+    pub fn is_hit(&self, word: u32) -> bool {
+        word >> 8 < self.threshold
+    }
 }
 
 impl<M: Copy> Distribution for Bernoulli<M> {
@@ -116,7 +121,7 @@ impl<M: Copy> Distribution for Bernoulli<M> {
     #[inline(always)]
     fn value(self, bits: u64) -> M {
         let [hit, miss] = self.outcomes;
-        if bits as u32 >> 8 < self.threshold { hit } else { miss }
+        if self.is_hit(bits as u32) { hit } else { miss }
     }
 }
 

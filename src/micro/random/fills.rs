@@ -11,17 +11,28 @@ use crate::{Backend, Rng};
 /// From this many words on, it pays to convert them in registers and then jump the generator.
 const LONG_FILL: usize = 1024;
 
-/// Calls `visit` with the offset of each element, and the generator.
+/// Calls `visit` with the address of each element, and the generator.
 #[inline(always)]
-pub fn one_by_one(rng: &mut Rng, walk: &Walk<1>, visit: impl Fn(isize, &mut Rng)) {
-    // A local copy can stay in registers across the stores.
-    let (mut local, run) = (rng.clone(), walk.run());
-    for [start] in walk.run_starts() {
-        for at in 0..run.len as isize {
-            visit(start + at * run.strides[0], &mut local);
+pub fn one_by_one<T>(
+    rng: &mut Rng,
+    first: *mut T,
+    walk: &Walk<1>,
+    visit: impl Fn(*mut T, &mut Rng) + Copy,
+) {
+    /// Apart from the outer loops, which would take registers that the generator needs.
+    #[inline(never)]
+    fn along<T>(rng: &mut Rng, mut at: *mut T, run: &Axis<1>, visit: impl Fn(*mut T, &mut Rng)) {
+        // A local copy can stay in registers across the stores.
+        let (mut local, Axis { len, strides: [step] }) = (rng.clone(), *run);
+        for _ in 0..len {
+            visit(at, &mut local);
+            at = at.wrapping_offset(step);
         }
+        *rng = local;
     }
-    *rng = local;
+    for [start] in walk.run_starts() {
+        along(rng, first.wrapping_offset(start), walk.run(), visit);
+    }
 }
 
 /// Fisher and Yates' shuffle, from the last row down.
@@ -31,6 +42,10 @@ pub fn one_by_one(rng: &mut Rng, walk: &Walk<1>, visit: impl Fn(isize, &mut Rng)
 #[inline(always)]
 pub unsafe fn shuffle_rows<T>(rng: &mut Rng, rows: Line<T>, count: u32, row: &Walk<1>) {
     let (start, Axis { len, strides: [step] }) = (rng.clone(), *row.run());
+    if len == 1 {
+        // SAFETY: each row is one element.
+        return unsafe { shuffle_elements(rng, rows, count) };
+    }
     // Each run of a row replays the same draws, so that the inner loops stay short.
     for [offset] in row.run_starts() {
         let (mut local, rows) = (start.clone(), rows.shifted(offset));
@@ -47,13 +62,30 @@ pub unsafe fn shuffle_rows<T>(rng: &mut Rng, rows: Line<T>, count: u32, row: &Wa
     }
 }
 
+/// # Safety
+/// - `line` is writable for `count` elements.
+#[inline(never)]
+unsafe fn shuffle_elements<T>(rng: &mut Rng, line: Line<T>, count: u32) {
+    let mut local = rng.clone();
+    for left in (2..count.saturating_add(1)).rev() {
+        let other = below(&mut local, left);
+        // SAFETY: both are below `count`, and `swap` allows them to be the same.
+        unsafe { line.at(left as usize - 1).swap(line.at(other as usize)) };
+    }
+    *rng = local;
+}
+
 /// As `Narrow`, but divides only for the rare word that might be rejected.
 #[inline(always)]
 fn below(rng: &mut Rng, count: u32) -> u32 {
     loop {
         let word = rng.next_word();
         let product = u64::from(word) * u64::from(count);
-        if product as u32 >= count || Narrow::new(0u32, count).accepts(word.into()) {
+        if product as u32 >= count {
+            return (product >> 32) as u32;
+        }
+        rarely();
+        if Narrow::new(0u32, count).accepts(word.into()) {
             return (product >> 32) as u32;
         }
     }

@@ -82,14 +82,14 @@ impl Core for Vfp {
                 && let Some(pair_loop) = pairs::pair_loop(pairing)
             {
                 let lines = &[operands[0], operands[1], panel.starts(out)];
-                return over_rows(pair_loop, lines, panel.rows.len, panel.run.len);
+                return over_rows(pair_loop.row, lines, panel.rows.len, panel.run.len);
             }
             map_panel(Scalar, map, panel)
         }
     }
 
     #[inline(always)]
-    fn pair_loop<T: Lanes>(self, pairing: Pairing) -> Option<PairLoop<T>> {
+    fn pair_loop<T: Lanes>(self, pairing: Pairing) -> Option<PairLoops<T>> {
         if const { T::IS_SINGLE } { pairs::pair_loop(pairing) } else { None }
     }
 

@@ -6,27 +6,38 @@ use crate::micro::parts::*;
 use crate::spec::Op;
 
 macro_rules! pair_loop {
-    ($form:literal, $instruction:literal) => {
-        // SAFETY: the loop covers what its form takes of the rows.
-        |out, lhs, rhs, len| unsafe {
-            asm!(
-                concat!(".set FORM, ", $form),
-                concat!(".macro operation lhs, rhs\n", $instruction, r" \lhs, \lhs, \rhs"),
-                ".endm",
-                include_str!("pairs.s"),
-                inout("r0") out => _, inout("r1") lhs => _, inout("r2") rhs => _,
-                inout("r3") len => _, out("r12") _,
-                out("d0") _, out("d1") _, out("d2") _, out("d3") _,
-                out("d4") _, out("d5") _, out("d6") _, out("d7") _,
-                options(raw, nostack),
-            )
+    ($form:literal, $instruction:literal) => {{
+        #[inline(always)]
+        unsafe fn row<T>(out: *mut T, lhs: *const T, rhs: *const T, len: usize) {
+            // SAFETY: the loop covers what its form takes of the rows.
+            unsafe {
+                asm!(
+                    concat!(".set FORM, ", $form),
+                    concat!(".macro operation lhs, rhs\n", $instruction, r" \lhs, \lhs, \rhs"),
+                    ".endm",
+                    include_str!("pairs.s"),
+                    inout("r0") out => _, inout("r1") lhs => _, inout("r2") rhs => _,
+                    inout("r3") len => _, out("r12") _,
+                    out("d0") _, out("d1") _, out("d2") _, out("d3") _,
+                    out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+                    options(raw, nostack),
+                )
+            }
         }
-    };
+        // SAFETY: the block has each of these edges, whose rows suit the loop.
+        let edges = |block: &EdgeBlock<T>, len| unsafe {
+            let EdgeBlock { len: count, rows: [lhs, rhs, out] } = *block;
+            for edge in 0..count {
+                row(out.at(edge), lhs.at(edge), rhs.at(edge), len);
+            }
+        };
+        PairLoops { row, edges }
+    }};
 }
 
 /// `T` must be `f32` for the loop to be run.
 #[inline(always)]
-pub fn pair_loop<T: Lanes>(pairing: Pairing) -> Option<PairLoop<T>> {
+pub fn pair_loop<T: Lanes>(pairing: Pairing) -> Option<PairLoops<T>> {
     Some(match pairing {
         Pairing::Each(Op::Add) => pair_loop!(0, "vadd.f32"),
         Pairing::Each(Op::Sub) => pair_loop!(0, "vsub.f32"),

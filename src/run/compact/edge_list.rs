@@ -40,8 +40,8 @@ pub fn sum_edges(
         for (edge, (&src, &dst)) in src.iter().zip(dst).enumerate() {
             let (from, to) = (x.at(src as usize), out.at(dst as usize));
             match (weights.map(|all| all.as_ptr().add(edge)), loops) {
-                (Some(weight), Some((scaled, _))) => scaled(to, from, weight, width),
-                (None, Some((_, plain))) => plain(to, from, to, width),
+                (Some(weight), Some((scaled, _))) => (scaled.row)(to, from, weight, width),
+                (None, Some((_, plain))) => (plain.row)(to, from, to, width),
                 (Some(weight), None) => {
                     core.map(AddScaled(*weight), &Panel::row([to, from], width))
                 }
