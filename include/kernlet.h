@@ -548,6 +548,21 @@ enum {
     KL_ELU = 0x902,
     KL_SIGMOID = 0x903,
     KL_TANH = 0x904,
+    KL_GELU = 0x905,
+    KL_GELU_TANH = 0x906,
+    KL_SILU = 0x907,
+    KL_SOFTPLUS = 0x908,
+};
+
+/** A function of each element that is no activation. */
+typedef int32_t kl_function;
+enum {
+    KL_EXP = 0xb00,
+    KL_LOG = 0xb01,
+    KL_SQRT = 0xb02,
+    KL_RSQRT = 0xb03,
+    KL_ABS = 0xb04,
+    KL_CLAMP = 0xb05,
 };
 
 /** The loops of a compact call. The portable ones give the same bits on every core and host. */
@@ -596,6 +611,7 @@ typedef struct kl_adam_f64 {
 #define KL_GRAPH_STORAGE_LEN(num_dst, num_edges) ((num_dst) + 1 + 2 * (num_edges))
 #define KL_GRAPH_SCRATCH_LEN(num_edges) (((num_edges) + 31) / 32)
 #define KL_GCN_NORM_SCRATCH_LEN(num_src) (num_src)
+#define KL_RADIUS_GRAPH_STORAGE_LEN(num_queries, most) ((num_queries) * ((most) + 1) + 1)
 
 /** The least scratch that works, and that of the fastest path, which gives the same results. */
 #define KL_RANK_SCRATCH_LEN(lane_len) (lane_len)
@@ -644,7 +660,7 @@ kl_status kl_activate_in_place_f64(kl_activation activation, double parameter,
 kl_status kl_activate_in_place_f64_detailed(kl_activation activation, double parameter,
                                             const kl_view_mut_f64 *x, kl_detail *detail);
 
-/** The gradient of kl_activate from its result y.
+/** The gradient of kl_activate from its result y. GELU and SiLU are refused.
  * @param y,grad_y,grad_x One shape. */
 kl_status kl_activate_backward_f32(kl_activation activation, float parameter, const kl_view_f32 *y,
                                    const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x);
@@ -653,7 +669,7 @@ kl_status kl_activate_backward_f32_detailed(kl_activation activation, float para
                                             const kl_view_f32 *y, const kl_view_f32 *grad_y,
                                             const kl_view_mut_f32 *grad_x, kl_detail *detail);
 
-/** The gradient of kl_activate from its result y.
+/** The gradient of kl_activate from its result y. GELU and SiLU are refused.
  * @param y,grad_y,grad_x One shape. */
 kl_status kl_activate_backward_f64(kl_activation activation, double parameter, const kl_view_f64 *y,
                                    const kl_view_f64 *grad_y, const kl_view_mut_f64 *grad_x);
@@ -838,6 +854,53 @@ kl_status kl_compact_copy_f32(const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_copy_f32 */
 kl_status kl_compact_copy_f32_detailed(const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
                                        kl_detail *detail);
+
+/** As kl_unary.
+ * @param x,out One shape. They may be the same. */
+kl_status kl_compact_unary_f32(kl_loops loops, kl_function function, float low, float high,
+                               const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_unary_f32 */
+kl_status kl_compact_unary_f32_detailed(kl_loops loops, kl_function function, float low, float high,
+                                        const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
+                                        kl_detail *detail);
+
+/** As kl_extremum.
+ * @param lhs,rhs,out As in kl_compact_binary_f32. */
+kl_status kl_compact_extremum_f32(kl_loops loops, kl_reduce which, const kl_rows_f32 *lhs,
+                                  const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_extremum_f32 */
+kl_status kl_compact_extremum_f32_detailed(kl_loops loops, kl_reduce which, const kl_rows_f32 *lhs,
+                                           const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out,
+                                           kl_detail *detail);
+
+/** The logarithm of the softmax of each row.
+ * @param x,out One shape. They may be the same. */
+kl_status kl_compact_log_softmax_f32(kl_loops loops, const kl_rows_f32 *x,
+                                     const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_log_softmax_f32 */
+kl_status kl_compact_log_softmax_f32_detailed(kl_loops loops, const kl_rows_f32 *x,
+                                              const kl_rows_mut_f32 *out, kl_detail *detail);
+
+/** As kl_layer_norm.
+ * @param x,out (rows, width). They may be the same.
+ * @param weight,bias (width), or NULL. */
+kl_status kl_compact_layer_norm_f32(kl_loops loops, const kl_rows_f32 *x, const float *weight,
+                                    const float *bias, float epsilon, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_layer_norm_f32 */
+kl_status kl_compact_layer_norm_f32_detailed(kl_loops loops, const kl_rows_f32 *x,
+                                             const float *weight, const float *bias, float epsilon,
+                                             const kl_rows_mut_f32 *out, kl_detail *detail);
+
+/** As kl_knn.
+ * @param points (n, d).
+ * @param queries (m, d), or NULL for the points without themselves.
+ * @param neighbours,distances (m, k). */
+kl_status kl_compact_knn_f32(kl_loops loops, const kl_rows_f32 *points, const kl_rows_f32 *queries,
+                             uint32_t *neighbours, const kl_rows_mut_f32 *distances);
+/** @copydoc kl_compact_knn_f32 */
+kl_status kl_compact_knn_f32_detailed(kl_loops loops, const kl_rows_f32 *points,
+                                      const kl_rows_f32 *queries, uint32_t *neighbours,
+                                      const kl_rows_mut_f32 *distances, kl_detail *detail);
 
 /* ---- Element by element --------------------------------------------------------------------- */
 
@@ -1163,6 +1226,76 @@ kl_status kl_axpy_f64(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 
 kl_status kl_axpy_f64_detailed(double alpha, const kl_view_f64 *x, const kl_view_mut_f64 *y,
                                kl_detail *detail);
 
+/** The lesser or greater of each pair, for KL_REDUCE_MIN or _MAX, or NaN if either is.
+ * @param lhs,rhs Any shapes that broadcast.
+ * @param out The shape that they broadcast to. */
+kl_status kl_extremum_f32(kl_reduce which, const kl_view_f32 *lhs, const kl_view_f32 *rhs,
+                          const kl_view_mut_f32 *out);
+/** @copydoc kl_extremum_f32 */
+kl_status kl_extremum_f32_detailed(kl_reduce which, const kl_view_f32 *lhs, const kl_view_f32 *rhs,
+                                   const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** The lesser or greater of each pair, for KL_REDUCE_MIN or _MAX, or NaN if either is.
+ * @param lhs,rhs Any shapes that broadcast.
+ * @param out The shape that they broadcast to. */
+kl_status kl_extremum_f64(kl_reduce which, const kl_view_f64 *lhs, const kl_view_f64 *rhs,
+                          const kl_view_mut_f64 *out);
+/** @copydoc kl_extremum_f64 */
+kl_status kl_extremum_f64_detailed(kl_reduce which, const kl_view_f64 *lhs, const kl_view_f64 *rhs,
+                                   const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_extremum, written over lhs.
+ * @param lhs Any shape.
+ * @param rhs Broadcasts to the shape of lhs. */
+kl_status kl_extremum_in_place_f32(kl_reduce which, const kl_view_mut_f32 *lhs,
+                                   const kl_view_f32 *rhs);
+/** @copydoc kl_extremum_in_place_f32 */
+kl_status kl_extremum_in_place_f32_detailed(kl_reduce which, const kl_view_mut_f32 *lhs,
+                                            const kl_view_f32 *rhs, kl_detail *detail);
+
+/** kl_extremum, written over lhs.
+ * @param lhs Any shape.
+ * @param rhs Broadcasts to the shape of lhs. */
+kl_status kl_extremum_in_place_f64(kl_reduce which, const kl_view_mut_f64 *lhs,
+                                   const kl_view_f64 *rhs);
+/** @copydoc kl_extremum_in_place_f64 */
+kl_status kl_extremum_in_place_f64_detailed(kl_reduce which, const kl_view_mut_f64 *lhs,
+                                            const kl_view_f64 *rhs, kl_detail *detail);
+
+/** Applies a function to each element.
+ * @param x,out One shape.
+ * @param low,high The bounds of KL_CLAMP, in order. The others ignore them. */
+kl_status kl_unary_f32(kl_function function, float low, float high, const kl_view_f32 *x,
+                       const kl_view_mut_f32 *out);
+/** @copydoc kl_unary_f32 */
+kl_status kl_unary_f32_detailed(kl_function function, float low, float high, const kl_view_f32 *x,
+                                const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Applies a function to each element.
+ * @param x,out One shape.
+ * @param low,high The bounds of KL_CLAMP, in order. The others ignore them. */
+kl_status kl_unary_f64(kl_function function, double low, double high, const kl_view_f64 *x,
+                       const kl_view_mut_f64 *out);
+/** @copydoc kl_unary_f64 */
+kl_status kl_unary_f64_detailed(kl_function function, double low, double high, const kl_view_f64 *x,
+                                const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_unary, written over x.
+ * @param x Any shape. */
+kl_status kl_unary_in_place_f32(kl_function function, float low, float high,
+                                const kl_view_mut_f32 *x);
+/** @copydoc kl_unary_in_place_f32 */
+kl_status kl_unary_in_place_f32_detailed(kl_function function, float low, float high,
+                                         const kl_view_mut_f32 *x, kl_detail *detail);
+
+/** kl_unary, written over x.
+ * @param x Any shape. */
+kl_status kl_unary_in_place_f64(kl_function function, double low, double high,
+                                const kl_view_mut_f64 *x);
+/** @copydoc kl_unary_in_place_f64 */
+kl_status kl_unary_in_place_f64_detailed(kl_function function, double low, double high,
+                                         const kl_view_mut_f64 *x, kl_detail *detail);
+
 /* ---- The weights of a graph convolution ----------------------------------------------------- */
 
 /** weights[e] = 1 / sqrt(out-degree of its source * in-degree of its destination).
@@ -1182,6 +1315,66 @@ kl_status kl_gcn_norm_f64(const kl_graph *graph, const kl_view_mut_f64 *weights,
 /** @copydoc kl_gcn_norm_f64 */
 kl_status kl_gcn_norm_f64_detailed(const kl_graph *graph, const kl_view_mut_f64 *weights,
                                    uint32_t *scratch, size_t scratch_len, kl_detail *detail);
+
+/** Copies lists of edges with exactly one self-loop for each node, as PyG's
+ * add_remaining_self_loops. The loops come last. Each has the weight of the node's last old
+ * one, or else fill.
+ * @param src,dst (num_edges).
+ * @param weights (num_edges), or NULL for ones.
+ * @param out_src,out_dst,out_weights (room), of which num_edges + num_nodes is always enough.
+ * @param out_len One value, for the new number of edges. */
+kl_status kl_replace_self_loops_f32(size_t num_nodes, size_t num_edges, const uint32_t *src,
+                                    const uint32_t *dst, const float *weights, float fill,
+                                    size_t room, uint32_t *out_src, uint32_t *out_dst,
+                                    float *out_weights, size_t *out_len);
+/** @copydoc kl_replace_self_loops_f32 */
+kl_status kl_replace_self_loops_f32_detailed(size_t num_nodes, size_t num_edges,
+                                             const uint32_t *src, const uint32_t *dst,
+                                             const float *weights, float fill, size_t room,
+                                             uint32_t *out_src, uint32_t *out_dst,
+                                             float *out_weights, size_t *out_len,
+                                             kl_detail *detail);
+
+/** Copies lists of edges with exactly one self-loop for each node, as PyG's
+ * add_remaining_self_loops. The loops come last. Each has the weight of the node's last old
+ * one, or else fill.
+ * @param src,dst (num_edges).
+ * @param weights (num_edges), or NULL for ones.
+ * @param out_src,out_dst,out_weights (room), of which num_edges + num_nodes is always enough.
+ * @param out_len One value, for the new number of edges. */
+kl_status kl_replace_self_loops_f64(size_t num_nodes, size_t num_edges, const uint32_t *src,
+                                    const uint32_t *dst, const double *weights, double fill,
+                                    size_t room, uint32_t *out_src, uint32_t *out_dst,
+                                    double *out_weights, size_t *out_len);
+/** @copydoc kl_replace_self_loops_f64 */
+kl_status kl_replace_self_loops_f64_detailed(size_t num_nodes, size_t num_edges,
+                                             const uint32_t *src, const uint32_t *dst,
+                                             const double *weights, double fill, size_t room,
+                                             uint32_t *out_src, uint32_t *out_dst,
+                                             double *out_weights, size_t *out_len,
+                                             kl_detail *detail);
+
+/** As PyG's GCNConv: divides each weight by the square roots of the weighted in-degrees at both
+ * of its ends, or makes it 0 where one is 0.
+ * @param src,dst,weights (num_edges).
+ * @param scratch (num_nodes). */
+kl_status kl_pyg_norm_f32(size_t num_nodes, size_t num_edges, const uint32_t *src,
+                          const uint32_t *dst, float *weights, float *scratch);
+/** @copydoc kl_pyg_norm_f32 */
+kl_status kl_pyg_norm_f32_detailed(size_t num_nodes, size_t num_edges, const uint32_t *src,
+                                   const uint32_t *dst, float *weights, float *scratch,
+                                   kl_detail *detail);
+
+/** As PyG's GCNConv: divides each weight by the square roots of the weighted in-degrees at both
+ * of its ends, or makes it 0 where one is 0.
+ * @param src,dst,weights (num_edges).
+ * @param scratch (num_nodes). */
+kl_status kl_pyg_norm_f64(size_t num_nodes, size_t num_edges, const uint32_t *src,
+                          const uint32_t *dst, double *weights, double *scratch);
+/** @copydoc kl_pyg_norm_f64 */
+kl_status kl_pyg_norm_f64_detailed(size_t num_nodes, size_t num_edges, const uint32_t *src,
+                                   const uint32_t *dst, double *weights, double *scratch,
+                                   kl_detail *detail);
 
 /* ---- Matrix-vector products ----------------------------------------------------------------- */
 
@@ -1367,6 +1560,16 @@ kl_status kl_graph_from_csr_detailed(kl_graph *graph, size_t num_src, size_t num
                                      const uint32_t *edge_id, uint32_t *scratch, size_t scratch_len,
                                      kl_detail *detail);
 
+/** Borrows the result of kl_knn, as the sources of the k edges into each destination.
+ * @param neighbours (num_dst, k).
+ * @param indptr (num_dst + 1), which is written, and borrowed too. */
+kl_status kl_graph_from_neighbours(kl_graph *graph, size_t num_src, size_t num_dst, size_t k,
+                                   const uint32_t *neighbours, uint32_t *indptr);
+/** @copydoc kl_graph_from_neighbours */
+kl_status kl_graph_from_neighbours_detailed(kl_graph *graph, size_t num_src, size_t num_dst,
+                                            size_t k, const uint32_t *neighbours, uint32_t *indptr,
+                                            kl_detail *detail);
+
 /** The destinations from begin to before end, for kl_gspmm to write just those rows. Source and
  * edge ids stay those of the whole graph. Calls that write per-edge results refuse such a part.
  * @param part May be graph itself. */
@@ -1513,6 +1716,79 @@ kl_status kl_gspmm_shape_f64(const kl_graph *graph, kl_op op, const kl_view_f64 
 kl_status kl_gspmm_shape_f64_detailed(const kl_graph *graph, kl_op op, const kl_view_f64 *src_feat,
                                       const kl_view_f64 *edge_feat, kl_shape *shape,
                                       kl_detail *detail);
+
+/* ---- Layer normalisation -------------------------------------------------------------------- */
+
+/** (x - mean) / sqrt(variance + epsilon) * weight + bias, over the last axis.
+ * @param x,out (..., n).
+ * @param weight,bias (n), or NULL.
+ * @param epsilon Finite and at least 0. */
+kl_status kl_layer_norm_f32(const kl_view_f32 *x, const kl_view_f32 *weight,
+                            const kl_view_f32 *bias, float epsilon, const kl_view_mut_f32 *out);
+/** @copydoc kl_layer_norm_f32 */
+kl_status kl_layer_norm_f32_detailed(const kl_view_f32 *x, const kl_view_f32 *weight,
+                                     const kl_view_f32 *bias, float epsilon,
+                                     const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** (x - mean) / sqrt(variance + epsilon) * weight + bias, over the last axis.
+ * @param x,out (..., n).
+ * @param weight,bias (n), or NULL.
+ * @param epsilon Finite and at least 0. */
+kl_status kl_layer_norm_f64(const kl_view_f64 *x, const kl_view_f64 *weight,
+                            const kl_view_f64 *bias, double epsilon, const kl_view_mut_f64 *out);
+/** @copydoc kl_layer_norm_f64 */
+kl_status kl_layer_norm_f64_detailed(const kl_view_f64 *x, const kl_view_f64 *weight,
+                                     const kl_view_f64 *bias, double epsilon,
+                                     const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** kl_layer_norm, written over x.
+ * @param x (..., n).
+ * @param weight,bias (n), or NULL. */
+kl_status kl_layer_norm_in_place_f32(const kl_view_mut_f32 *x, const kl_view_f32 *weight,
+                                     const kl_view_f32 *bias, float epsilon);
+/** @copydoc kl_layer_norm_in_place_f32 */
+kl_status kl_layer_norm_in_place_f32_detailed(const kl_view_mut_f32 *x, const kl_view_f32 *weight,
+                                              const kl_view_f32 *bias, float epsilon,
+                                              kl_detail *detail);
+
+/** kl_layer_norm, written over x.
+ * @param x (..., n).
+ * @param weight,bias (n), or NULL. */
+kl_status kl_layer_norm_in_place_f64(const kl_view_mut_f64 *x, const kl_view_f64 *weight,
+                                     const kl_view_f64 *bias, double epsilon);
+/** @copydoc kl_layer_norm_in_place_f64 */
+kl_status kl_layer_norm_in_place_f64_detailed(const kl_view_mut_f64 *x, const kl_view_f64 *weight,
+                                              const kl_view_f64 *bias, double epsilon,
+                                              kl_detail *detail);
+
+/** The gradients of kl_layer_norm from its input.
+ * @param x,grad_y,grad_x (..., n).
+ * @param weight,grad_weight,grad_bias (n), or NULL. */
+kl_status kl_layer_norm_backward_f32(const kl_view_f32 *x, const kl_view_f32 *weight, float epsilon,
+                                     const kl_view_f32 *grad_y, const kl_view_mut_f32 *grad_x,
+                                     const kl_view_mut_f32 *grad_weight,
+                                     const kl_view_mut_f32 *grad_bias);
+/** @copydoc kl_layer_norm_backward_f32 */
+kl_status kl_layer_norm_backward_f32_detailed(const kl_view_f32 *x, const kl_view_f32 *weight,
+                                              float epsilon, const kl_view_f32 *grad_y,
+                                              const kl_view_mut_f32 *grad_x,
+                                              const kl_view_mut_f32 *grad_weight,
+                                              const kl_view_mut_f32 *grad_bias, kl_detail *detail);
+
+/** The gradients of kl_layer_norm from its input.
+ * @param x,grad_y,grad_x (..., n).
+ * @param weight,grad_weight,grad_bias (n), or NULL. */
+kl_status kl_layer_norm_backward_f64(const kl_view_f64 *x, const kl_view_f64 *weight,
+                                     double epsilon, const kl_view_f64 *grad_y,
+                                     const kl_view_mut_f64 *grad_x,
+                                     const kl_view_mut_f64 *grad_weight,
+                                     const kl_view_mut_f64 *grad_bias);
+/** @copydoc kl_layer_norm_backward_f64 */
+kl_status kl_layer_norm_backward_f64_detailed(const kl_view_f64 *x, const kl_view_f64 *weight,
+                                              double epsilon, const kl_view_f64 *grad_y,
+                                              const kl_view_mut_f64 *grad_x,
+                                              const kl_view_mut_f64 *grad_weight,
+                                              const kl_view_mut_f64 *grad_bias, kl_detail *detail);
 
 /* ---- The library itself --------------------------------------------------------------------- */
 
@@ -1994,6 +2270,62 @@ kl_status kl_meshgrid_backward_f64(size_t which, kl_indexing indexing, const kl_
 kl_status kl_meshgrid_backward_f64_detailed(size_t which, kl_indexing indexing,
                                             const kl_view_f64 *grad_grid,
                                             const kl_view_mut_f64 *grad_input, kl_detail *detail);
+
+/* ---- Graphs from points --------------------------------------------------------------------- */
+
+/** The k nearest points of each query, nearest first, and their squared distances. Ties go to
+ * the lower index, and NaN is the farthest.
+ * @param points (n, d).
+ * @param queries (m, d). With NULL, the points are the queries and none is its own neighbour.
+ * @param neighbours,distances (m, k). */
+kl_status kl_knn_f32(const kl_view_f32 *points, const kl_view_f32 *queries,
+                     const kl_view_mut_u32 *neighbours, const kl_view_mut_f32 *distances);
+/** @copydoc kl_knn_f32 */
+kl_status kl_knn_f32_detailed(const kl_view_f32 *points, const kl_view_f32 *queries,
+                              const kl_view_mut_u32 *neighbours, const kl_view_mut_f32 *distances,
+                              kl_detail *detail);
+
+/** The k nearest points of each query, nearest first, and their squared distances. Ties go to
+ * the lower index, and NaN is the farthest.
+ * @param points (n, d).
+ * @param queries (m, d). With NULL, the points are the queries and none is its own neighbour.
+ * @param neighbours,distances (m, k). */
+kl_status kl_knn_f64(const kl_view_f64 *points, const kl_view_f64 *queries,
+                     const kl_view_mut_u32 *neighbours, const kl_view_mut_f64 *distances);
+/** @copydoc kl_knn_f64 */
+kl_status kl_knn_f64_detailed(const kl_view_f64 *points, const kl_view_f64 *queries,
+                              const kl_view_mut_u32 *neighbours, const kl_view_mut_f64 *distances,
+                              kl_detail *detail);
+
+/** Builds a graph with an edge into each query from each point up to radius away, or from the
+ * most nearest of those. It borrows only storage.
+ * @param points,queries As in kl_knn.
+ * @param storage At least KL_RADIUS_GRAPH_STORAGE_LEN(m, most).
+ * @param distances At least m * most. The first ones get the squared length of each edge. */
+kl_status kl_radius_graph_f32(kl_graph *graph, const kl_view_f32 *points,
+                              const kl_view_f32 *queries, float radius, size_t most,
+                              uint32_t *storage, size_t storage_len, float *distances,
+                              size_t distances_len);
+/** @copydoc kl_radius_graph_f32 */
+kl_status kl_radius_graph_f32_detailed(kl_graph *graph, const kl_view_f32 *points,
+                                       const kl_view_f32 *queries, float radius, size_t most,
+                                       uint32_t *storage, size_t storage_len, float *distances,
+                                       size_t distances_len, kl_detail *detail);
+
+/** Builds a graph with an edge into each query from each point up to radius away, or from the
+ * most nearest of those. It borrows only storage.
+ * @param points,queries As in kl_knn.
+ * @param storage At least KL_RADIUS_GRAPH_STORAGE_LEN(m, most).
+ * @param distances At least m * most. The first ones get the squared length of each edge. */
+kl_status kl_radius_graph_f64(kl_graph *graph, const kl_view_f64 *points,
+                              const kl_view_f64 *queries, double radius, size_t most,
+                              uint32_t *storage, size_t storage_len, double *distances,
+                              size_t distances_len);
+/** @copydoc kl_radius_graph_f64 */
+kl_status kl_radius_graph_f64_detailed(kl_graph *graph, const kl_view_f64 *points,
+                                       const kl_view_f64 *queries, double radius, size_t most,
+                                       uint32_t *storage, size_t storage_len, double *distances,
+                                       size_t distances_len, kl_detail *detail);
 
 /* ---- Random fills --------------------------------------------------------------------------- */
 
@@ -3365,6 +3697,98 @@ kl_status kl_scatter_add_f64(const kl_view_f64 *x, const uint32_t *index, size_t
 kl_status kl_scatter_add_f64_detailed(const kl_view_f64 *x, const uint32_t *index, size_t count,
                                       const kl_view_mut_f64 *out, kl_detail *detail);
 
+/* ---- Samplers ------------------------------------------------------------------------------- */
+
+/** Draws from exponential distributions.
+ * @param scale The means, finite and above 0. It broadcasts to out.
+ * @param out Any shape. */
+kl_status kl_exponential_f32(kl_rng *rng, const kl_view_f32 *scale, const kl_view_mut_f32 *out);
+/** @copydoc kl_exponential_f32 */
+kl_status kl_exponential_f32_detailed(kl_rng *rng, const kl_view_f32 *scale,
+                                      const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Draws from exponential distributions.
+ * @param scale The means, finite and above 0. It broadcasts to out.
+ * @param out Any shape. */
+kl_status kl_exponential_f64(kl_rng *rng, const kl_view_f64 *scale, const kl_view_mut_f64 *out);
+/** @copydoc kl_exponential_f64 */
+kl_status kl_exponential_f64_detailed(kl_rng *rng, const kl_view_f64 *scale,
+                                      const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** Draws from gamma distributions. No value is 0.
+ * @param shape,scale Finite and above 0. They broadcast to out.
+ * @param out Any shape. */
+kl_status kl_gamma_f32(kl_rng *rng, const kl_view_f32 *shape, const kl_view_f32 *scale,
+                       const kl_view_mut_f32 *out);
+/** @copydoc kl_gamma_f32 */
+kl_status kl_gamma_f32_detailed(kl_rng *rng, const kl_view_f32 *shape, const kl_view_f32 *scale,
+                                const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Draws from gamma distributions. No value is 0.
+ * @param shape,scale Finite and above 0. They broadcast to out.
+ * @param out Any shape. */
+kl_status kl_gamma_f64(kl_rng *rng, const kl_view_f64 *shape, const kl_view_f64 *scale,
+                       const kl_view_mut_f64 *out);
+/** @copydoc kl_gamma_f64 */
+kl_status kl_gamma_f64_detailed(kl_rng *rng, const kl_view_f64 *shape, const kl_view_f64 *scale,
+                                const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** Draws from beta distributions. No value is 0 or 1.
+ * @param alpha,beta Finite and above 0. They broadcast to out.
+ * @param out Any shape. */
+kl_status kl_beta_f32(kl_rng *rng, const kl_view_f32 *alpha, const kl_view_f32 *beta,
+                      const kl_view_mut_f32 *out);
+/** @copydoc kl_beta_f32 */
+kl_status kl_beta_f32_detailed(kl_rng *rng, const kl_view_f32 *alpha, const kl_view_f32 *beta,
+                               const kl_view_mut_f32 *out, kl_detail *detail);
+
+/** Draws from beta distributions. No value is 0 or 1.
+ * @param alpha,beta Finite and above 0. They broadcast to out.
+ * @param out Any shape. */
+kl_status kl_beta_f64(kl_rng *rng, const kl_view_f64 *alpha, const kl_view_f64 *beta,
+                      const kl_view_mut_f64 *out);
+/** @copydoc kl_beta_f64 */
+kl_status kl_beta_f64_detailed(kl_rng *rng, const kl_view_f64 *alpha, const kl_view_f64 *beta,
+                               const kl_view_mut_f64 *out, kl_detail *detail);
+
+/** Draws from Poisson distributions.
+ * @param rate From 0 to 2^31. It broadcasts to out.
+ * @param out Any shape. */
+kl_status kl_poisson_f32(kl_rng *rng, const kl_view_f32 *rate, const kl_view_mut_u32 *out);
+/** @copydoc kl_poisson_f32 */
+kl_status kl_poisson_f32_detailed(kl_rng *rng, const kl_view_f32 *rate, const kl_view_mut_u32 *out,
+                                  kl_detail *detail);
+
+/** Draws from Poisson distributions.
+ * @param rate From 0 to 2^31. It broadcasts to out.
+ * @param out Any shape. */
+kl_status kl_poisson_f64(kl_rng *rng, const kl_view_f64 *rate, const kl_view_mut_u32 *out);
+/** @copydoc kl_poisson_f64 */
+kl_status kl_poisson_f64_detailed(kl_rng *rng, const kl_view_f64 *rate, const kl_view_mut_u32 *out,
+                                  kl_detail *detail);
+
+/** Draws indices into weights, each as likely as its weight.
+ * @param weights (n), finite, at least 0, and not all 0.
+ * @param out Any shape.
+ * @param scratch At least n. */
+kl_status kl_categorical_f32(kl_rng *rng, const kl_view_f32 *weights, const kl_view_mut_u32 *out,
+                             uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_categorical_f32 */
+kl_status kl_categorical_f32_detailed(kl_rng *rng, const kl_view_f32 *weights,
+                                      const kl_view_mut_u32 *out, uint64_t *scratch,
+                                      size_t scratch_len, kl_detail *detail);
+
+/** Draws indices into weights, each as likely as its weight.
+ * @param weights (n), finite, at least 0, and not all 0.
+ * @param out Any shape.
+ * @param scratch At least n. */
+kl_status kl_categorical_f64(kl_rng *rng, const kl_view_f64 *weights, const kl_view_mut_u32 *out,
+                             uint64_t *scratch, size_t scratch_len);
+/** @copydoc kl_categorical_f64 */
+kl_status kl_categorical_f64_detailed(kl_rng *rng, const kl_view_f64 *weights,
+                                      const kl_view_mut_u32 *out, uint64_t *scratch,
+                                      size_t scratch_len, kl_detail *detail);
+
 /* ---- Softmax -------------------------------------------------------------------------------- */
 
 /** Along an axis. A lane that is all -infinity gives zeros.
@@ -3492,6 +3916,58 @@ kl_status kl_edge_softmax_backward_in_place_f64(const kl_graph *graph, const kl_
 /** @copydoc kl_edge_softmax_backward_in_place_f64 */
 kl_status kl_edge_softmax_backward_in_place_f64_detailed(const kl_graph *graph,
     const kl_view_f64 *y, const kl_view_mut_f64 *grad, kl_detail *detail);
+
+/** The logarithm of kl_softmax, which does not underflow.
+ * @param x,out One shape. */
+kl_status kl_log_softmax_f32(const kl_view_f32 *x, size_t axis, const kl_view_mut_f32 *out);
+/** @copydoc kl_log_softmax_f32 */
+kl_status kl_log_softmax_f32_detailed(const kl_view_f32 *x, size_t axis, const kl_view_mut_f32 *out,
+                                      kl_detail *detail);
+
+/** The logarithm of kl_softmax, which does not underflow.
+ * @param x,out One shape. */
+kl_status kl_log_softmax_f64(const kl_view_f64 *x, size_t axis, const kl_view_mut_f64 *out);
+/** @copydoc kl_log_softmax_f64 */
+kl_status kl_log_softmax_f64_detailed(const kl_view_f64 *x, size_t axis, const kl_view_mut_f64 *out,
+                                      kl_detail *detail);
+
+/** kl_log_softmax, written over x.
+ * @param x Any shape with that axis. */
+kl_status kl_log_softmax_in_place_f32(const kl_view_mut_f32 *x, size_t axis);
+/** @copydoc kl_log_softmax_in_place_f32 */
+kl_status kl_log_softmax_in_place_f32_detailed(const kl_view_mut_f32 *x, size_t axis,
+                                               kl_detail *detail);
+
+/** kl_log_softmax, written over x.
+ * @param x Any shape with that axis. */
+kl_status kl_log_softmax_in_place_f64(const kl_view_mut_f64 *x, size_t axis);
+/** @copydoc kl_log_softmax_in_place_f64 */
+kl_status kl_log_softmax_in_place_f64_detailed(const kl_view_mut_f64 *x, size_t axis,
+                                               kl_detail *detail);
+
+/* ---- Top-k ---------------------------------------------------------------------------------- */
+
+/** The k best of each lane, best first. Ties go to the lower index, and NaN is the worst.
+ * @param x Any shape with that axis.
+ * @param largest 1 for the greatest, or 0 for the least.
+ * @param values,indices The shape of x, with k along the axis. */
+kl_status kl_top_k_f32(const kl_view_f32 *x, size_t axis, int32_t largest,
+                       const kl_view_mut_f32 *values, const kl_view_mut_u32 *indices);
+/** @copydoc kl_top_k_f32 */
+kl_status kl_top_k_f32_detailed(const kl_view_f32 *x, size_t axis, int32_t largest,
+                                const kl_view_mut_f32 *values, const kl_view_mut_u32 *indices,
+                                kl_detail *detail);
+
+/** The k best of each lane, best first. Ties go to the lower index, and NaN is the worst.
+ * @param x Any shape with that axis.
+ * @param largest 1 for the greatest, or 0 for the least.
+ * @param values,indices The shape of x, with k along the axis. */
+kl_status kl_top_k_f64(const kl_view_f64 *x, size_t axis, int32_t largest,
+                       const kl_view_mut_f64 *values, const kl_view_mut_u32 *indices);
+/** @copydoc kl_top_k_f64 */
+kl_status kl_top_k_f64_detailed(const kl_view_f64 *x, size_t axis, int32_t largest,
+                                const kl_view_mut_f64 *values, const kl_view_mut_u32 *indices,
+                                kl_detail *detail);
 
 /* ---- Training ------------------------------------------------------------------------------- */
 

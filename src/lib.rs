@@ -3,6 +3,7 @@
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/random.md")]
+#[doc = include_str!("../docs/graph-networks.md")]
 mod docs {}
 
 mod backend;
@@ -39,18 +40,22 @@ pub use ops::gemv::*;
 pub use ops::gradients::*;
 pub use ops::gsddmm::*;
 pub use ops::gspmm::*;
+pub use ops::layer_norm::*;
 pub use ops::matmul::*;
 pub use ops::meshgrid::*;
+pub use ops::neighbours::*;
 pub use ops::random::*;
 pub use ops::ranges::*;
 pub use ops::rank::*;
 pub use ops::reduce::*;
 pub use ops::rows::*;
+pub use ops::samplers::*;
 pub use ops::softmax::*;
+pub use ops::top_k::*;
 pub use ops::training::*;
 pub use rng::Rng;
 pub use spec::activations::Activation;
-pub use spec::elementwise::Arithmetic;
+pub use spec::elementwise::{Arithmetic, Unary};
 pub use spec::gradients::{Grad, Reduced};
 pub use spec::gsddmm::{EdgeOp, On};
 pub use spec::gspmm::Message;

@@ -328,3 +328,36 @@ CASE(linspace, "`linspace`", CLOSE(len), kl_linspace_f32(-1, 2, OUT(len)), {
 })
 CASE(arange, "`arange`", CLOSE(len), kl_arange_f32(-1, 0.001f, OUT(len)),
      EACH(i, len) out[i] = -1 + i * 0.001f)
+
+/* ---- Layers ---- */
+CASE(layer_norm, "`layer_norm`", CLOSE(len), kl_layer_norm_f32(X, IN(w, width), IN(y, width), 1e-5f, LIKE_X),
+     EACH(r, rows) {
+         float mean = 0, variance = 0;
+         EACH(c, width) mean += X_RC;
+         mean /= width;
+         EACH(c, width) variance += (X_RC - mean) * (X_RC - mean);
+         const float scale = 1 / sqrtf(variance / width + 1e-5f);
+         EACH(c, width) OUT_RC = (X_RC - mean) * scale * w[c] + y[c];
+     })
+CASE(log_softmax, "`log_softmax`", CLOSE(len), kl_log_softmax_f32(X, 1, LIKE_X), EACH(r, rows) {
+    float max = x[r * width], sum = 0;
+    EACH(c, width) max = X_RC > max ? X_RC : max;
+    EACH(c, width) sum += expf(X_RC - max);
+    const float shift = max + logf(sum);
+    EACH(c, width) OUT_RC = X_RC - shift;
+})
+CASE(exp, "exp", CLOSE(len), kl_unary_f32(KL_EXP, 0, 0, X, LIKE_X), EACH(i, len) out[i] = expf(x[i]))
+CASE(gelu, "GELU", CLOSE(len), kl_activate_f32(KL_GELU, 0, X, LIKE_X),
+     EACH(i, len) out[i] = 0.5f * x[i] * (1 + erff(x[i] * 0.70710678f)))
+
+/* ---- Neighbours: 16 of 128 points ---- */
+#define POINTS (rows > 2 ? 128 : rows)
+#define NEAREST (rows > 2 ? 16 : 1)
+#define KNN(label, dimensions)                                                                     \
+    CASE(knn##dimensions, label, CLOSE(128 * 16),                                                  \
+         kl_compact_knn_f32(KL_FASTEST, KL_ROWS(f32, x, POINTS, dimensions), NULL, words + 128 * 16, \
+                            KL_ROWS_MUT(f32, out, POINTS, NEAREST)),                               \
+         nearest(x, POINTS, dimensions * width / WIDTH, NEAREST, words + 128 * 16, out))
+KNN("`compact_knn`, width 4", 4)
+KNN("`compact_knn`, width 32", 32)
+#undef KNN

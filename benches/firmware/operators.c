@@ -13,7 +13,7 @@
 #define ARM_MATRIX(data, rows, columns) (&(arm_matrix_instance_f32){rows, columns, (float *)(data)})
 #endif
 
-enum { ROWS = 60, OUTPUTS = 40, EDGES = 300, CAPACITY = EDGES * WIDTH };
+enum { ROWS = 60, OUTPUTS = 40, EDGES = 300, CAPACITY = EDGES * (WIDTH < 14 ? 14 : WIDTH) };
 
 /* The least sizes leave a call little but its checks. */
 typedef struct {

@@ -35,6 +35,26 @@ static inline void sort_edges(size_t nodes, size_t edges, const uint32_t *src, c
     }
 }
 
+/* The k nearest other points of each, by insertion. */
+static inline void nearest(const float *restrict x, size_t count, size_t width, size_t k,
+                           uint32_t *restrict near, float *restrict squares) {
+    for (size_t query = 0; query < count; query++, near += k, squares += k) {
+        size_t found = 0;
+        for (size_t point = 0; point < count; point++) {
+            if (point == query) continue;
+            float sum = 0;
+            for (size_t axis = 0; axis < width; axis++) {
+                const float gap = x[query * width + axis] - x[point * width + axis];
+                sum += gap * gap;
+            }
+            if (found == k && sum >= squares[k - 1]) continue;
+            size_t at = found < k ? found++ : k - 1;
+            for (; at > 0 && sum < squares[at - 1]; at--) squares[at] = squares[at - 1], near[at] = near[at - 1];
+            squares[at] = sum, near[at] = point;
+        }
+    }
+}
+
 static const float *sort_keys;
 static int by_key(const void *left, const void *right) {
     const float a = sort_keys[*(const uint32_t *)left], b = sort_keys[*(const uint32_t *)right];

@@ -6,6 +6,7 @@ mod common;
 mod compact;
 mod dense;
 mod graph;
+mod layers;
 mod network;
 mod random;
 mod rank;
@@ -15,6 +16,7 @@ fn main() {
     dense::run();
     network::run();
     compact::run();
+    layers::run();
     rank::run();
     random::run();
 }

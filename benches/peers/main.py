@@ -15,6 +15,7 @@ import torch
 
 import dense
 import graphs
+import layers
 import networks
 import ours
 from race import Result, Work, geometric_mean, race
@@ -111,7 +112,7 @@ def main(chart_path: str, *words: str) -> None:
     torch.set_num_threads(1)
     print(setting())
     tables: Tables = []
-    for work in graphs.WORKS + networks.WORKS + dense.WORKS:
+    for work in graphs.WORKS + networks.WORKS + dense.WORKS + layers.WORKS:
         if words and not any(word.split(":")[0] in work.name for word in words):
             continue
         print(f"\n### {work.name}\n\n{HEADING}")

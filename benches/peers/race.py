@@ -91,7 +91,7 @@ def race(case: Case) -> Result:
         result = calls[name]()
         for part in result if isinstance(result, (tuple, list)) else [result]:
             if isinstance(part, np.ndarray) and part.flags.writeable:
-                part.fill(np.nan)
+                part.fill(np.nan if part.dtype.kind == "f" else 0)
         try:
             case.check(calls[name](), expected)
         except AssertionError as error:

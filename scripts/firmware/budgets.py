@@ -25,7 +25,7 @@ BUDGETS = {
     "spearman_matrix": ("spearman_matrix_f32_f32", 7 * KB, KB),
     "bernoulli and integers": ("bernoulli_u8 integers_i32", 3 * KB, KB),
     "shuffle and permutation": ("shuffle_f32 permutation", 3 * KB, KB),
-    "gspmm_backward": ("gspmm_backward_f32", 11 * KB, 2560),
+    "gspmm_backward": ("gspmm_backward_f32", 11520, 2560),
     "gsddmm_backward": ("gsddmm_backward_f32", 11 * KB, 2432),
     "self-loops and gcn_norm": ("graph_with_self_loops gcn_norm_f32", 4 * KB, KB),
     "segment_reduce": ("segment_reduce_f32", 9 * KB, KB),
@@ -38,12 +38,17 @@ BUDGETS = {
     "binary and axpy": ("binary_f32 binary_in_place_f32 axpy_f32", 5 * KB, KB),
     "reduce_axis": ("reduce_axis_f32", 7 * KB, 1152),
     "argmax": ("argmax_f32", 4 * KB, KB),
-    "activations, both ways": ("activate_f32 activate_backward_f32", 5888, KB),
+    "activations, both ways": ("activate_f32 activate_backward_f32", 6912, KB),
     "softmax, both ways": ("softmax_f32 softmax_backward_f32", 7 * KB, 1152),
     "edge_softmax, both ways": ("edge_softmax_f32 edge_softmax_backward_f32", 7 * KB, 1152),
     "cross_entropy": ("cross_entropy_f32", 4608, KB),
     "dropout": ("dropout_f32", 4 * KB, KB),
     "adam_step": ("adam_step_f32", 5 * KB, 1152),
+    "layer_norm": ("layer_norm_f32", 4 * KB, 1152),
+    "layer_norm_backward": ("layer_norm_backward_f32", 8 * KB, 1536),
+    "radius_graph": ("radius_graph_f32", 5632, 1152),
+    "beta": ("beta_f32", 5632, KB),
+    "compact_knn": ("compact_knn_f32", 2 * KB, KB),
 }
 
 # For an operator without a row above.

@@ -14,6 +14,7 @@ PROGRAMS = {
     "floats": [*FLOATS],
     "network": [*FLOATS],
     "long_sums": [*FLOATS],
+    "layers": [*FLOATS],
     "numbers": [*ELEMENTS],
 }
 

@@ -18,7 +18,8 @@ export! {
         run_activate(Backend::detect(), activation.with(parameter)?, None, x)?;
     }
 
-    /// The gradient of kl_activate from its result y. `y`, `grad_y`, `grad_x`: One shape.
+    /// The gradient of kl_activate from its result y. GELU and SiLU are refused.
+    /// `y`, `grad_y`, `grad_x`: One shape.
     fn activate_backward<T: Float>(
         activation: kl_activation, parameter: T, y: In<T>, grad_y: In<T>, grad_x: Out<T>
     ) {

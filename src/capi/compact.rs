@@ -217,4 +217,76 @@ export! {
             copy(Backend::detect(), x, out.rows())?;
         }
     }
+
+    /// As kl_unary. `x`, `out`: One shape. They may be the same.
+    fn compact_unary_f32(
+        loops: kl_loops, function: kl_function, low: f32, high: f32, x: *const RawRows,
+        out: *const RawRowsMut
+    ) {
+        // SAFETY: the C contract holds, and the output is borrowed last.
+        unsafe {
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input_or_same::<E>("x", x)?;
+            unary(loops.decode("loops")?, function.with(low, high)?, x, out.rows())?;
+        }
+    }
+
+    /// As kl_extremum. `lhs`, `rhs`, `out`: As in kl_compact_binary_f32.
+    fn compact_extremum_f32(
+        loops: kl_loops, which: kl_reduce, lhs: *const RawRows, rhs: *const RawRows,
+        out: *const RawRowsMut
+    ) {
+        // SAFETY: the C contract holds, and the output is borrowed last.
+        unsafe {
+            let out = Written::new::<E>("out", out)?;
+            let (lhs, rhs) = (out.input_or_same::<E>("lhs", lhs)?, out.input_or_same::<E>("rhs", rhs)?);
+            extremum(loops.decode("loops")?, which.extremum()?, lhs, rhs, out.rows())?;
+        }
+    }
+
+    /// The logarithm of the softmax of each row. `x`, `out`: One shape. They may be the same.
+    fn compact_log_softmax_f32(loops: kl_loops, x: *const RawRows, out: *const RawRowsMut) {
+        // SAFETY: the C contract holds, and the output is borrowed last.
+        unsafe {
+            let out = Written::new::<E>("out", out)?;
+            let x = out.input_or_same::<E>("x", x)?;
+            log_softmax(loops.decode("loops")?, x, out.rows())?;
+        }
+    }
+
+    /// As kl_layer_norm. `x`, `out`: (rows, width). They may be the same.
+    /// `weight`, `bias`: (width), or NULL.
+    fn compact_layer_norm_f32(
+        loops: kl_loops, x: *const RawRows, weight: *const f32, bias: *const f32, epsilon: f32,
+        out: *const RawRowsMut
+    ) {
+        // SAFETY: the C contract holds, and the output is borrowed last.
+        unsafe {
+            let out = Written::new::<E>("out", out)?;
+            let (x, row) = (out.input_or_same::<E>("x", x)?, [1, out.shape()[1]]);
+            let weight = optional(weight).map(|all| out.array::<E, _>("weight", all, row)).transpose()?;
+            let bias = optional(bias).map(|all| out.array::<E, _>("bias", all, row)).transpose()?;
+            layer_norm(loops.decode("loops")?, x, weight, bias, epsilon, out.rows())?;
+        }
+    }
+
+    /// As kl_knn. `points`: (n, d). `queries`: (m, d), or NULL for the points without themselves.
+    /// `neighbours`, `distances`: (m, k).
+    fn compact_knn_f32(
+        loops: kl_loops, points: *const RawRows, queries: *const RawRows, neighbours: *mut u32,
+        distances: *const RawRowsMut
+    ) {
+        // SAFETY: the C contract holds, and the outputs are borrowed last.
+        unsafe {
+            let out = Written::new::<E>("distances", distances)?;
+            let ([rows, k], queries) = (out.shape(), optional(queries));
+            let raw = RawRows::dense(neighbours, rows, k);
+            out.input::<E>("neighbours", &raw)?;
+            let listed = Written::new::<E>("neighbours", &raw)?;
+            let input = |name, raw| listed.input::<E>(name, raw).and_then(|_| out.input::<E>(name, raw));
+            let (points, queries) = (input("points", points)?, queries.map(|raw| input("queries", raw)));
+            let (loops, queries) = (loops.decode("loops")?, queries.transpose()?);
+            knn(loops, points, queries, slice_mut(neighbours, rows * k), out.rows())?;
+        }
+    }
 }

@@ -47,4 +47,30 @@ export! {
         borrow!(x, y);
         run_axpy(Backend::detect(), alpha, x, y)?;
     }
+
+    /// The lesser or greater of each pair, for KL_REDUCE_MIN or _MAX, or NaN if either is.
+    /// `lhs`, `rhs`: Any shapes that broadcast. `out`: The shape that they broadcast to.
+    fn extremum<T: Float>(which: kl_reduce, lhs: In<T>, rhs: In<T>, out: Out<T>) {
+        borrow!(lhs, rhs, out);
+        run_extremum(Backend::detect(), which.extremum()?, Some(lhs), rhs, out)?;
+    }
+
+    /// kl_extremum, written over lhs. `lhs`: Any shape. `rhs`: Broadcasts to the shape of lhs.
+    fn extremum_in_place<T: Float>(which: kl_reduce, lhs: Out<T>, rhs: In<T>) {
+        borrow!(lhs, rhs);
+        run_extremum(Backend::detect(), which.extremum()?, None, rhs, lhs)?;
+    }
+
+    /// Applies a function to each element. `x`, `out`: One shape.
+    /// `low`, `high`: The bounds of KL_CLAMP, in order. The others ignore them.
+    fn unary<T: Float>(function: kl_function, low: T, high: T, x: In<T>, out: Out<T>) {
+        borrow!(x, out);
+        run_unary(Backend::detect(), function.with(low, high)?, Some(x), out)?;
+    }
+
+    /// kl_unary, written over x. `x`: Any shape.
+    fn unary_in_place<T: Float>(function: kl_function, low: T, high: T, x: Out<T>) {
+        borrow!(x);
+        run_unary(Backend::detect(), function.with(low, high)?, None, x)?;
+    }
 }

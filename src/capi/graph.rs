@@ -35,6 +35,17 @@ export! {
         }?));
     }
 
+    /// Borrows the result of kl_knn, as the sources of the k edges into each destination.
+    /// `neighbours`: (num_dst, k). `indptr`: (num_dst + 1), which is written, and borrowed too.
+    fn graph_from_neighbours(
+        graph: *mut RawGraph, num_src: usize, num_dst: usize, k: usize, neighbours: *const u32,
+        indptr: *mut u32
+    ) {
+        let (neighbours, rows) = ((neighbours, num_dst.saturating_mul(k)), num_dst.saturating_add(1));
+        borrow!(graph, neighbours, indptr = (indptr, rows));
+        graph.write(RawGraph::new(&Graph::from_neighbours(num_src, neighbours, indptr)?));
+    }
+
     /// The destinations from begin to before end, for kl_gspmm to write just those rows. Source and
     /// edge ids stay those of the whole graph. Calls that write per-edge results refuse such a part.
     /// `part`: May be graph itself.

@@ -28,15 +28,19 @@ mod gradients;
 mod graph;
 mod gsddmm;
 mod gspmm;
+mod layer_norm;
 mod library;
 mod matmul;
 mod meshgrid;
+mod neighbours;
 mod random;
 mod ranges;
 pub(crate) mod rank;
 mod reduce;
 mod rows;
+mod samplers;
 mod softmax;
+mod top_k;
 pub(crate) mod training;
 
 /// A static library needs one, though `scripts/footprint` shows that nothing calls it.

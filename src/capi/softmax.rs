@@ -55,4 +55,16 @@ export! {
         borrow!(graph, y, grad);
         run_softmax_backward(Backend::detect(), Over::InEdges(graph), y, None, grad)?;
     }
+
+    /// The logarithm of kl_softmax, which does not underflow. `x`, `out`: One shape.
+    fn log_softmax<T: Float>(x: In<T>, axis: usize, out: Out<T>) {
+        borrow!(x, out);
+        run_log_softmax(Backend::detect(), axis, Some(x), out)?;
+    }
+
+    /// kl_log_softmax, written over x. `x`: Any shape with that axis.
+    fn log_softmax_in_place<T: Float>(x: Out<T>, axis: usize) {
+        borrow!(x);
+        run_log_softmax(Backend::detect(), axis, None, x)?;
+    }
 }

@@ -4,6 +4,8 @@ mod either;
 mod fits;
 mod number;
 mod real;
+mod samplers;
+mod series;
 mod variate;
 
 use core::fmt::Debug;
@@ -11,6 +13,7 @@ use core::fmt::Debug;
 pub(crate) use either::{EitherFloat, PerFloat};
 pub(crate) use number::{Numeric, Whole};
 pub(crate) use real::Real;
+pub(crate) use samplers::*;
 pub(crate) use variate::Variate;
 
 /// The element types that can be ordered: the floats and the 8- to 64-bit integers. It is sealed.

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::Whole;
+use super::{Whole, series};
 
 /// A floating-point element. No method that a kernel uses on `f32` computes in `f64`.
 pub(crate) trait Real:
@@ -31,6 +31,12 @@ pub(crate) trait Real:
     const ROUNDER: Self;
     /// The Taylor series of `(exp(r) − 1 − r) / r²`, highest power first.
     const EXP_SERIES: &[Self];
+    /// `log((1 + s) / (1 − s)) / s`, in `s²`.
+    const LOG_SERIES: &[Self];
+    /// The normal's tail beyond `x`, times `(x + 4) · exp(x² / 2)`, in `(x − 4) / (x + 4)`.
+    const TAIL_SERIES: &[Self];
+    /// Of `x` and `x³`, in twice the argument of GELU's tanh.
+    const GELU_TERMS: [Self; 2];
 
     /// The value nearest to `count`, which is at most `isize::MAX`.
     fn from_count(count: usize) -> Self;
@@ -54,6 +60,9 @@ pub(crate) trait Real:
     fn carrying(id: u32) -> Self;
     /// The inverse of [`Real::carrying`].
     fn carried(self) -> u32;
+    fn to_u32(self) -> u32;
+    fn bits(self) -> u64;
+    fn of_bits(bits: u64) -> Self;
 
     /// Whether `self` replaces `best` as a running maximum: ties keep `best`, and the first NaN
     /// stays.
@@ -91,7 +100,7 @@ macro_rules! inherent {
 }
 
 macro_rules! impl_real {
-    ($float:ident, $bits:ident, $from_whole:ident, $least:literal, $terms:literal) => {
+    ($float:ident, $bits:ident, $from_whole:ident, $least:literal, $terms:literal, $log:ident, $tail:ident) => {
         impl Real for $float {
             const ZERO: Self = 0.0;
             const HALF: Self = 0.5;
@@ -112,6 +121,12 @@ macro_rules! impl_real {
                     power += 1;
                 }
                 series
+            };
+            const LOG_SERIES: &[Self] = &series::$log;
+            const TAIL_SERIES: &[Self] = &series::$tail;
+            const GELU_TERMS: [Self; 2] = {
+                let linear = core::f64::consts::SQRT_2 * core::f64::consts::FRAC_2_SQRT_PI;
+                [linear as Self, (0.044715 * linear) as Self]
             };
 
             inherent!($float: is_nan -> bool, is_finite -> bool, is_sign_negative -> bool);
@@ -168,9 +183,21 @@ macro_rules! impl_real {
             fn carried(self) -> u32 {
                 self.to_bits() as u32
             }
+            #[inline(always)]
+            fn to_u32(self) -> u32 {
+                self as u32
+            }
+            #[inline(always)]
+            fn bits(self) -> u64 {
+                self.to_bits().into()
+            }
+            #[inline(always)]
+            fn of_bits(bits: u64) -> Self {
+                Self::from_bits(bits as $bits)
+            }
         }
     };
 }
 
-impl_real!(f32, u32, to_f32, -87.3, 6);
-impl_real!(f64, u64, to_f64, -708.3, 12);
+impl_real!(f32, u32, to_f32, -87.3, 6, LOG_F32, TAIL_F32);
+impl_real!(f64, u64, to_f64, -708.3, 12, LOG_F64, TAIL_F64);

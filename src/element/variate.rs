@@ -26,6 +26,28 @@ pub(crate) trait Variate: Real {
         exponent + s * (s * s).polynomial(Self::LOG2)
     }
 
+    /// On (0, 1], from all but the lowest bit.
+    #[inline(always)]
+    fn above_zero(bits: u64) -> Self {
+        Self::folded(bits >> 1).1
+    }
+
+    /// `2^self` for values up to 0, or 0 where that would be subnormal.
+    #[inline(always)]
+    fn exp2(self) -> Self {
+        let rounded = self + Self::ROUNDER;
+        let rest = (self - (rounded - Self::ROUNDER)) * Self::LN_2;
+        let mut series = Self::ONE;
+        for power in (1..if Self::IS_SINGLE { 8 } else { 14 }).rev() {
+            series = Self::ONE + series * (rest * (Self::ONE / Self::from_u32(power)));
+        }
+        if self > Self::LEAST_NORMAL.split_exponent().1 {
+            rounded.power_of_two() * series
+        } else {
+            Self::ZERO
+        }
+    }
+
     /// How far into a tail `bits` lie, on a logarithmic scale.
     #[inline(always)]
     fn depth(bits: u64) -> Self {

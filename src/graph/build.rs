@@ -77,6 +77,34 @@ impl<'a> Graph<'a> {
         Ok(Self::assembled(num_src, [indptr, src], None))
     }
 
+    /// Borrows the result of [`knn`](crate::knn): an equal share of `neighbours` for each destination, as
+    /// the sources of its edges. `indptr` is storage for one more entry than there are destinations, and tells
+    /// their number.
+    ///
+    /// # Errors
+    /// If `indptr` is empty, the shares would not be equal, or a source is out of range.
+    ///
+    /// ```
+    /// let mut indptr = [0; 2 + 1];
+    /// let graph = kernlet::Graph::from_neighbours(3, &[2, 1, 0, 2], &mut indptr)?;
+    /// assert_eq!(graph.in_edges(1)?.map(|edge| edge.src).collect::<Vec<_>>(), [0, 2]);
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    pub fn from_neighbours(
+        num_src: usize,
+        neighbours: &'a [u32],
+        indptr: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        check_room("indptr", 1, indptr.len())?;
+        let (num_dst, num_edges) = (indptr.len() - 1, neighbours.len());
+        let k = num_edges.checked_div(num_dst).unwrap_or(0);
+        check_len("neighbours", num_dst * k, num_edges)?;
+        check_counts(num_src, num_dst, num_edges)?;
+        check_indices("neighbours", neighbours, num_src)?;
+        indptr.iter_mut().enumerate().for_each(|(row, start)| *start = (row * k) as u32);
+        Ok(Self::assembled(num_src, [indptr, neighbours], None))
+    }
+
     /// A graph without sources, whose edges are `num_rows` rows and whose destinations are the
     /// segments that `indptr` divides them into.
     pub(crate) fn segments(indptr: &'a [u32], num_rows: usize) -> Result<Self, Error> {

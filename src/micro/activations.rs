@@ -3,7 +3,7 @@
 use super::elementwise::{Formula, Map, map_bursts, map_run};
 use super::parts::*;
 use crate::Activation;
-use crate::target::HAS_ROOM;
+use crate::target::{HAS_ROOM, HAS_VFP};
 
 impl<T: Lanes> Map<T, 2> for Activation<T> {
     fn fuses(self) -> bool {
@@ -16,6 +16,9 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
         let (is_negative, sign) = (x.lt(zero), x.all(-T::ZERO));
         let below_zero = x.abs() ^ sign;
         *out = match self {
+            Self::Gelu | Self::GeluTanh | Self::Silu | Self::Softplus => smooth(simd, self, x),
+            // That core's own loops take all the others.
+            _ if HAS_VFP && T::IS_SINGLE => x,
             // Without an FPU, a comparison is a call.
             Self::Relu if S::IS_SCALAR && !HAS_ROOM => x.all(x.first().at_least_zero()),
             Self::Relu => is_negative.select(zero, x),
@@ -37,7 +40,8 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
 
     #[inline(always)]
     fn formula(self) -> Option<Formula<T>> {
-        Some(Formula::Activate(self))
+        (!matches!(self, Self::Gelu | Self::GeluTanh | Self::Silu | Self::Softplus))
+            .then_some(Formula::Activate(self))
     }
 
     #[inline(always)]
@@ -45,7 +49,9 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
         // SAFETY: any bursts and then the single elements cover the run once.
         unsafe {
             let (at, rest) = match self {
-                Self::Relu => map_bursts::<T, _, 2, 4>(Self::Relu, at, run),
+                Self::Relu if !(HAS_VFP && T::IS_SINGLE) => {
+                    map_bursts::<T, _, 2, 4>(Self::Relu, at, run)
+                }
                 _ => (at, *run),
             };
             map_run(self, at, &rest);
@@ -53,13 +59,44 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
     }
 }
 
+/// The smooth relatives of ReLU, which share one exponential. All but softplus are `x` times a gate.
+#[inline(always)]
+fn smooth<T: Lanes, S: Isa>(simd: S, kind: Activation<T>, x: Vector<T, S>) -> Vector<T, S> {
+    let (zero, one, size) = (x.all(T::ZERO), x.all(T::ONE), x.abs());
+    let exponent = match kind {
+        Activation::Gelu => x * x * x.all(-T::HALF),
+        Activation::GeluTanh => {
+            let [linear, cubic] = T::GELU_TERMS;
+            (x * x).mul_add(x.all(-cubic), x.all(-linear)) * size
+        }
+        _ => size ^ x.all(-T::ZERO),
+    };
+    let (small, is_negative) = (exp(simd, exponent), x.lt(zero));
+    let gate = match kind {
+        Activation::Softplus => return is_negative.select(zero, x) + log_one_plus(small),
+        Activation::Gelu => {
+            let inverse = one / (size + x.all(T::from_u32(4)));
+            let t = inverse.mul_add(x.all(-T::from_u32(8)), one);
+            let tail = small * inverse * polynomial(t, T::TAIL_SERIES);
+            is_negative.select(tail, one - tail)
+        }
+        _ => is_negative.select(small, one) / (one + small),
+    };
+    // −∞ times its gate would be NaN.
+    gate.eq(zero).select(x.all(-T::ZERO), x * gate)
+}
+
 /// The gradient of an activation.
 #[derive(Clone, Copy)]
 pub struct Slope<T>(pub Activation<T>);
 
 impl<T: Lanes> Map<T, 3> for Slope<T> {
+    fn fuses(self) -> bool {
+        matches!(self.0, Activation::Softplus)
+    }
+
     #[inline(always)]
-    fn apply<S: Isa>(self, _: S, [grad_x, y, grad_y]: &mut [Vector<T, S>; 3]) {
+    fn apply<S: Isa>(self, simd: S, [grad_x, y, grad_y]: &mut [Vector<T, S>; 3]) {
         let (y, grad, zero, one) = (*y, *grad_y, y.all(T::ZERO), y.all(T::ONE));
         *grad_x = match self.0 {
             Activation::Relu => y.le(zero).select(zero, grad),
@@ -67,6 +104,8 @@ impl<T: Lanes> Map<T, 3> for Slope<T> {
             Activation::Elu(alpha) => y.le(zero).select(grad * (y + y.all(alpha)), grad),
             Activation::Sigmoid => grad * (y * (one - y)),
             Activation::Tanh => grad * ((one - y) * (one + y)),
+            // Softplus, as the others have been refused.
+            _ => grad * (zero - exp_minus_one(simd, y.abs() ^ y.all(-T::ZERO))),
         };
     }
 
@@ -81,6 +120,7 @@ impl<T: Lanes> Map<T, 3> for Slope<T> {
                 Elu(alpha) => map_bursts::<T, _, 3, 4>(Self(Elu(alpha)), at, run),
                 Sigmoid => map_bursts::<T, _, 3, 8>(Self(Sigmoid), at, run),
                 Tanh => map_bursts::<T, _, 3, 8>(Self(Tanh), at, run),
+                _ => (at, *run),
             };
             map_run(self, at, &rest);
         }

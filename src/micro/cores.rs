@@ -88,6 +88,22 @@ pub trait Core: Copy {
         false
     }
 
+    /// Writes the squared distance from `query` to each of `count` points of `width`, or returns false.
+    ///
+    /// # Safety
+    /// - `query` and each of those rows start `width` neighbours. Neither length is 0.
+    /// - `to` is writable for `count`, rounded up to a multiple of four.
+    #[inline(always)]
+    unsafe fn distances<T: Lanes>(
+        self,
+        _query: *const T,
+        _points: Line<T>,
+        _count_and_width: [usize; 2],
+        _to: *mut T,
+    ) -> bool {
+        false
+    }
+
     /// As [`stretch_loops`].
     #[inline(always)]
     fn row_loops<T: Lanes>(

@@ -9,13 +9,17 @@ pub mod gemv;
 pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
+pub mod layer_norm;
 pub mod matmul;
+pub mod neighbours;
 pub mod parts;
 pub mod random;
 pub mod ranges;
 pub mod rank;
 pub mod reduce;
+pub mod samplers;
 pub mod softmax;
+pub mod top_k;
 pub mod training;
 #[cfg(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu")))]
 mod vfp;

@@ -117,6 +117,35 @@ pub unsafe fn exponentials<T: Lanes, S: Isa, const ALONG: bool>(
     }
 }
 
+/// On the output and the input.
+#[derive(Clone, Copy)]
+pub struct LogSoftmax<T>(pub [*mut T; 2]);
+
+impl<T: Lanes> Pass<T, 2> for LogSoftmax<T> {
+    #[inline(always)]
+    unsafe fn apply<S: Isa, const ALONG: bool>(self, group: &Group<T, S, 2, ALONG>) {
+        let (origins, simd, zero) = (self.0, group.simd, Vector::zero(group.simd));
+        // SAFETY: the registers are the group's own, in the pass's operands.
+        unsafe {
+            let (shift, sum) = if const { !HAS_ROOM } {
+                let (shift, sum) = exponentials(group, origins, false);
+                (zero.all(shift), zero.all(sum))
+            } else {
+                let (shift, mut sums) = (shift(group.max(origins, 1, zero)), LongSum::new(simd));
+                for register in group.registers() {
+                    let power = exp(simd, group.load(origins, 1, register) - shift);
+                    sums.add(group.padded(register, power, T::ZERO));
+                }
+                (shift, at_least_one(group.total(sums)))
+            };
+            let log_sum = log(simd, sum);
+            for register in group.registers() {
+                group.store(origins, register, group.load(origins, 1, register) - shift - log_sum);
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Exp;
 

@@ -8,7 +8,8 @@ use crate::{Activation, Backend, Error, Float, View, ViewMut, run, spec};
 /// Applies `activation` to each element.
 ///
 /// ReLU is exact, and LeakyReLU rounds once. The others are within 4 · epsilon of the true value,
-/// relatively; a sigmoid below twice the least normal number may be 0.
+/// relatively, and a GELU within (6 + 2x²) · epsilon, or by tanh (4 + 4|x| + |x|³ / 4) · epsilon. A
+/// sigmoid, a softplus, or the factor of `x` in GELU and SiLU, may be 0 below twice the least normal number.
 ///
 /// # Errors
 /// If `out` does not have the shape of `x`, or a slope or α is negative or not finite.
@@ -50,7 +51,8 @@ pub fn activate_in_place<T: Float>(
 /// takes the slope on the left, as PyTorch does.
 ///
 /// # Errors
-/// As for `activate`, or if the three shapes differ.
+/// As for `activate`, if the three shapes differ, or for GELU and SiLU, whose gradients do not follow
+/// from their results.
 ///
 /// ```
 /// use kernlet::{Activation, Backend, activate_backward};
@@ -107,7 +109,7 @@ compiled!(
         grad_y: Option<&View<T>>,
         grad_x: &mut ViewMut<T>,
     ) -> Result<(), Error> {
-        spec::activations::check_parameter(activation)?;
+        spec::activations::check_gradient(activation)?;
         check_grads(y.layout(), grad_y.map(View::layout), grad_x.layout())?;
         Ok(run::elementwise::map(backend, Slope(activation), [grad_x], [Some(y), grad_y])?)
     }

@@ -10,7 +10,7 @@
 
 use crate::run::compact as run;
 pub use crate::view::{Rows, RowsMut};
-use crate::{Activation, Arithmetic, Backend, Error, Graph, Reduce};
+use crate::{Activation, Arithmetic, Backend, Error, Extremum, Graph, Reduce, Unary, spec};
 
 /// `out = activation(x · weights + bias)`.
 ///
@@ -297,7 +297,8 @@ pub fn activate(
     x: Option<Rows<f32>>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::activate(backend, activation, x, out)
+    spec::activations::check_parameter(activation)?;
+    run::unary(backend, activation, x, out)
 }
 
 /// `out = op(lhs, rhs)`. An operand of one row or one column repeats it, and one that is left out is
@@ -363,4 +364,121 @@ pub fn axpy(backend: Backend, alpha: f32, x: Rows<f32>, y: RowsMut<f32>) -> Resu
 #[cfg_attr(feature = "capi-panic-handler", inline(always))]
 pub fn copy(backend: Backend, x: Rows<f32>, out: RowsMut<f32>) -> Result<(), Error> {
     run::copy(backend, x, out)
+}
+
+/// As [`unary`](crate::unary). Without `x`, it is written over `out`.
+///
+/// # Errors
+/// If the shapes differ, or the bounds of a clamp are out of order or NaN.
+///
+/// ```
+/// use kernlet::compact::{RowsMut, unary};
+/// use kernlet::{Backend, Unary};
+///
+/// let mut y = [-8.0, 3.0];
+/// unary(Backend::detect(), Unary::Abs, None, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [8.0, 3.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn unary(
+    backend: Backend,
+    function: Unary<f32>,
+    x: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    spec::elementwise::check_bounds(function)?;
+    run::unary(backend, function, x, out)
+}
+
+/// As [`extremum`](crate::extremum), of operands as in [`binary`].
+///
+/// # Errors
+/// As for `binary`.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, extremum};
+/// use kernlet::{Backend, Extremum};
+///
+/// let (limit, mut y) = (Rows::new(&[2.0], 1, 1)?, [1.0, 3.0]);
+/// extremum(Backend::detect(), Extremum::Min, None, Some(limit), RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [1.0, 2.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn extremum(
+    backend: Backend,
+    which: Extremum,
+    lhs: Option<Rows<f32>>,
+    rhs: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::binary(backend, which, lhs, rhs, out)
+}
+
+/// The [`log_softmax`](crate::log_softmax) of each row. Without `x`, it is written over `out`.
+///
+/// # Errors
+/// If the shapes differ.
+///
+/// ```
+/// use kernlet::compact::{RowsMut, log_softmax};
+///
+/// let mut y = [0.0, 1000.0];
+/// log_softmax(Default::default(), None, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [-1000.0, 0.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn log_softmax(backend: Backend, x: Option<Rows<f32>>, out: RowsMut<f32>) -> Result<(), Error> {
+    run::log_softmax(backend, x, out)
+}
+
+/// The [`layer_norm`](crate::layer_norm) of each row. Without `x`, it is written over `out`.
+///
+/// # Errors
+/// If the shapes differ, a slice is not as long as a row, or `epsilon` is negative or not finite.
+///
+/// ```
+/// use kernlet::compact::{RowsMut, layer_norm};
+///
+/// let mut y = [1.0, 3.0];
+/// layer_norm(Default::default(), None, Some(&[2.0, 5.0]), None, 0.0, RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [-2.0, 5.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn layer_norm(
+    backend: Backend,
+    x: Option<Rows<f32>>,
+    weight: Option<&[f32]>,
+    bias: Option<&[f32]>,
+    epsilon: f32,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::layer_norm(backend, x, [weight, bias], epsilon, out)
+}
+
+/// As [`knn`](crate::knn). `distances` is (queries, k), and `neighbours` has as many elements, without gaps.
+///
+/// # Errors
+/// If a shape or the length does not fit, or a query has fewer than k candidates.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, knn};
+///
+/// let (points, mut near, mut squares) = (Rows::new(&[0.0, 1.0, 3.0], 3, 1)?, [0; 3], [0.0; 3]);
+/// knn(Default::default(), points, None, &mut near, RowsMut::new(&mut squares, 3, 1)?)?;
+/// assert_eq!(near, [1, 0, 1]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn knn(
+    backend: Backend,
+    points: Rows<f32>,
+    queries: Option<Rows<f32>>,
+    neighbours: &mut [u32],
+    distances: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::knn(backend, points, queries, neighbours, distances)
 }

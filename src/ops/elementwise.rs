@@ -3,7 +3,9 @@
 use super::compiled;
 use crate::micro::elementwise::AddScaled;
 use crate::spec::Op;
-use crate::{Arithmetic, Backend, Error, Float, Integer, Shape, View, ViewMut, run, spec};
+use crate::{
+    Arithmetic, Backend, Error, Extremum, Float, Integer, Shape, Unary, View, ViewMut, run, spec,
+};
 
 /// Copies `x` to `out`, between any strides.
 ///
@@ -120,6 +122,84 @@ pub fn axpy<T: Float>(
     run_axpy(backend, alpha, &x, &mut y)
 }
 
+/// The lesser or greater of each pair, or NaN if either is. Of 0 and −0, it is `lhs`.
+///
+/// # Errors
+/// As for [`binary`].
+///
+/// ```
+/// use kernlet::{Backend, Extremum, extremum};
+///
+/// let mut out = [0.0f32; 2];
+/// extremum(Backend::detect(), Extremum::Max, (&[1.0, 5.0]).into(), (&[3.0]).into(), (&mut out).into())?;
+/// assert_eq!(out, [3.0, 5.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn extremum<T: Float>(
+    backend: Backend,
+    which: Extremum,
+    lhs: View<T>,
+    rhs: View<T>,
+    mut out: ViewMut<T>,
+) -> Result<(), Error> {
+    run_extremum(backend, which, Some(&lhs), &rhs, &mut out)
+}
+
+/// [`extremum`], written over `lhs`.
+///
+/// ```
+/// let mut lowest = [1.0f32, 5.0];
+/// kernlet::extremum_in_place(Default::default(), kernlet::Extremum::Min, (&mut lowest).into(), (&[3.0, 4.0]).into())?;
+/// assert_eq!(lowest, [1.0, 4.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn extremum_in_place<T: Float>(
+    backend: Backend,
+    which: Extremum,
+    mut lhs: ViewMut<T>,
+    rhs: View<T>,
+) -> Result<(), Error> {
+    run_extremum(backend, which, None, &rhs, &mut lhs)
+}
+
+/// Applies `function` to each element.
+///
+/// # Errors
+/// If `out` does not have the shape of `x`, or the bounds of a clamp are out of order or NaN.
+///
+/// ```
+/// use kernlet::{Backend, Unary, unary};
+///
+/// let mut out = [0.0f32; 2];
+/// unary(Backend::detect(), Unary::Sqrt, (&[4.0, 9.0]).into(), (&mut out).into())?;
+/// assert_eq!(out, [2.0, 3.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn unary<T: Float>(
+    backend: Backend,
+    function: Unary<T>,
+    x: View<T>,
+    mut out: ViewMut<T>,
+) -> Result<(), Error> {
+    run_unary(backend, function, Some(&x), &mut out)
+}
+
+/// [`unary`], written over `x`.
+///
+/// ```
+/// let mut x = [-8.0f32, 3.0, 7.0];
+/// kernlet::unary_in_place(Default::default(), kernlet::Unary::Clamp(0.0, 6.0), (&mut x).into())?;
+/// assert_eq!(x, [0.0, 3.0, 6.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn unary_in_place<T: Float>(
+    backend: Backend,
+    function: Unary<T>,
+    mut x: ViewMut<T>,
+) -> Result<(), Error> {
+    run_unary(backend, function, None, &mut x)
+}
+
 /// The shape of `out` in [`binary`].
 ///
 /// # Errors
@@ -171,5 +251,27 @@ compiled!(
             return Ok(());
         }
         Ok(run::elementwise::map(backend, AddScaled(alpha), [y], [Some(x)])?)
+    }
+
+    pub(crate) fn run_extremum<T: Float>(
+        backend: Backend,
+        which: Extremum,
+        lhs: Option<&View<T>>,
+        rhs: &View<T>,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::elementwise::check(lhs.map(View::layout), rhs.layout(), out.layout())?;
+        Ok(run::elementwise::map(backend, which, [out], [lhs, Some(rhs)])?)
+    }
+
+    pub(crate) fn run_unary<T: Float>(
+        backend: Backend,
+        function: Unary<T>,
+        x: Option<&View<T>>,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::elementwise::check_bounds(function)?;
+        x.map_or(Ok(()), |x| out.layout().check_shape("out", x.shape()))?;
+        Ok(run::elementwise::map(backend, function, [out], [x])?)
     }
 );

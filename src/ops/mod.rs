@@ -11,14 +11,18 @@ pub mod gemv;
 pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
+pub mod layer_norm;
 pub mod matmul;
 pub mod meshgrid;
+pub mod neighbours;
 pub mod random;
 pub mod ranges;
 pub mod rank;
 pub mod reduce;
 pub mod rows;
+pub mod samplers;
 pub mod softmax;
+pub mod top_k;
 pub mod training;
 
 /// Left generic, hundreds of loop bodies would be compiled again by every dependent crate, at its

@@ -165,6 +165,45 @@ pub fn edge_softmax_backward_in_place<T: Float>(
     run_softmax_backward(backend, Over::InEdges(graph), &y, None, &mut grad)
 }
 
+/// The logarithm of [`softmax`], which does not underflow.
+///
+/// A lane that is all −∞ stays so, and one with NaN or +∞ gives NaN. In a lane of `n` values, a result
+/// `y` is within `(min(n, 150) + 8 + 4|y|) · epsilon`.
+///
+/// # Errors
+/// As for `softmax`.
+///
+/// ```
+/// let mut out = [7.0f32; 2];
+/// kernlet::log_softmax(Default::default(), (&[0.0, 1000.0]).into(), 0, (&mut out).into())?;
+/// assert_eq!(out, [-1000.0, 0.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn log_softmax<T: Float>(
+    backend: Backend,
+    x: View<T>,
+    axis: usize,
+    mut out: ViewMut<T>,
+) -> Result<(), Error> {
+    run_log_softmax(backend, axis, Some(&x), &mut out)
+}
+
+/// [`log_softmax`], written over `x`.
+///
+/// ```
+/// let mut x = [3.0f32];
+/// kernlet::log_softmax_in_place(Default::default(), (&mut x).into(), 0)?;
+/// assert_eq!(x, [0.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn log_softmax_in_place<T: Float>(
+    backend: Backend,
+    mut x: ViewMut<T>,
+    axis: usize,
+) -> Result<(), Error> {
+    run_log_softmax(backend, axis, None, &mut x)
+}
+
 compiled!(
     pub(crate) fn run_softmax<T: Float>(
         backend: Backend,
@@ -186,5 +225,15 @@ compiled!(
         spec::softmax::check_groups(over, "y", y.layout())?;
         check_grads(y.layout(), grad_y.map(View::layout), grad_x.layout())?;
         Ok(run::softmax::backward(backend, over, y, grad_y, grad_x)?)
+    }
+
+    pub(crate) fn run_log_softmax<T: Float>(
+        backend: Backend,
+        axis: usize,
+        x: Option<&View<T>>,
+        out: &mut ViewMut<T>,
+    ) -> Result<(), Error> {
+        spec::softmax::check(Over::Axis(axis), x.map_or(out.layout(), View::layout), out.layout())?;
+        Ok(run::softmax::logarithms(backend, axis, x, out)?)
     }
 );

@@ -9,6 +9,7 @@ mod gemv;
 mod gradients;
 mod gsddmm;
 mod gspmm;
+mod layer_norm;
 mod machine;
 mod matmul;
 mod outcome;
@@ -19,4 +20,4 @@ mod softmax;
 mod walk;
 
 pub use {elementwise::*, gemv::*, gradients::*, gsddmm::*, gspmm::*, machine::*, matmul::*};
-pub use {outcome::*, random::*, rank::*, reduce::*, softmax::*, walk::*};
+pub use {layer_norm::*, outcome::*, random::*, rank::*, reduce::*, softmax::*, walk::*};

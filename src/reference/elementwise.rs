@@ -1,7 +1,7 @@
 //! Copies and arithmetic.
 
 use super::elements::{get, scaled, tabulate, update};
-use crate::{Arithmetic, Error, Float, Integer, View, ViewMut, spec};
+use crate::{Arithmetic, Error, Extremum, Float, Integer, Unary, View, ViewMut, spec};
 
 /// Sets each element of `out` to `value(x, old)`, with `x` broadcast.
 fn combine<A: Copy, B: Copy>(
@@ -59,4 +59,37 @@ pub fn binary_in_place<T: Float>(
 /// The definition of [`axpy`](crate::axpy).
 pub fn axpy<T: Float>(alpha: T, x: View<T>, y: ViewMut<T>) -> Result<(), Error> {
     combine("x", x, y, |x, y| scaled([alpha, T::ONE], || x, y))
+}
+
+/// The definition of [`extremum`](crate::extremum).
+pub fn extremum<T: Float>(
+    which: Extremum,
+    lhs: View<T>,
+    rhs: View<T>,
+    mut out: ViewMut<T>,
+) -> Result<(), Error> {
+    spec::elementwise::check(Some(lhs.layout()), rhs.layout(), out.layout())?;
+    tabulate(&mut out, |index| {
+        let (lhs, rhs) = (get(&lhs, index), get(&rhs, index));
+        let replaces = if which == Extremum::Min { (-rhs).beats(-lhs) } else { rhs.beats(lhs) };
+        if replaces { rhs } else { lhs }
+    });
+    Ok(())
+}
+
+/// The definition of [`unary`](crate::unary), with libm's functions in `f64`.
+pub fn unary<T: Float>(function: Unary<T>, x: View<T>, mut out: ViewMut<T>) -> Result<(), Error> {
+    spec::elementwise::check_bounds(function)?;
+    out.layout().check_shape("out", x.shape())?;
+    tabulate(&mut out, |index| match (function, get(&x, index)) {
+        (Unary::Exp, x) => x.through_f64(libm::exp),
+        (Unary::Log, x) => x.through_f64(libm::log),
+        (Unary::Sqrt, x) => x.sqrt(),
+        (Unary::Rsqrt, x) => T::ONE / x.sqrt(),
+        (Unary::Abs, x) => x.through_f64(libm::fabs),
+        (Unary::Clamp(low, _), x) if x < low => low,
+        (Unary::Clamp(_, high), x) if x > high => high,
+        (Unary::Clamp(..), x) => x,
+    });
+    Ok(())
 }

@@ -22,7 +22,7 @@ impl<'a> Stream<'a> {
         Self { pcg, drawn: 0, rng }
     }
 
-    fn bits(&mut self, words: usize) -> u64 {
+    pub fn bits(&mut self, words: usize) -> u64 {
         self.drawn += words as u64;
         if words == 1 { self.pcg.next_u32().into() } else { self.pcg.next_u64() }
     }

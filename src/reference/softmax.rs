@@ -94,3 +94,15 @@ pub fn edge_softmax_backward<T: Float>(
 ) -> Result<(), Error> {
     softmax_backward_over(Over::InEdges(graph), y, grad_y, grad_x)
 }
+
+/// The definition of [`log_softmax`](crate::log_softmax).
+pub fn log_softmax<T: Float>(x: View<T>, axis: usize, mut out: ViewMut<T>) -> Result<(), Error> {
+    spec::softmax::check(Over::Axis(axis), x.layout(), out.layout())?;
+    for_each_group(Over::Axis(axis), x.shape(), |size, member| {
+        let (shift, total) = shift_and_total((0..size).map(|at| get(&x, &member(at))));
+        for index in (0..size).map(member) {
+            set(&mut out, &index, get(&x, &index) - shift - total.through_f64(libm::log));
+        }
+    });
+    Ok(())
+}

@@ -111,11 +111,15 @@ impl<T: Lanes> EdgeWork<'_, T> {
         let run = self.features.run();
         let [lhs_step, rhs_step, out_step, _] = run.strides;
         let pairing = Pairing::of(op, [lhs_step, rhs_step]).filter(|_| out_step == 1);
-        let pair_loop = pairing.and_then(|pairing| ScalarCore.pair_loop(pairing));
+        // No closure, so that a constant `op` links only its own loop.
+        let pair_loop = match pairing {
+            Some(pairing) => ScalarCore.pair_loop(pairing).map(|loops| loops.edges),
+            None => None,
+        };
         // SAFETY: the rows start a run, and a core's loop was chosen for its strides.
         self.for_each_run(false, |block| unsafe {
             match pair_loop {
-                Some(pair_loop) => (pair_loop.edges)(block, run.len),
+                Some(pair_loop) => pair_loop(block, run.len),
                 None => map_strided(op, block, run),
             }
         });

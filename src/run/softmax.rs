@@ -3,7 +3,7 @@
 use super::elementwise::Place;
 use crate::micro::dispatch;
 use crate::micro::parts::*;
-use crate::micro::softmax::{Exp, Softmax, SoftmaxGradient, WholeSoftmax};
+use crate::micro::softmax::{Exp, LogSoftmax, Softmax, SoftmaxGradient, WholeSoftmax};
 use crate::plan::{Machine, Misfit, choose_lanes, plan_groups};
 use crate::spec::Over;
 use crate::target::{HAS_ROOM, HAS_SIMD};
@@ -28,6 +28,25 @@ pub fn forward<T: Lanes>(
             super::elementwise::map(backend, Exp, [out], [])
         })
     }
+}
+
+/// Without `x`, `out` takes its place.
+#[inline(never)]
+pub fn logarithms<T: Lanes>(
+    backend: Backend,
+    axis: usize,
+    x: Option<&View<T>>,
+    out: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (out, others) = (Place::output(out), &mut Walk::new());
+    let places = [out, Place::input_or(x, out)];
+    if let Some(members) = plan_groups(Over::Axis(axis), places.map(|place| place.layout), others)?
+    {
+        let pass = LogSoftmax(places.map(|place| place.origin));
+        // SAFETY: the plan is that of these places, of which the first is a mutable view.
+        unsafe { for_each_group(backend, pass, &members, others) }
+    }
+    Ok(())
 }
 
 /// Writes the softmax of the second of `origins` to the first. `exponentiate` maps all of that.

@@ -1,6 +1,7 @@
 //! The activation functions.
 
 use super::elementwise::check_not_negative;
+use crate::error::check_domain;
 use crate::view::Layout;
 use crate::{Error, Float};
 
@@ -18,6 +19,14 @@ pub enum Activation<T> {
     Sigmoid,
     /// The hyperbolic tangent.
     Tanh,
+    /// `x · Φ(x)`, with the normal distribution function: PyTorch's default GELU.
+    Gelu,
+    /// `x · (1 + tanh(√(2/π) · (x + 0.044715 x³))) / 2`, its usual approximation.
+    GeluTanh,
+    /// `x / (1 + exp(−x))`.
+    Silu,
+    /// `log(1 + exp(x))`.
+    Softplus,
 }
 
 /// With a negative factor, a result would not tell which side of 0 its input was on.
@@ -26,8 +35,15 @@ pub fn check_parameter<T: Float>(activation: Activation<T>) -> Result<(), Error>
         Activation::LeakyRelu(factor) | Activation::Elu(factor) => {
             check_not_negative("the activation's parameter", factor)
         }
-        Activation::Relu | Activation::Sigmoid | Activation::Tanh => Ok(()),
+        _ => Ok(()),
     }
+}
+
+/// GELU and SiLU take some values twice.
+pub fn check_gradient<T: Float>(activation: Activation<T>) -> Result<(), Error> {
+    let dips = matches!(activation, Activation::Gelu | Activation::GeluTanh | Activation::Silu);
+    check_domain(!dips, "activation", "one whose gradient follows from its result")?;
+    check_parameter(activation)
 }
 
 /// In place, there is no `x`.

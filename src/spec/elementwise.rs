@@ -29,6 +29,29 @@ impl Arithmetic {
     }
 }
 
+/// A function for [`unary`](crate::unary). Each passes NaN on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Unary<T> {
+    /// Within 2 · epsilon, relatively, or the least subnormal.
+    Exp,
+    /// The natural logarithm, within 3 · epsilon, relatively. That of 0 is −∞, and below that NaN.
+    Log,
+    /// Correctly rounded.
+    Sqrt,
+    /// 1 divided by that, so within epsilon.
+    Rsqrt,
+    /// Exact.
+    Abs,
+    /// The nearest value from the first bound to the second. Either may be infinite.
+    Clamp(T, T),
+}
+
+pub fn check_bounds<T: Float>(function: Unary<T>) -> Result<(), Error> {
+    let Unary::Clamp(low, high) = function else { return Ok(()) };
+    check_domain(low <= high, "low", "at most high")
+}
+
 /// What a loop does with two elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {

@@ -6,15 +6,33 @@ use super::compare::{agree, call, exact, sum_bound};
 use super::edges::Edges;
 use super::{Outcome, Palette, Real, Source, Tensor, in_either_float, shapes};
 
-pub fn activations<T: Copy>(parameter: T) -> [Activation<T>; 5] {
+pub fn activations<T: Copy>(parameter: T) -> [Activation<T>; 9] {
     use Activation::*;
-    [Relu, LeakyRelu(parameter), Elu(parameter), Sigmoid, Tanh]
+    [Relu, LeakyRelu(parameter), Elu(parameter), Sigmoid, Tanh, Gelu, GeluTanh, Silu, Softplus]
+}
+
+pub fn has_gradient<T>(activation: &Activation<T>) -> bool {
+    !matches!(activation, Activation::Gelu | Activation::GeluTanh | Activation::Silu)
+}
+
+/// The promised error of the result `y`, or `None` for the reference's bits.
+pub fn activation_bound<T: Real>(activation: Activation<T>, x: T, y: T) -> Option<f64> {
+    let size = x.wide().abs();
+    let roundings = match activation {
+        Activation::Relu | Activation::LeakyRelu(_) => return None,
+        Activation::Gelu => 6.0 + 2.0 * size * size,
+        Activation::GeluTanh => 4.0 + 4.0 * size + size.powi(3) / 4.0,
+        _ => 4.0,
+    };
+    let flushed = if has_gradient(&activation) { 1.0 } else { size.max(1.0) };
+    Some(roundings.min(2e4) * T::EPS * y.wide().abs() + 2.0 * T::LEAST_NORMAL * flushed)
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Function<'a, T> {
     Activation(Activation<T>),
     Softmax(usize),
+    LogSoftmax(usize),
     EdgeSoftmax(&'a Graph<'a>),
 }
 
@@ -31,6 +49,8 @@ impl<T: Real> Function<'_, T> {
             (Self::Activation(kind), Some(on)) => kernlet::activate_in_place(on, kind, out),
             (Self::Softmax(axis), Some(on)) => kernlet::softmax_in_place(on, out, axis),
             (Self::EdgeSoftmax(graph), Some(on)) => kernlet::edge_softmax_in_place(on, graph, out),
+            (Self::LogSoftmax(axis), Some(on)) => kernlet::log_softmax_in_place(on, out, axis),
+            (Self::LogSoftmax(axis), None) => call!(backend, log_softmax(x, axis, out)),
             (Self::Activation(kind), None) => call!(backend, activate(kind, x, out)),
             (Self::Softmax(axis), None) => call!(backend, softmax(x, axis, out)),
             (Self::EdgeSoftmax(graph), None) => call!(backend, edge_softmax(graph, x, out)),
@@ -54,6 +74,7 @@ impl<T: Real> Function<'_, T> {
             (Self::EdgeSoftmax(graph), Some(on)) => {
                 kernlet::edge_softmax_backward_in_place(on, graph, y, out)
             }
+            (Self::LogSoftmax(_), _) => unreachable!("it has no gradient"),
             (Self::Activation(kind), None) => call!(backend, activate_backward(kind, y, grad, out)),
             (Self::Softmax(axis), None) => call!(backend, softmax_backward(y, grad, axis, out)),
             (Self::EdgeSoftmax(graph), None) => {
@@ -69,7 +90,7 @@ impl<T: Real> Function<'_, T> {
                 (0.0..f64::INFINITY).contains(&factor.wide()).then_some(0)
             }
             Self::Activation(_) => Some(0),
-            Self::Softmax(axis) => shape.get(axis).copied(),
+            Self::Softmax(axis) | Self::LogSoftmax(axis) => shape.get(axis).copied(),
             Self::EdgeSoftmax(graph) => {
                 let degrees = (0..graph.num_dst()).map(|dst| graph.in_edges(dst).unwrap().count());
                 shapes::features(shape, graph.num_edges()).map(|_| degrees.max().unwrap_or(0))
@@ -84,19 +105,15 @@ impl<T: Real> Function<'_, T> {
             self.forward(backend, in_place, x.view(), out[0].view_mut())
         };
         agree((self, in_place, x.layout()), len.is_some(), &[out], run, || {
-            let roundings = match self {
-                Self::Activation(Activation::Relu | Activation::LeakyRelu(_)) => return exact(),
-                Self::Activation(_) => 4,
-                _ => len.unwrap().min(150) + 8,
-            };
             let mut y = Tensor::blank(&x.shape);
             self.forward(None, false, x.view(), y.view_mut()).unwrap();
-            vec![
-                y.data
-                    .iter()
-                    .map(|y| roundings as f64 * T::EPS * y.wide().abs() + 2.0 * T::LEAST_NORMAL)
-                    .collect(),
-            ]
+            let roundings = (len.unwrap().min(150) + 8) as f64;
+            let bound = |(x, y): (T, T)| match self {
+                Self::Activation(activation) => activation_bound(activation, x, y),
+                Self::LogSoftmax(_) => Some((roundings + 4.0 * y.wide().abs()) * T::EPS),
+                _ => Some(roundings * T::EPS * y.wide().abs() + 2.0 * T::LEAST_NORMAL),
+            };
+            vec![x.values().into_iter().zip(y.data).filter_map(bound).collect()]
         })
     }
 
@@ -110,11 +127,24 @@ impl<T: Real> Function<'_, T> {
     ) -> Outcome {
         let len =
             self.group_len(&y.shape).filter(|_| y.shape == grad.shape && y.shape == out.shape);
+        let len = len.filter(|_| !matches!(self, Self::Activation(kind) if !has_gradient(&kind)));
         let run = |backend, out: &mut [Tensor<T>]| {
             self.backward(backend, in_place, y.view(), grad.view(), out[0].view_mut())
         };
         agree((self, in_place, y.layout(), grad.layout()), len.is_some(), &[out], run, || {
             match (self, len.unwrap()) {
+                (Self::Activation(Activation::Softplus), _) => {
+                    vec![
+                        grad.values()
+                            .iter()
+                            .zip(y.values())
+                            .map(|(grad, y)| {
+                                5.0 * T::EPS * grad.wide().abs() * y.wide().abs().min(1.0)
+                                    + T::LEAST_SUBNORMAL
+                            })
+                            .collect(),
+                    ]
+                }
                 (Self::Activation(_), _) => exact(),
                 _ if palette == Palette::SmallIntegers => vec![vec![0.0; y.len()]],
                 (_, len) => vec![
@@ -138,8 +168,8 @@ pub fn check(source: &mut Source) -> Outcome {
 fn check_in<T: Real>(source: &mut Source) -> Outcome {
     let (edges, mut shape) = (Edges::arbitrary(source), shapes::shape(source, 8, 1000));
     let graph = edges.graph();
-    let function = match source.below(3) {
-        0 => {
+    let function = match source.below(8) {
+        0..=2 => {
             let parameter = if source.one_in(12) {
                 source.pick(&[-0.5, f64::NAN, f64::INFINITY])
             } else {
@@ -147,7 +177,8 @@ fn check_in<T: Real>(source: &mut Source) -> Outcome {
             };
             Function::Activation(source.pick(&activations(T::of(parameter))))
         }
-        1 => Function::Softmax(shapes::axis(source, &shape)),
+        3 | 4 => Function::Softmax(shapes::axis(source, &shape)),
+        5 => Function::LogSoftmax(shapes::axis(source, &shape)),
         _ => {
             shape = shapes::with_rows(
                 edges.src.len(),
@@ -156,7 +187,8 @@ fn check_in<T: Real>(source: &mut Source) -> Outcome {
             Function::EdgeSoftmax(&graph)
         }
     };
-    let (in_place, is_backward) = (source.flag(), source.one_in(3));
+    let (in_place, is_backward) =
+        (source.flag(), source.one_in(3) && !matches!(function, Function::LogSoftmax(_)));
     let palette = if is_backward { Palette::for_sums(source) } else { Palette::any(source) };
     let scale = if is_backward { 1.0 } else { source.pick(&[1.0, 1.0, 1e-3, 25.0, 200.0]) };
     let out = Tensor::<T>::output_around(source, &shape)

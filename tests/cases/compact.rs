@@ -3,14 +3,13 @@
 use kernlet::compact::{self, Rows, RowsMut};
 use kernlet::{Activation, Arithmetic, Backend, Error, Message, Reduce, View, ViewMut, reference};
 
-use super::activations::activations;
+use super::activations::{activation_bound, activations};
 use super::compare::{assert_same, assert_within, sum_bound};
 use super::edges::{Edges, spoil};
+use super::elementwise::{OPS, functions, unary_bound};
 use super::gspmm::{REDUCERS, extremum};
+use super::layer_norm::norm_bound;
 use super::{Element, Outcome, Palette, Real, Source, Tensor, shapes};
-
-pub const ARITHMETIC: [Arithmetic; 4] =
-    [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul, Arithmetic::Div];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Function {
@@ -28,6 +27,29 @@ pub enum Function {
     Binary(Arithmetic),
     Axpy(f32),
     Copy,
+    Unary(kernlet::Unary<f32>),
+    Extremum(kernlet::Extremum),
+    LogSoftmax,
+    LayerNorm(f32),
+    /// `other` has the queries, and `out` the distances.
+    Knn,
+}
+
+impl Function {
+    pub fn works_in_place(self) -> bool {
+        use Function::*;
+        matches!(
+            self,
+            Softmax
+                | EdgeSoftmax
+                | LogSoftmax
+                | LayerNorm(_)
+                | Activate(_)
+                | Unary(_)
+                | Binary(_)
+                | Extremum(_)
+        )
+    }
 }
 
 #[derive(Clone)]
@@ -86,7 +108,11 @@ impl Case {
         let (reduce, factor) = (source.pick(&REDUCERS), source.pick(&[0.25, 1.0, 0.0, 2.0]));
         let parameter = if source.one_in(16) { source.pick(&[-1.0, f32::NAN]) } else { factor };
         let activation = source.pick(&activations(parameter));
-        let (op, rectifier) = (source.pick(&ARITHMETIC), source.flag().then_some(Activation::Relu));
+        let (op, rectifier) = (source.pick(&OPS), source.flag().then_some(Activation::Relu));
+        let (unary, which) = (
+            source.pick(&functions(0.0, parameter)),
+            source.pick(&[kernlet::Extremum::Min, kernlet::Extremum::Max]),
+        );
         let function = source.pick(&[
             Linear(rectifier),
             Linear(Some(activation)),
@@ -103,6 +129,11 @@ impl Case {
             Binary(op),
             Axpy(factor),
             Copy,
+            Unary(unary),
+            Extremum(which),
+            LogSoftmax,
+            LayerNorm(parameter + 1e-3),
+            Knn,
         ]);
         let (edges, palette) = (Edges::arbitrary(source), Palette::for_sums(source));
         let (sources, nodes, count) = (edges.num_src, edges.indptr.len() - 1, edges.src.len());
@@ -133,18 +164,21 @@ impl Case {
             Gather => ([sources, width], None, [count, width]),
             Scatter(_) => ([count, width], None, [nodes, width]),
             EdgeSoftmax => ([count, narrow], None, [count, narrow]),
-            Binary(_) => (lhs, Some(rhs), same),
+            Binary(_) | Extremum(_) => (lhs, Some(rhs), same),
+            LayerNorm(_) => (same, Some([1, width]), same),
+            Knn => ([len, narrow], Some([len, narrow]), [len, heads]),
             Copy => (lhs, None, same),
-            Softmax | Activate(_) | Axpy(_) => (same, None, same),
+            Softmax | LogSoftmax | Activate(_) | Unary(_) | Axpy(_) => (same, None, same),
         };
-        let in_place =
-            matches!(function, Softmax | EdgeSoftmax | Activate(_) | Binary(_)) && source.one_in(3);
+        let in_place = function.works_in_place() && source.one_in(3);
         let other = other.filter(|_| matches!(function, Linear(_)) || !source.one_in(3));
-        let has_bias = matches!(function, Linear(_)) && source.flag();
+        let has_bias = matches!(function, Linear(_) | LayerNorm(_)) && source.flag();
         Self {
             x: (!in_place).then(|| matrix(source, x, true, palette)),
-            other: other.map(|lens| matrix(source, lens, matches!(function, Binary(_)), palette)),
-            bias: has_bias.then(|| matrix(source, [1, narrow], false, palette)),
+            other: other.map(|lens| {
+                matrix(source, lens, matches!(function, Binary(_) | Extremum(_) | Knn), palette)
+            }),
+            bias: has_bias.then(|| matrix(source, [1, out[1]], false, palette)),
             out: matrix(source, out, true, palette),
             function,
             palette,
@@ -192,8 +226,19 @@ impl Case {
             Scatter(_) => x == [dst.len(), out[1]] && picks(dst, out[0]),
             EdgeSoftmax => x == out && x[0] == graph.num_edges(),
             Activate(activation) => x == out && is_allowed(activation),
-            Softmax | Axpy(_) => x == out,
-            Binary(_) => repeats(x) && other.is_none_or(repeats),
+            Softmax | LogSoftmax | Axpy(_) => x == out,
+            Unary(function) => {
+                x == out
+                    && !matches!(function, kernlet::Unary::Clamp(low, high) if low > high || high.is_nan())
+            }
+            LayerNorm(epsilon) => {
+                x == out && holds(&self.other, x[1]) && holds(&self.bias, x[1]) && epsilon >= 0.0
+            }
+            Knn => {
+                other.unwrap_or(x) == [out[0], x[1]]
+                    && out[1] <= x[0].saturating_sub(other.is_none().into())
+            }
+            Binary(_) | Extremum(_) => repeats(x) && other.is_none_or(repeats),
             Copy => repeats(x),
         }
     }
@@ -208,6 +253,12 @@ impl Case {
             (Function::EdgeSoftmax, x) => compact::edge_softmax(on, graph, x, out),
             (Function::Activate(activation), x) => compact::activate(on, activation, x, out),
             (Function::Binary(op), x) => compact::binary(on, op, x, other, out),
+            (Function::Unary(function), x) => compact::unary(on, function, x, out),
+            (Function::Extremum(which), x) => compact::extremum(on, which, x, other, out),
+            (Function::LogSoftmax, x) => compact::log_softmax(on, x, out),
+            (Function::LayerNorm(epsilon), x) => {
+                compact::layer_norm(on, x, weights, bias, epsilon, out)
+            }
             (_, None) => unreachable!("the others never work in place"),
             (Function::Linear(then), Some(x)) => {
                 compact::linear(on, x, weights.unwrap(), bias, then, out)
@@ -218,6 +269,12 @@ impl Case {
             }
             (Function::Pool(by), Some(x)) => compact::pool(on, by, x, out),
             (Function::ReduceFeatures(by), Some(x)) => compact::reduce_features(on, by, x, out),
+            (Function::Knn, Some(x)) => {
+                let mut neighbours = vec![0; out.shape()[0] * out.shape()[1]];
+                compact::knn(on, x, other, &mut neighbours, out)?;
+                assert_eq!(neighbours, self.neighbours());
+                Ok(())
+            }
             (Function::Gather, Some(x)) => compact::gather(on, x, src, out),
             (Function::Axpy(alpha), Some(x)) => compact::axpy(on, alpha, x, out),
             (Function::Copy, Some(x)) => compact::copy(on, x, out),
@@ -237,6 +294,16 @@ impl Case {
                 compact::finish_scatter(by, counts, out)
             }
         }
+    }
+
+    /// Of a valid search.
+    pub fn neighbours(&self) -> Vec<u32> {
+        let (points, queries) =
+            (self.x.as_ref().unwrap().view(), self.other.as_ref().map(Tensor::view));
+        let mut neighbours = Tensor::blank(&self.out.shape);
+        reference::knn(points, queries, neighbours.view_mut(), self.out.clone().view_mut())
+            .unwrap();
+        neighbours.data
     }
 
     /// The results before any activation of a product, from the inputs after `change`.
@@ -302,11 +369,34 @@ impl Case {
             Function::EdgeSoftmax => reference::edge_softmax(&self.edges.graph(), x, out),
             Function::Activate(_) | Function::Copy => reference::copy(x, out),
             Function::Axpy(alpha) => reference::axpy(change(alpha), x, out),
-            Function::Binary(op) => {
+            Function::Unary(function) => {
+                let same = functions(0.0, 0.0).iter().position(|each| {
+                    std::mem::discriminant(each) == std::mem::discriminant(&function)
+                });
+                let high = if let kernlet::Unary::Clamp(_, high) = function { high } else { 0.0 };
+                reference::unary(functions(change(0.0), change(high))[same.unwrap()], x, out)
+            }
+            Function::LogSoftmax => reference::log_softmax(x, 1, out),
+            Function::LayerNorm(epsilon) => {
+                let bias = self.bias.as_ref().map(values);
+                let [weight, bias] =
+                    [&weights, &bias].map(|all| all.as_ref().map(|all| view(all, &[width])));
+                reference::layer_norm(x, weight, bias, change(epsilon), out)
+            }
+            Function::Knn => {
+                let queries = weights.as_ref().map(|all| view(all, &[shape[0], width]));
+                reference::knn(x, queries, Tensor::blank(&shape).view_mut(), out)
+            }
+            Function::Binary(_) | Function::Extremum(_) => {
                 reference::copy(x, out.reborrow())?;
                 let (lhs, rhs) = (results.clone(), other.unwrap_or(&self.out));
                 let (rhs_values, out) = (values(rhs), ViewMut::new(&mut results, &shape)?);
-                reference::binary(op, view(&lhs, &shape), view(&rhs_values, &rhs.shape), out)
+                let (lhs, rhs) = (view(&lhs, &shape), view(&rhs_values, &rhs.shape));
+                match self.function {
+                    Function::Binary(op) => reference::binary(op, lhs, rhs, out),
+                    Function::Extremum(which) => reference::extremum(which, lhs, rhs, out),
+                    _ => unreachable!(),
+                }
             }
         }?;
         Ok(results)
@@ -325,7 +415,20 @@ impl Case {
             {
                 return None;
             }
-            Gather | Activate(_) | Binary(_) | Axpy(_) | Copy => return None,
+            Gather | Activate(_) | Binary(_) | Extremum(_) | Axpy(_) | Copy | Knn => return None,
+            Unary(function) => return expected.iter().map(|&y| unary_bound(function, y)).collect(),
+            LogSoftmax => {
+                return Some(
+                    expected.iter().map(|y| (158.0 + 4.0 * y.wide().abs()) * f32::EPS).collect(),
+                );
+            }
+            // No finite weight or bias exceeds 4 in size, and no normalised value the root of the width.
+            LayerNorm(_) => {
+                return Some(vec![
+                    5.0 * norm_bound::<f32>(x[1], (x[1] as f64).sqrt());
+                    expected.len()
+                ]);
+            }
             Linear(_) | ReduceFeatures(_) => x[1] + 1,
             Pool(_) => x[0],
             Aggregate(_) | SumEdges(_) | Scatter(_) => edges + 1,
@@ -390,9 +493,11 @@ fn assert_activated(
     let mut expected = vec![0.0; x.len()];
     let out = ViewMut::new(&mut expected, &x.shape).unwrap();
     reference::activate(activation, view(&x.values(), &x.shape), out).unwrap();
-    match (activation, x.clone().holding(&expected)) {
-        (Activation::Relu | Activation::LeakyRelu(_), exact) => assert_same(y, &exact, label),
-        (_, close) => assert_within(y, &close, &relative(&expected, 4), label),
+    let bounds =
+        x.values().into_iter().zip(&expected).map(|(x, &y)| activation_bound(activation, x, y));
+    match (bounds.collect::<Option<Vec<_>>>(), x.clone().holding(&expected)) {
+        (None, exact) => assert_same(y, &exact, label),
+        (Some(bounds), close) => assert_within(y, &close, &bounds, label),
     }
 }
 

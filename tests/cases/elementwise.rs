@@ -1,6 +1,6 @@
 //! Copies, arithmetic, and reductions along an axis.
 
-use kernlet::{Arithmetic, Integer, Reduce, reference};
+use kernlet::{Arithmetic, Extremum, Integer, Reduce, Unary, reference};
 
 use super::compare::{agree, call, exact, sum_bounds};
 use super::gspmm::{REDUCERS, extremum};
@@ -10,10 +10,12 @@ pub const OPS: [Arithmetic; 4] =
     [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul, Arithmetic::Div];
 
 pub fn check(source: &mut Source) -> Outcome {
-    match source.below(8) {
+    match source.below(11) {
         0 => in_one_of!(source, check_copy: u8, i16, f32, f64),
         1 => in_one_of!(source, check_convert: i8, i16, u16, i32, u32, i64, u64),
         2..=4 => in_either_float!(source, check_arithmetic),
+        5 | 6 => in_either_float!(source, check_unary),
+        7 => in_either_float!(source, check_extremum),
         _ => in_either_float!(source, check_reduction),
     }
 }
@@ -82,6 +84,49 @@ fn check_arithmetic<T: Real>(source: &mut Source) -> Outcome {
         _ => call!(backend, axpy(alpha, rhs.view(), out[0].view_mut())),
     };
     agree(label, fits, &[out], run, exact)
+}
+
+pub fn functions<T: Copy>(low: T, high: T) -> [Unary<T>; 6] {
+    [Unary::Exp, Unary::Log, Unary::Sqrt, Unary::Rsqrt, Unary::Abs, Unary::Clamp(low, high)]
+}
+
+/// The promised error of the result `y`, or `None` for the reference's bits.
+pub fn unary_bound<T: Real>(function: Unary<T>, y: T) -> Option<f64> {
+    match function {
+        Unary::Exp => Some(2.0 * T::EPS * y.wide() + T::LEAST_SUBNORMAL),
+        Unary::Log => Some(3.0 * T::EPS * y.wide().abs()),
+        _ => None,
+    }
+}
+
+fn check_unary<T: Real>(source: &mut Source) -> Outcome {
+    let ([low, high], scale) =
+        (super::random::interval::<T>(source), source.pick(&[1.0, 1.0, 30.0, 200.0]));
+    let (function, in_place) = (source.pick(&functions(low, high)), source.flag());
+    let out = output::<T>(source).map(|value| T::of(value.wide() * scale));
+    let (shape, palette) = (shapes::around(source, &out.shape), Palette::any(source));
+    let x = if in_place { out.clone() } else { Tensor::input(source, &shape, palette) };
+    let run = |backend: Option<_>, out: &mut [Tensor<T>]| match backend.filter(|_| in_place) {
+        Some(on) => kernlet::unary_in_place(on, function, out[0].view_mut()),
+        None => call!(backend, unary(function, x.view(), out[0].view_mut())),
+    };
+    let is_valid = x.shape == out.shape && (low <= high || !matches!(function, Unary::Clamp(..)));
+    agree((function, in_place, x.layout()), is_valid, &[out], run, || {
+        let mut y = Tensor::blank(&x.shape);
+        reference::unary(function, x.view(), y.view_mut()).unwrap();
+        vec![y.data.into_iter().filter_map(|y| unary_bound(function, y)).collect()]
+    })
+}
+
+fn check_extremum<T: Real>(source: &mut Source) -> Outcome {
+    let (out, which) = (output::<T>(source), source.pick(&[Extremum::Min, Extremum::Max]));
+    let (rhs, fits) = operand::<T>(source, &out.shape);
+    let (lhs, in_place) = (out.clone(), fits && source.flag());
+    let run = |backend: Option<_>, out: &mut [Tensor<T>]| match backend.filter(|_| in_place) {
+        Some(on) => kernlet::extremum_in_place(on, which, out[0].view_mut(), rhs.view()),
+        None => call!(backend, extremum(which, lhs.view(), rhs.view(), out[0].view_mut())),
+    };
+    agree((which, in_place, rhs.layout()), fits, &[out], run, exact)
 }
 
 /// Checks one reducer, and argmax. Their results have the layout of `out`.

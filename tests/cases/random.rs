@@ -44,7 +44,7 @@ pub fn check(source: &mut Source) -> Outcome {
 }
 
 /// Two values that are usually in order.
-fn interval<T: Element>(source: &mut Source) -> [T; 2] {
+pub fn interval<T: Element>(source: &mut Source) -> [T; 2] {
     let palette = Palette::any(source);
     let [a, b] = [(); 2].map(|()| T::draw(source, palette));
     if a < b || source.one_in(16) { [a, b] } else { [b, a] }

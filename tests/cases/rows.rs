@@ -2,17 +2,18 @@
 
 use kernlet::{Reduce, reference};
 
-use super::compare::{agree, agree_on_ids, call, exact, sum_bound, sum_bounds};
+use super::compare::{agree, agree_on_ids, assert_same_values, call, exact, sum_bound, sum_bounds};
 use super::edges::{Edges, spoil};
 use super::gradients::{reduced, winners};
 use super::gspmm::{REDUCERS, extremum};
 use super::{Outcome, Palette, Real, Source, Tensor, in_either_float, shapes};
 
 pub fn check(source: &mut Source) -> Outcome {
-    match source.below(8) {
+    match source.below(9) {
         0..=3 => in_either_float!(source, check_segments),
         4..=6 => in_either_float!(source, check_picks),
-        _ => in_either_float!(source, check_weights),
+        7 => in_either_float!(source, check_weights),
+        _ => in_either_float!(source, check_pyg),
     }
 }
 
@@ -123,4 +124,47 @@ fn check_weights<T: Real>(source: &mut Source) -> Outcome {
         None => reference::gcn_norm(&graph, out[0].view_mut()),
     };
     agree(&edges, weights.shape == [edges.src.len()], &[weights], run, exact)
+}
+
+fn check_pyg<T: Real>(source: &mut Source) -> Outcome {
+    let (nodes, count, palette) =
+        (source.between(1, 9), shapes::length(source, 40), Palette::for_sums(source));
+    let mut ends =
+        [(); 2].map(|()| Vec::from_iter((0..count).map(|_| source.noise_below(nodes) as u32)));
+    let which = source.below(2);
+    spoil(source, &mut ends[which]);
+    let (weights, [src, dst]) =
+        (source.flag().then(|| Tensor::<T>::drawn(source, &[count], palette).data), &ends);
+    let needed = src.iter().zip(dst).filter(|(src, dst)| src != dst).count() + nodes;
+    let room = needed + source.pick(&[1, 1, 1, 1, 2, 5, 0]) - 1;
+    let is_valid = room >= needed
+        && src.len() == dst.len()
+        && (weights.is_none() || src.len() == count)
+        && ends.concat().iter().all(|&end| (end as usize) < nodes);
+    let [ours, theirs] = [true, false].map(|is_ours| {
+        let (mut lists, mut norm) = ([vec![7; room], vec![7; room]], vec![T::CANARY; room]);
+        let replace =
+            if is_ours { kernlet::replace_self_loops } else { reference::replace_self_loops };
+        let len = replace(
+            nodes,
+            [src, dst],
+            weights.as_deref(),
+            T::of(2.0),
+            lists.each_mut().map(|list| &mut list[..]),
+            &mut norm,
+        );
+        assert_eq!(len.ok(), is_valid.then_some(needed));
+        let (len, normalise) =
+            (len.unwrap_or(room), if is_ours { kernlet::pyg_norm } else { reference::pyg_norm });
+        let scratch = &mut vec![T::CANARY; if is_valid { nodes } else { 7 }];
+        assert_eq!(
+            normalise(lists.each_ref().map(|list| &list[..len]), &mut norm[..len], scratch).is_ok(),
+            is_valid || room == 0
+        );
+        assert!(is_valid || norm.iter().all(|weight| weight.same(T::CANARY)));
+        (lists, norm)
+    });
+    assert_eq!(ours.0, theirs.0);
+    assert_same_values(&ours.1, &theirs.1, &ends);
+    if is_valid { Outcome::Computed } else { Outcome::Refused }
 }

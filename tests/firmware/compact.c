@@ -58,9 +58,17 @@ static void sweep(const kl_graph *graph, size_t width, size_t stride) {
     report("edges", width);
     NOTE(kl_compact_softmax_f32, KL_PORTABLE, X(rows, width), Y(rows, width));
     NOTE(kl_compact_edge_softmax_f32, KL_PORTABLE, graph, X(NUM_EDGES, width), Y(NUM_EDGES, width));
-    for (kl_activation kind = KL_RELU; kind <= KL_TANH; kind++)
+    for (kl_activation kind = KL_RELU; kind <= KL_SOFTPLUS; kind++)
         NOTE(kl_compact_activate_f32, KL_PORTABLE, kind, 0.2f, X(rows, width), Y(rows, width));
+    for (kl_function function = KL_EXP; function <= KL_CLAMP; function++)
+        NOTE(kl_compact_unary_f32, KL_PORTABLE, function, 0, 0.5f, X(rows, width), Y(rows, width));
+    NOTE(kl_compact_log_softmax_f32, KL_PORTABLE, X(rows, width), Y(rows, width));
+    NOTE(kl_compact_layer_norm_f32, KL_PORTABLE, X(rows, width), w, w + 1, 1e-5f, Y(rows, width));
     report("activations", width);
+    uint32_t near[NUM_EDGES * 3];
+    NOTE(kl_compact_knn_f32, KL_FASTEST, X(NUM_EDGES, width), NULL, near,
+         KL_ROWS_MUT(f32, out, NUM_EDGES, 3));
+    REPORT_EXACT(near);
     for (kl_op op = KL_OP_ADD; op <= KL_OP_DIV; op++) {
         NOTE(kl_compact_binary_f32, KL_PORTABLE, op, X(rows, width), KL_ROWS(f32, w, 1, width),
              Y(rows, width));
@@ -69,6 +77,8 @@ static void sweep(const kl_graph *graph, size_t width, size_t stride) {
         NOTE(kl_compact_binary_f32, KL_PORTABLE, op, KL_ROWS(f32, w, 1, 1), X(rows, width),
              Y(rows, width));
     }
+    NOTE(kl_compact_extremum_f32, KL_PORTABLE, KL_REDUCE_MAX, X(rows, width), KL_ROWS(f32, w, 1, 1),
+         Y(rows, width));
     NOTE(kl_compact_axpy_f32, KL_PORTABLE, 0.3f, X(rows, width), Y(rows, width));
     NOTE(kl_compact_copy_f32, X(1, width), Y(rows, width));
     NOTE(kl_compact_copy_f32, X(rows, 1), Y(rows, width));
@@ -108,7 +118,6 @@ static void refusals(void) {
 static void run_all(void) {
     static const uint32_t specials[] = {0x7fc00000, 0xffc00000, 0x7f800000, 0xff800000, 0x80000000,
         0, 1};
-    static float before[KL_LEN(out)];
     kl_rng rng = seeded();
     const kl_graph graph = sample_graph();
     RANDOMIZE(&rng, x);
@@ -121,9 +130,14 @@ static void run_all(void) {
     memcpy(&w[0], &specials[2], 4);
     sweep(&graph, 11, 11);
     sweep(&graph, 18, STRIDE);
-    memcpy(before, out, sizeof out);
+    /* A Cortex-M0 has no room for a copy of `out`. */
+    digest = 0;
+    note();
+    const uint32_t before = digest;
     refusals();
-    CHECK(memcmp(before, out, sizeof out) == 0);
+    digest = 0;
+    note();
+    CHECK(digest == before);
 }
 
 int main(void) {

@@ -69,6 +69,9 @@ fn generated_cases_with_any_strides() {
         cases::activations::check,
         cases::training::check,
         cases::compact::check,
+        cases::layer_norm::check,
+        cases::neighbours::check,
+        cases::samplers::check,
     ];
     at_both_ends(|| {
         for (check, seed) in checks

@@ -95,6 +95,10 @@ fn scratch_macros_match() {
             (format!("KL_GRAPH_STORAGE_LEN(3 + 4, {n} + 0)"), Graph::storage_len(7, n)),
             (format!("KL_GRAPH_SCRATCH_LEN(0 + {n})"), Graph::scratch_len(n)),
             (format!("KL_GCN_NORM_SCRATCH_LEN(0 + {n})"), crate::gcn_norm_scratch_len(n)),
+            (
+                format!("KL_RADIUS_GRAPH_STORAGE_LEN(0 + {n}, 1 + 2)"),
+                crate::radius_graph_storage_len(n, 3),
+            ),
             (format!("KL_RANK_SCRATCH_LEN(0 + {n})"), crate::rank_scratch_len(n)),
             (format!("KL_RANK_FAST_SCRATCH_LEN(0 + {n})"), crate::rank_fast_scratch_len(n)),
             (format!("KL_SPEARMAN_SCRATCH_LEN(0 + {n})"), crate::spearman_scratch_len(n)),

@@ -113,7 +113,9 @@ fn functions<T: Real>(on: Option<Backend>) {
     let edges = fixture_graph("network");
     let graph = edges.graph();
     let softmaxes = [Function::Softmax(0), Function::Softmax(1), Function::EdgeSoftmax(&graph)];
-    let functions = activations(T::of(0.25)).map(Function::Activation).into_iter().chain(softmaxes);
+    // Softplus has fixtures of its own.
+    let functions =
+        activations(T::of(0.25)).into_iter().take(5).map(Function::Activation).chain(softmaxes);
     let cases = fixture::cases("network", "functions");
     assert_eq!((cases.len(), text(&cases[7]["name"])), (8, "edge_softmax"));
     for (function, case) in functions.zip(cases) {

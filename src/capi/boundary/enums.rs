@@ -4,7 +4,10 @@
 
 use super::{Detail, In, Status};
 use crate::spec::{Kind, Op, Share, Target};
-use crate::{Activation, Arithmetic, Backend, Indexing, NanRank, RankMethod, Reduce, Stack, View};
+use crate::{
+    Activation, Arithmetic, Backend, Extremum, Indexing, NanRank, RankMethod, Reduce, Stack, Unary,
+    View,
+};
 
 macro_rules! enums {
     ($($(#[$doc:meta])* $family:ident -> $type:ty { $($name:ident = $value:literal => $meaning:expr,)* })*) => {$(
@@ -93,6 +96,19 @@ enums! {
         KL_ELU = 0x902 => Activation::Elu(()),
         KL_SIGMOID = 0x903 => Activation::Sigmoid,
         KL_TANH = 0x904 => Activation::Tanh,
+        KL_GELU = 0x905 => Activation::Gelu,
+        KL_GELU_TANH = 0x906 => Activation::GeluTanh,
+        KL_SILU = 0x907 => Activation::Silu,
+        KL_SOFTPLUS = 0x908 => Activation::Softplus,
+    }
+    /// A function of each element that is no activation.
+    kl_function -> Unary<()> {
+        KL_EXP = 0xb00 => Unary::Exp,
+        KL_LOG = 0xb01 => Unary::Log,
+        KL_SQRT = 0xb02 => Unary::Sqrt,
+        KL_RSQRT = 0xb03 => Unary::Rsqrt,
+        KL_ABS = 0xb04 => Unary::Abs,
+        KL_CLAMP = 0xb05 => Unary::Clamp((), ()),
     }
     /// The loops of a compact call. The portable ones give the same bits on every core and host.
     kl_loops -> Backend {
@@ -143,6 +159,15 @@ impl kl_op {
 }
 
 impl kl_reduce {
+    #[inline(always)]
+    pub fn extremum(self) -> Result<Extremum, Detail> {
+        match self.decode("which")? {
+            Reduce::Min => Ok(Extremum::Min),
+            Reduce::Max => Ok(Extremum::Max),
+            _ => Err(bad_enum("which", self.0)),
+        }
+    }
+
     /// For a call that may have winning edges.
     #[inline(always)]
     pub fn with_arg(self, has_arg: bool) -> Result<Reduce, Detail> {
@@ -175,6 +200,24 @@ impl kl_activation {
             Activation::Elu(()) => Activation::Elu(parameter),
             Activation::Sigmoid => Activation::Sigmoid,
             Activation::Tanh => Activation::Tanh,
+            Activation::Gelu => Activation::Gelu,
+            Activation::GeluTanh => Activation::GeluTanh,
+            Activation::Silu => Activation::Silu,
+            Activation::Softplus => Activation::Softplus,
+        })
+    }
+}
+
+impl kl_function {
+    #[inline(always)]
+    pub fn with<T>(self, low: T, high: T) -> Result<Unary<T>, Detail> {
+        Ok(match self.decode("function")? {
+            Unary::Exp => Unary::Exp,
+            Unary::Log => Unary::Log,
+            Unary::Sqrt => Unary::Sqrt,
+            Unary::Rsqrt => Unary::Rsqrt,
+            Unary::Abs => Unary::Abs,
+            Unary::Clamp(..) => Unary::Clamp(low, high),
         })
     }
 }

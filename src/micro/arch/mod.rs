@@ -93,7 +93,7 @@ pub enum Cache {
 /// Evaluates `$body` in a function of its own that may use the instructions of `$simd`.
 macro_rules! enter {
     ($simd:expr, $body:expr $(,)?) => {
-        $crate::micro::arch::Isa::enter(
+        $crate::micro::parts::Isa::enter(
             $simd,
             #[inline(always)]
             move || $body,

@@ -3,6 +3,7 @@
 use super::map::{Formula, Map};
 use crate::micro::parts::*;
 use crate::spec::Op;
+use crate::{Extremum, Unary};
 
 impl<T: Lanes> Map<T, 3> for Op {
     #[inline(always)]
@@ -34,20 +35,6 @@ impl<T: Lanes> Map<T, 2> for AddScaled<T> {
     }
 }
 
-/// A running maximum, or with a sign of −0 a running minimum.
-#[derive(Clone, Copy)]
-pub struct KeepExtreme<T>(pub T);
-
-impl<T: Lanes> Map<T, 2> for KeepExtreme<T> {
-    const UPDATES: bool = true;
-
-    #[inline(always)]
-    fn apply<S: Isa>(self, _: S, [best, x]: &mut [Vector<T, S>; 2]) {
-        let sign = x.all(self.0);
-        *best = (*best ^ sign).max_then(*x ^ sign) ^ sign;
-    }
-}
-
 #[derive(Clone, Copy)]
 pub struct InverseSqrt;
 
@@ -69,5 +56,31 @@ impl<T: Lanes> Map<T, 1> for DivideBy<T> {
     #[inline(always)]
     fn apply<S: Isa>(self, _: S, [x]: &mut [Vector<T, S>; 1]) {
         *x = *x / x.all(self.0);
+    }
+}
+
+impl<T: Lanes> Map<T, 3> for Extremum {
+    #[inline(always)]
+    fn apply<S: Isa>(self, _: S, [out, lhs, rhs]: &mut [Vector<T, S>; 3]) {
+        let sign = lhs.all(if self == Self::Min { -T::ZERO } else { T::ZERO });
+        *out = (*lhs ^ sign).max_then(*rhs ^ sign) ^ sign;
+    }
+}
+
+impl<T: Lanes> Map<T, 2> for Unary<T> {
+    fn fuses(self) -> bool {
+        matches!(self, Self::Exp | Self::Log)
+    }
+
+    #[inline(always)]
+    fn apply<S: Isa>(self, simd: S, [out, x]: &mut [Vector<T, S>; 2]) {
+        *out = match self {
+            Self::Exp => exp_of_any(simd, *x),
+            Self::Log => log(simd, *x),
+            Self::Sqrt => x.sqrt(),
+            Self::Rsqrt => x.all(T::ONE) / x.sqrt(),
+            Self::Abs => x.abs(),
+            Self::Clamp(low, high) => x.clamp(low, high),
+        };
     }
 }

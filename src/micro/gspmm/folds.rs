@@ -27,14 +27,20 @@ impl Nodes<'_> {
 }
 
 impl<T: Lanes> FloatAggregation<T> {
-    /// Writes each node's weighted sum of one feature, which is a sparse matrix times a vector.
+    /// Writes each node's weighted sum of one feature, which is a sparse matrix times a vector. Returns
+    /// false, having done nothing, for any other work or if the weights are out of order.
     ///
     /// # Safety
     /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
-    /// - The left operand has `sources` for indices, and the right one none.
     #[inline(never)]
-    pub unsafe fn weigh_scalars(&self, nodes: Nodes, sources: *const u32) {
-        let Some((&(mut position), ends)) = nodes.indptr.split_first() else { return };
+    pub unsafe fn weigh_scalars(&self, nodes: Nodes) -> bool {
+        let is_product =
+            self.op == Op::Mul && self.reduce.sums() && self.rhs.indices == Indices::POSITIONS;
+        let (true, Some(sources), Some((&(mut position), ends))) =
+            (is_product, self.lhs.indices.array(), nodes.indptr.split_first())
+        else {
+            return false;
+        };
         let (x, mut out) = (self.lhs.rows, self.out.skip(nodes.first));
         let mut weights = self.rhs.rows.skip(position as usize);
         // SAFETY: `weights` and `out` keep in step with the positions and the nodes.
@@ -49,6 +55,7 @@ impl<T: Lanes> FloatAggregation<T> {
                 out = out.skip(1);
             }
         }
+        true
     }
 
     /// Writes `K` results of each node from `column` on, without dividing a mean. Without `GENERAL`

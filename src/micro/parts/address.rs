@@ -54,6 +54,17 @@ pub struct Matrix<T> {
 }
 
 impl<T> Matrix<T> {
+    /// Of contiguous rows.
+    #[inline(always)]
+    pub fn from_rows(rows: Line<T>) -> Self {
+        Self { first: rows.first, steps: [rows.step, 1] }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> Line<T> {
+        Line::new(Line::new(self.first, self.steps[0]).at(row), self.steps[1])
+    }
+
     /// The part from this row and column on.
     #[inline(always)]
     pub fn from(self, row: usize, column: usize) -> Self {

@@ -3,8 +3,8 @@
 mod address;
 mod combine;
 mod edges;
-mod exp;
 mod features;
+mod functions;
 mod groups;
 mod lanes;
 mod long_sum;
@@ -17,5 +17,5 @@ mod vector;
 mod walk;
 
 pub use super::arch::*;
-pub use {address::*, combine::*, edges::*, exp::*, features::*, groups::*, lanes::*};
+pub use {address::*, combine::*, edges::*, features::*, functions::*, groups::*, lanes::*};
 pub use {long_sum::*, pairs::*, pieces::*, precision::*, unroll::*, vector::*, walk::*};

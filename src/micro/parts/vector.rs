@@ -245,6 +245,13 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         self.with(T::abs_lanes(self.simd, self.register))
     }
 
+    /// NaN stays.
+    #[inline(always)]
+    pub fn clamp(self, low: T, high: T) -> Self {
+        let raised = self.lt(self.all(low)).select(self.all(low), self);
+        self.all(high).lt(raised).select(self.all(high), raised)
+    }
+
     #[inline(always)]
     pub fn sqrt(self) -> Self {
         self.with(T::sqrt_lanes(self.simd, self.register))

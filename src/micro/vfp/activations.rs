@@ -40,6 +40,7 @@ macro_rules! run {
 
 /// # Safety
 /// - Both lines have `len` elements, at least one, and `to` is writable. `T` is `f32`.
+/// - The activation is one of the first five.
 #[inline(never)]
 pub unsafe fn activate<T: Lanes>(
     activation: Activation<T>,
@@ -53,7 +54,7 @@ pub unsafe fn activate<T: Lanes>(
         Activation::LeakyRelu(slope) => (1, slope),
         Activation::Elu(alpha) => (2, alpha),
         Activation::Sigmoid => (3, T::ZERO),
-        Activation::Tanh => (4, T::ZERO),
+        _ => (4, T::ZERO),
     };
     // SAFETY: the loop covers those elements, and restores the other registers that it uses.
     unsafe { run!(".set SOFTMAX, 0", kind, parameter, from, to, len) };

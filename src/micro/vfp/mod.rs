@@ -142,6 +142,27 @@ impl Core for Vfp {
     }
 
     #[inline(always)]
+    unsafe fn distances<T: Lanes>(
+        self,
+        query: *const T,
+        points: Line<T>,
+        [count, width]: [usize; 2],
+        to: *mut T,
+    ) -> bool {
+        if const { T::IS_SINGLE } {
+            // SAFETY: the loop covers just those rows and results, and restores the other registers.
+            unsafe {
+                call!(
+                    include_str!("distances.s");
+                    inout("r0") to => _, in("r1") query, in("r2") points.first, in("r3") count,
+                    in("r12") points.in_bytes().step, in("lr") width
+                )
+            }
+        }
+        T::IS_SINGLE
+    }
+
+    #[inline(always)]
     unsafe fn fold<T: Lanes>(
         self,
         job: &FloatAggregation<T>,

@@ -1,14 +1,14 @@
 //! Maps, copies, and picked rows.
 
 use crate::error::check_len;
-use crate::micro::elementwise::{AddScaled, KeepExtreme, Map, Panel, copy_panel, copy_words};
+use crate::micro::elementwise::{AddScaled, Map, Panel, copy_panel, copy_words};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::Machine;
 use crate::spec::Op;
 use crate::spec::compact::{check_broadcasts, check_picks, check_shape};
 use crate::view::{Rows, RowsMut};
-use crate::{Activation, Backend, Error, Reduce, spec};
+use crate::{Backend, Error, Extremum, Reduce};
 
 /// The loops over the first operand, which must not be empty, and to which the others broadcast.
 /// Without `BROADCASTS` all have one shape. Rows without gaps make one run.
@@ -53,24 +53,24 @@ pub(super) unsafe fn map<const N: usize, const BROADCASTS: bool>(
 }
 
 #[inline(always)]
-pub fn activate(
+pub fn unary(
     backend: Backend,
-    activation: Activation<f32>,
+    function: impl Map<f32, 2>,
     x: Option<Rows<f32>>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
     let (out, x) = (out.as_rows(), x.unwrap_or(out.as_rows()));
-    spec::activations::check_parameter(activation)?;
+
     check_shape("out", x.shape(), out.shape())?;
     // SAFETY: the shapes are equal, and `out` is mutable.
-    unsafe { map::<2, false>(backend, activation, [out, x]) };
+    unsafe { map::<2, false>(backend, function, [out, x]) };
     Ok(())
 }
 
 #[inline(always)]
 pub fn binary(
     backend: Backend,
-    op: Op,
+    op: impl Map<f32, 3>,
     lhs: Option<Rows<f32>>,
     rhs: Option<Rows<f32>>,
     out: RowsMut<f32>,
@@ -136,8 +136,8 @@ pub fn scatter(
     check_len("counts", rows, counts.len())?;
     check_picks([rows, width], index, ("x", x.shape()))?;
     let backend = Machine::of::<f32>(backend).for_width(width).backend;
-    let (run, sign) =
-        (Axis { len: width, strides: [1; 2] }, if reduce == Reduce::Min { -0.0 } else { 0.0 });
+    let run = Axis { len: width, strides: [1; 2] };
+    let extremum = if reduce == Reduce::Min { Extremum::Min } else { Extremum::Max };
     for (row, &node) in index.iter().enumerate() {
         let (from, to) = (x.line().at(row), out.as_rows().line().at(node as usize));
         let Some(count) = counts.get_mut(node as usize) else { continue };
@@ -151,8 +151,7 @@ pub fn scatter(
             } else if reduce.sums() {
                 on_core!(backend, |core| core.map(Op::Add, &Panel::row([to, to, from], width)));
             } else {
-                on_core!(backend, |core| core
-                    .map(KeepExtreme(sign), &Panel::row([to, from], width)));
+                on_core!(backend, |core| core.map(extremum, &Panel::row([to, to, from], width)));
             }
         }
     }

@@ -1,14 +1,17 @@
-//! Softmax over rows or in-edges, and reductions within rows.
+//! Softmax over rows or in-edges, and normalisation and reductions within rows.
 
 use super::elementwise::map;
+use crate::error::check_len;
 use crate::micro::elementwise::DivideBy;
 use crate::micro::gemv::MatVec;
 use crate::micro::parts::*;
 use crate::micro::reduce::{Winners, greatest};
-use crate::micro::softmax::Exp;
-use crate::plan::MatVecPlan;
+use crate::micro::softmax::{Exp, LogSoftmax};
+use crate::plan::{Machine, MatVecPlan};
+use crate::run::layer_norm::lanes;
 use crate::run::softmax::{for_each_group, normalise_groups};
 use crate::spec::compact::{check_shape, group_width};
+use crate::spec::elementwise::check_not_negative;
 use crate::target::HAS_ROOM;
 use crate::view::{Rows, RowsMut};
 use crate::{Backend, Error, Graph, Reduce};
@@ -60,6 +63,56 @@ pub fn softmax(
             },
         )
     }
+}
+
+#[inline(always)]
+pub fn log_softmax(backend: Backend, x: Option<Rows<f32>>, out: RowsMut<f32>) -> Result<(), Error> {
+    let (out, x) = (out.as_rows(), x.unwrap_or(out.as_rows()));
+    check_shape("out", x.shape(), out.shape())?;
+    let ([rows, len], [to, from]) = (x.shape(), [out.line(), x.line()]);
+    let members =
+        &Members { indptr: &[], len, indices: Indices::POSITIONS, steps: [1; 2], adjoin: true };
+    let others = &walk_of(Axis { len: rows, strides: [to.step, from.step] });
+    if !out.is_empty() {
+        // SAFETY: the members and the walk are the two axes of both, and `out` is mutable.
+        unsafe { for_each_group(backend, LogSoftmax([to.first, from.first]), members, others) };
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub fn layer_norm(
+    backend: Backend,
+    x: Option<Rows<f32>>,
+    [weight, bias]: [Option<&[f32]>; 2],
+    epsilon: f32,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    let (out, x) = (out.as_rows(), x.unwrap_or(out.as_rows()));
+    let ([rows, len], [to, from]) = (x.shape(), [out.line(), x.line()]);
+    check_shape("out", x.shape(), out.shape())?;
+    check_len("weight", len, weight.map_or(len, <[f32]>::len))?;
+    check_len("bias", len, bias.map_or(len, <[f32]>::len))?;
+    check_not_negative("epsilon", epsilon)?;
+    let lane = Axis { len, strides: [1, 1, weight.is_some().into(), bias.is_some().into()] };
+    let [weight, bias] =
+        [weight.unwrap_or(&[1.0]), bias.unwrap_or(&[-0.0])].map(|all| all.as_ptr().cast_mut());
+    let (rows, backend) = (
+        Axis { len: rows, strides: [to.step, from.step, 0, 0] },
+        Machine::of::<f32>(backend).for_width(len).backend,
+    );
+    if len > 0 {
+        // SAFETY: each has the lane, or repeats one element, and `out` is mutable.
+        unsafe {
+            lanes::<f32, false>(
+                backend,
+                [to.first, from.first, weight, bias],
+                [&lane, &rows],
+                epsilon,
+            )
+        };
+    }
+    Ok(())
 }
 
 #[inline(always)]

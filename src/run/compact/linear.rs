@@ -29,10 +29,10 @@ pub fn linear(
         rows,
         depth,
         columns,
-        a: matrix(x.line()),
-        b: matrix(Line::new(weights.as_ptr(), columns as isize)),
-        old: matrix(bias.map_or(Line::NONE, |bias| Line::new(bias.as_ptr(), 0))),
-        c: matrix(out.line()),
+        a: Matrix::from_rows(x.line()),
+        b: Matrix::from_rows(Line::new(weights.as_ptr(), columns as isize)),
+        old: Matrix::from_rows(bias.map_or(Line::NONE, |bias| Line::new(bias.as_ptr(), 0))),
+        c: Matrix::from_rows(out.line()),
         finish: if bias.is_some() { Scaled::ADD } else { Scaled::WRITE },
     };
 
@@ -75,7 +75,10 @@ pub fn pool(
             };
             MatVec::at(backend, [from.first, &one], to.first, plan, Scaled::WRITE).run(backend);
         } else {
-            let (a, c) = (Matrix { first: (&raw const one).cast_mut(), steps: [0; 2] }, matrix(to));
+            let (a, c) = (
+                Matrix { first: (&raw const one).cast_mut(), steps: [0; 2] },
+                Matrix::from_rows(to),
+            );
             multiply(
                 backend,
                 &MatMul {
@@ -83,7 +86,7 @@ pub fn pool(
                     depth: rows,
                     columns: width,
                     a,
-                    b: matrix(from),
+                    b: Matrix::from_rows(from),
                     old: c,
                     c,
                     finish: Scaled::WRITE,
@@ -97,11 +100,6 @@ pub fn pool(
         }
     }
     Ok(())
-}
-
-#[inline(always)]
-fn matrix(rows: Line<f32>) -> Matrix<f32> {
-    Matrix { first: rows.first, steps: [rows.step, 1] }
 }
 
 /// # Safety

@@ -6,8 +6,9 @@ mod elementwise;
 mod graph;
 mod groups;
 mod linear;
+mod neighbours;
 
-pub use {edge_list::*, elementwise::*, graph::*, groups::*, linear::*};
+pub use {edge_list::*, elementwise::*, graph::*, groups::*, linear::*, neighbours::*};
 
 use crate::micro::parts::*;
 use crate::view::{Rows, RowsMut};

@@ -125,14 +125,8 @@ unsafe fn fold<T: Lanes, const GENERAL: bool>(
     let is_usual = !GENERAL || (adjoins && strides[RHS] == 0 && job.arg.first.is_null());
     // SAFETY: each loop is chosen for the strides that it needs, and stays within the columns.
     unsafe {
-        if HAS_FPU
-            && run.len == 1
-            && job.op == Op::Mul
-            && job.reduce.sums()
-            && job.rhs.indices == Indices::POSITIONS
-            && let Some(sources) = job.lhs.indices.array()
-        {
-            return job.weigh_scalars(nodes, sources);
+        if HAS_FPU && run.len == 1 && job.weigh_scalars(nodes) {
+            return;
         }
         if is_usual && ScalarCore.fold(job, nodes, run.len) {
             return;

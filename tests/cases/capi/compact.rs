@@ -2,13 +2,16 @@
 //! they overlap or cannot exist.
 
 use std::collections::HashSet;
+use std::mem::discriminant;
 use std::ptr::null;
 
-use kernlet::{Activation, Backend};
+use kernlet::{Activation, Backend, Reduce};
 
 use super::c;
-use crate::cases::compact::{ARITHMETIC, Case, Function, lens};
+use crate::cases::activations::activations;
+use crate::cases::compact::{Case, Function, lens};
 use crate::cases::compare::assert_same_values;
+use crate::cases::elementwise::{OPS, functions};
 use crate::cases::{Element, Outcome, Source, Tensor};
 
 /// `kl_rows_f32` and `kl_rows_mut_f32`.
@@ -69,13 +72,16 @@ impl Arena {
 }
 
 fn activation_code(activation: Activation<f32>) -> (i32, f32) {
-    match activation {
-        Activation::Relu => (0x900, f32::NAN),
-        Activation::LeakyRelu(slope) => (0x901, slope),
-        Activation::Elu(alpha) => (0x902, alpha),
-        Activation::Sigmoid => (0x903, f32::NAN),
-        _ => (0x904, f32::NAN),
-    }
+    let parameter = match activation {
+        Activation::LeakyRelu(factor) | Activation::Elu(factor) => factor,
+        _ => f32::NAN,
+    };
+    (0x900 + number_of(activation, &activations(parameter)), parameter)
+}
+
+/// The place of the same variant.
+fn number_of<T>(value: T, all: &[T]) -> i32 {
+    all.iter().position(|each| discriminant(each) == discriminant(&value)).unwrap() as i32
 }
 
 /// C takes the lengths of plain arrays from the matrices, so only these cases can be put to it.
@@ -90,6 +96,7 @@ fn has_whole_arrays(case: &Case) -> bool {
             case.other.as_ref().is_none_or(|all| all.shape[0] == case.edges.src.len())
         }
         Function::SumEdges(_) => src.len() == dst.len() && holds(&case.other, src.len()),
+        Function::LayerNorm(_) => holds(&case.other, out[1]) && holds(&case.bias, out[1]),
         Function::Gather => src.len() == out[0],
         Function::Scatter(_) => dst.len() == x[0],
         _ => true,
@@ -151,7 +158,7 @@ pub fn check(source: &mut Source) -> Outcome {
         }
         _ => {}
     }
-    let is_shared = matches!(case.function, Softmax | EdgeSoftmax | Activate(_) | Binary(_));
+    let is_shared = case.function.works_in_place();
     let mut apart = vec![x.filter(|&x| !(is_shared && x == out)), other, bias];
     apart.extend(match case.function {
         Aggregate(_) | EdgeSoftmax => vec![Some(indptr), Some(sources), ids],
@@ -160,7 +167,7 @@ pub fn check(source: &mut Source) -> Outcome {
         Scatter(_) => vec![Some(dst), Some(counts)],
         _ => vec![],
     });
-    if is_shared && other == Some(out) {
+    if matches!(case.function, Binary(_) | Extremum(_)) && other == Some(out) {
         apart[1] = None;
     }
     let is_sound = is_sound && !apart.iter().flatten().any(|input| input.meets(&out));
@@ -179,18 +186,8 @@ pub fn check(source: &mut Source) -> Outcome {
     let [weights, bias] =
         [other, bias].map(|array| array.map_or(null(), |array| array.data.cast_const()));
     let (x, to) = (&raw const lhs, (&raw const out).wrapping_byte_add(skew));
-    let code = |reduce| {
-        0x200
-            + [
-                kernlet::Reduce::Sum,
-                kernlet::Reduce::Mean,
-                kernlet::Reduce::Min,
-                kernlet::Reduce::Max,
-            ]
-            .iter()
-            .position(|&each| each == reduce)
-            .unwrap() as i32
-    };
+    let code =
+        |reduce| 0x200 + number_of(reduce, &[Reduce::Sum, Reduce::Mean, Reduce::Min, Reduce::Max]);
     let status = match case.function {
         Linear(then @ (None | Some(Activation::Relu))) => {
             c!(compact_linear_f32(loops, x, weights, bias, i32::from(then.is_some()), to))
@@ -227,11 +224,37 @@ pub fn check(source: &mut Source) -> Outcome {
             c!(compact_activate_f32(loops, kind, parameter, x, to))
         }
         Binary(op) => {
-            let op = 0x100 + ARITHMETIC.iter().position(|&each| each == op).unwrap() as i32;
+            let op = 0x100 + number_of(op, &OPS);
             c!(compact_binary_f32(loops, op, x, &raw const rhs, to))
         }
         Axpy(alpha) => c!(compact_axpy_f32(loops, alpha, x, to)),
         Copy => c!(compact_copy_f32(x, to)),
+        Unary(kind) => {
+            let high = if let kernlet::Unary::Clamp(_, high) = kind { high } else { f32::NAN };
+            c!(compact_unary_f32(
+                loops,
+                0xb00 + number_of(kind, &functions(0.0, 0.0)),
+                0f32,
+                high,
+                x,
+                to
+            ))
+        }
+        Extremum(which) => {
+            c!(compact_extremum_f32(loops, code(which.into()), x, &raw const rhs, to))
+        }
+        LogSoftmax => c!(compact_log_softmax_f32(loops, x, to)),
+        LayerNorm(epsilon) => c!(compact_layer_norm_f32(loops, x, weights, bias, epsilon, to)),
+        Knn => {
+            let (mut neighbours, queries) =
+                (vec![7u32; places.len()], other.map_or(null(), |_| &raw const rhs));
+            let status = c!(compact_knn_f32(loops, x, queries, neighbours.as_mut_ptr(), to));
+            assert_eq!(
+                neighbours,
+                if is_valid { case.neighbours() } else { vec![7; places.len()] }
+            );
+            status
+        }
     };
     let label = (case.function, status, lhs, other, out);
     assert_eq!(status == 0, is_valid, "{label:?}");

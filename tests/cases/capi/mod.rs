@@ -6,6 +6,7 @@ mod arena;
 mod compact;
 mod dense;
 mod graph;
+mod layers;
 mod network;
 
 use arena::Call;
@@ -51,9 +52,21 @@ pub fn check(source: &mut Source) -> Outcome {
         return compact::check(source);
     }
     let cases = if source.flag() {
-        [graph::cases::<f64>(), dense::cases::<f64>(), network::cases::<f64>()].concat()
+        [
+            graph::cases::<f64>(),
+            dense::cases::<f64>(),
+            network::cases::<f64>(),
+            layers::cases::<f64>(),
+        ]
+        .concat()
     } else {
-        [graph::cases::<f32>(), dense::cases::<f32>(), network::cases::<f32>()].concat()
+        [
+            graph::cases::<f32>(),
+            dense::cases::<f32>(),
+            network::cases::<f32>(),
+            layers::cases::<f32>(),
+        ]
+        .concat()
     };
     source.pick(&cases)(Call::new(source))
 }

@@ -286,7 +286,7 @@ fn functions<T: Real>(mut call: Call) -> Outcome {
         (call.source.below(3), call.source.flag(), call.source.flag());
     let on_graph = (family == 2).then(|| graph(&mut call));
     let (kind, which) =
-        if family == 0 { call.choice(&[0x900, 0x901, 0x902, 0x903, 0x904]) } else { (0, 0) };
+        if family == 0 { call.choice(&Vec::from_iter(0x900..=0x908)) } else { (0, 0) };
     let (axis, slope) = (call.source.below(2), T::of(0.25));
     let shape = [on_graph.as_ref().map_or(3, |(edges, _)| edges.src.len()), call.length()];
     let [y, x] =
