@@ -461,6 +461,13 @@ typedef struct kl_rows_mut_f32 {
     size_t rows, width, stride;
 } kl_rows_mut_f32;
 
+/** An input, an output or the arena of a compiled model. */
+typedef struct kl_array {
+    const void *data;
+    size_t words; /**< Of 32 bits. */
+    size_t shape; /**< Unless it is 0, an output may be exactly an input that has the same. */
+} kl_array;
+
 #ifndef __cplusplus
 /** Rows without gaps, which last to the end of the block. `width` is evaluated twice. C++ has kl::rows
  * and kl::rows_mut instead. */
@@ -563,6 +570,16 @@ enum {
     KL_RSQRT = 0xb03,
     KL_ABS = 0xb04,
     KL_CLAMP = 0xb05,
+};
+
+/** A comparison, which gives 1 or 0. KL_MASK gives lhs, or 0 where rhs is 0. */
+typedef int32_t kl_logic;
+enum {
+    KL_EQUAL = 0xc00,
+    KL_NOT_EQUAL = 0xc01,
+    KL_LESS = 0xc02,
+    KL_AT_MOST = 0xc03,
+    KL_MASK = 0xc04,
 };
 
 /** The loops of a compact call. The portable ones give the same bits on every core and host. */
@@ -739,17 +756,17 @@ kl_status kl_compact_aggregate_f32_detailed(kl_loops loops, const kl_graph *grap
 /** out[v] = own x[v] + the sum of weights[k] x[src[k]] over the edges k with dst[k] == v. The
  * lists may be in any order, and need no kl_graph.
  * @param src,dst (num_edges).
- * @param weights (num_edges), or NULL for ones.
+ * @param weights,heads As in kl_compact_aggregate_f32.
  * @param x (rows, width).
  * @param out The shape of x, or if own is 0, any rows of its width. */
 kl_status kl_compact_sum_edges_f32(kl_loops loops, size_t num_edges, const uint32_t *src,
-                                   const uint32_t *dst, const float *weights, float own,
-                                   const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
+                                   const uint32_t *dst, const float *weights, size_t heads,
+                                   float own, const kl_rows_f32 *x, const kl_rows_mut_f32 *out);
 /** @copydoc kl_compact_sum_edges_f32 */
 kl_status kl_compact_sum_edges_f32_detailed(kl_loops loops, size_t num_edges, const uint32_t *src,
-                                            const uint32_t *dst, const float *weights, float own,
-                                            const kl_rows_f32 *x, const kl_rows_mut_f32 *out,
-                                            kl_detail *detail);
+                                            const uint32_t *dst, const float *weights, size_t heads,
+                                            float own, const kl_rows_f32 *x,
+                                            const kl_rows_mut_f32 *out, kl_detail *detail);
 
 /** Reduces all rows to one, which is 0 without any.
  * @param x (rows, width).
@@ -784,8 +801,9 @@ kl_status kl_compact_gather_f32_detailed(const kl_rows_f32 *x, const uint32_t *i
  * time. Call kl_compact_finish_scatter_f32 after the last.
  * @param x (count, width).
  * @param index (count).
- * @param counts (nodes), how many rows each has had. Zero it before the first tile.
- * @param out (nodes, width). Before the first tile it may hold anything. */
+ * @param counts (nodes), how many rows each has had. Zero it before the first tile. With NULL,
+ * the rows of out take part as they are, and a mean is a sum.
+ * @param out (nodes, width). With counts, it may hold anything before the first tile. */
 kl_status kl_compact_scatter_f32(kl_loops loops, kl_reduce reduce, const kl_rows_f32 *x,
                                  const uint32_t *index, uint32_t *counts,
                                  const kl_rows_mut_f32 *out);
@@ -873,6 +891,15 @@ kl_status kl_compact_extremum_f32_detailed(kl_loops loops, kl_reduce which, cons
                                            const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out,
                                            kl_detail *detail);
 
+/** Compares or masks.
+ * @param lhs,rhs,out As in kl_compact_binary_f32. */
+kl_status kl_compact_logic_f32(kl_loops loops, kl_logic op, const kl_rows_f32 *lhs,
+                               const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_logic_f32 */
+kl_status kl_compact_logic_f32_detailed(kl_loops loops, kl_logic op, const kl_rows_f32 *lhs,
+                                        const kl_rows_f32 *rhs, const kl_rows_mut_f32 *out,
+                                        kl_detail *detail);
+
 /** The logarithm of the softmax of each row.
  * @param x,out One shape. They may be the same. */
 kl_status kl_compact_log_softmax_f32(kl_loops loops, const kl_rows_f32 *x,
@@ -901,6 +928,84 @@ kl_status kl_compact_knn_f32(kl_loops loops, const kl_rows_f32 *points, const kl
 kl_status kl_compact_knn_f32_detailed(kl_loops loops, const kl_rows_f32 *points,
                                       const kl_rows_f32 *queries, uint32_t *neighbours,
                                       const kl_rows_mut_f32 *distances, kl_detail *detail);
+
+/* ---- The compact tier's lists of indices, and the checks of a compiled model ---------------- */
+
+/** Checks all the memory of a model before its first step: no array with elements is NULL or
+ * misaligned, and none that is written meets another.
+ * @param arrays (count), the written ones first. */
+kl_status kl_compact_check_arrays(size_t count, size_t written, const kl_array *arrays);
+/** @copydoc kl_compact_check_arrays */
+kl_status kl_compact_check_arrays_detailed(size_t count, size_t written, const kl_array *arrays,
+                                           kl_detail *detail);
+
+/** Refuses an index that is not below bound.
+ * @param indices (len). */
+kl_status kl_compact_check_indices(size_t len, const uint32_t *indices, size_t bound);
+/** @copydoc kl_compact_check_indices */
+kl_status kl_compact_check_indices_detailed(size_t len, const uint32_t *indices, size_t bound,
+                                            kl_detail *detail);
+
+/** out[k] = (first + k) / repeats, rounded down.
+ * @param out (len). */
+kl_status kl_compact_count_up(size_t first, size_t repeats, size_t len, uint32_t *out);
+/** @copydoc kl_compact_count_up */
+kl_status kl_compact_count_up_detailed(size_t first, size_t repeats, size_t len, uint32_t *out,
+                                       kl_detail *detail);
+
+/** Lists the positions of the elements that are not 0.
+ * @param x,out (len).
+ * @param out_len One value, for their number. */
+kl_status kl_compact_nonzero_f32(size_t len, const float *x, uint32_t *out, size_t *out_len);
+/** @copydoc kl_compact_nonzero_f32 */
+kl_status kl_compact_nonzero_f32_detailed(size_t len, const float *x, uint32_t *out,
+                                          size_t *out_len, kl_detail *detail);
+
+/** out[k] = x[index[k]].
+ * @param x (len).
+ * @param index,out (count). */
+kl_status kl_compact_gather_indices(size_t len, const uint32_t *x, size_t count,
+                                    const uint32_t *index, uint32_t *out);
+/** @copydoc kl_compact_gather_indices */
+kl_status kl_compact_gather_indices_detailed(size_t len, const uint32_t *x, size_t count,
+                                             const uint32_t *index, uint32_t *out,
+                                             kl_detail *detail);
+
+/** out[i][k] = x[i][columns[k]].
+ * @param x (rows, width).
+ * @param columns (count).
+ * @param out (rows, count). */
+kl_status kl_compact_gather_columns_f32(const kl_rows_f32 *x, const uint32_t *columns,
+                                        const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_gather_columns_f32 */
+kl_status kl_compact_gather_columns_f32_detailed(const kl_rows_f32 *x, const uint32_t *columns,
+                                                 const kl_rows_mut_f32 *out, kl_detail *detail);
+
+/** out[index[k]] = x[k]. Of several rows with one index, the last stays.
+ * @param x (count, width).
+ * @param index (count).
+ * @param out (rows, width). */
+kl_status kl_compact_put_f32(const kl_rows_f32 *x, const uint32_t *index,
+                             const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_put_f32 */
+kl_status kl_compact_put_f32_detailed(const kl_rows_f32 *x, const uint32_t *index,
+                                      const kl_rows_mut_f32 *out, kl_detail *detail);
+
+/** Converts to the nearest floats.
+ * @param x The shape of out, without gaps.
+ * @param out Any shape. */
+kl_status kl_compact_from_indices_f32(const uint32_t *x, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_from_indices_f32 */
+kl_status kl_compact_from_indices_f32_detailed(const uint32_t *x, const kl_rows_mut_f32 *out,
+                                               kl_detail *detail);
+
+/** Rounds towards 0. NaN, and what does not fit, gives UINT32_MAX.
+ * @param x Any shape.
+ * @param out The shape of x, without gaps. */
+kl_status kl_compact_to_indices_f32(const kl_rows_f32 *x, uint32_t *out);
+/** @copydoc kl_compact_to_indices_f32 */
+kl_status kl_compact_to_indices_f32_detailed(const kl_rows_f32 *x, uint32_t *out,
+                                             kl_detail *detail);
 
 /* ---- Element by element --------------------------------------------------------------------- */
 

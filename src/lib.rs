@@ -55,7 +55,7 @@ pub use ops::top_k::*;
 pub use ops::training::*;
 pub use rng::Rng;
 pub use spec::activations::Activation;
-pub use spec::elementwise::{Arithmetic, Unary};
+pub use spec::elementwise::{Arithmetic, Logic, Unary};
 pub use spec::gradients::{Grad, Reduced};
 pub use spec::gsddmm::{EdgeOp, On};
 pub use spec::gspmm::Message;

@@ -1,7 +1,7 @@
 //! The compact tier on each backend, at the size of a molecule and of a small mesh.
 
 use kernlet::compact::*;
-use kernlet::{Activation, Arithmetic, Backend, Error, Reduce};
+use kernlet::{Activation, Arithmetic, Backend, Error, Logic, Reduce};
 
 use crate::common::Race;
 use crate::common::inputs::{Array, Edges};
@@ -35,7 +35,7 @@ pub fn run() {
         time("gather", [count, width], &|on, _, out| gather(on, x, &src, out));
         time("scatter", like_x, &|on, counts, mut out| {
             counts.fill(0);
-            scatter(on, Reduce::Max, rows(count, width), &dst, counts, out.reborrow())?;
+            scatter(on, Reduce::Max, rows(count, width), &dst, Some(counts), out.reborrow())?;
             finish_scatter(Reduce::Max, counts, out)
         });
         time("softmax", like_x, &|on, _, out| softmax(on, Some(x), out));
@@ -45,6 +45,18 @@ pub fn run() {
         time("activate", like_x, &|on, _, out| activate(on, Activation::Tanh, Some(x), out));
         time("binary", like_x, &|on, _, out| {
             binary(on, Arithmetic::Mul, Some(x), Some(rows(1, width)), out)
+        });
+        time("logic", like_x, &|on, _, out| {
+            logic(on, Logic::Mask, Some(x), Some(rows(nodes, 1)), out)
+        });
+        time("put", like_x, &|on, _, out| put(on, rows(count, width), &dst, out));
+        time("gather_columns", [nodes, 4], &|_, _, out| gather_columns(x, &[3, 1, 2, 0], out));
+        time("lists of indices", [nodes, 1], &|_, list, out| {
+            nonzero(&values[..nodes], list)?;
+            gather_indices(&src, &dst[..nodes], list)?;
+            to_indices(rows(nodes, 1), list)?;
+            count_up(0, 2, list)?;
+            from_indices(list, out)
         });
         time("axpy", like_x, &|on, _, out| axpy(on, 0.5, x, out));
         time("copy", like_x, &|on, _, out| copy(on, x, out));

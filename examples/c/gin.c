@@ -33,7 +33,7 @@ kl_status gin(const gin_weights *w, const molecule *m, float logits[CLASSES]) {
     const float *x = m->atoms;
     size_t width = INPUTS;
     for (const gin_block *b = w->blocks; b < w->blocks + BLOCKS; b++, x = h, width = HIDDEN) {
-        TRY(kl_compact_sum_edges_f32(KL_FASTEST, m->edges, m->src, m->dst, NULL, 1 + b->epsilon,
+        TRY(kl_compact_sum_edges_f32(KL_FASTEST, m->edges, m->src, m->dst, NULL, 0, 1 + b->epsilon,
                                      KL_ROWS(f32, x, n, width), KL_ROWS_MUT(f32, sums, n, width)));
         TRY(kl_compact_linear_f32(KL_FASTEST, KL_ROWS(f32, sums, n, width), b->inner, b->inner_bias,
                                   RELU, KL_ROWS_MUT(f32, t, n, HIDDEN)));

@@ -83,6 +83,14 @@ class Board:
         text, data, bss = map(int, run(self.tool("size"), program).splitlines()[1].split()[:3])
         return text + data, data + bss
 
+    def size_alone(self, entry: str, *inputs: str | Path) -> int:
+        """Of `entry` and all that it uses, but for the firmware's memcpy, memmove and memset."""
+        program = self.path(f"alone_{entry}")
+        given = [f"-Wl,--defsym={name}={entry}" for name in ("memcpy", "memmove", "memset")]
+        options = ["-nostdlib", f"-Wl,--gc-sections,--entry={entry}", *given]
+        run(self.tool("gcc"), *self.cpu_flags.split(), *options, *inputs, "-lgcc", "-o", program)
+        return self.sizes(program)[0]
+
 
 @cache
 def library(board: Board) -> Path:
@@ -135,4 +143,6 @@ SOFTFP = replace(
     core="cortex-m4f-softfp",
     cpu_flags=M4F.cpu_flags.replace("=hard", "=softfp"),
 )
+# The micro:bit has too little RAM for most models, so this runs its instructions on another board.
+ROOMY_M0 = replace(M0, memory=M4F.memory, qemu="qemu-system-arm -M mps2-an385")
 BOARDS = [M0, M4F, M55, RV32]

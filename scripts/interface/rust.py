@@ -1,11 +1,12 @@
 """The public items of the crate, from rustdoc's JSON."""
 
 import json
-import tomllib
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import Any
+
+import tomllib
 
 from firmware.elements import ELEMENTS, FLOATS, INTEGERS
 from firmware.tools import BUILDS, run

@@ -68,18 +68,19 @@ export! {
 
     /// out[v] = own x[v] + the sum of weights[k] x[src[k]] over the edges k with dst[k] == v. The
     /// lists may be in any order, and need no kl_graph. `src`, `dst`: (num_edges).
-    /// `weights`: (num_edges), or NULL for ones. `x`: (rows, width).
+    /// `weights`, `heads`: As in kl_compact_aggregate_f32. `x`: (rows, width).
     /// `out`: The shape of x, or if own is 0, any rows of its width.
     fn compact_sum_edges_f32(
         loops: kl_loops, num_edges: usize, src: *const u32, dst: *const u32, weights: *const f32,
-        own: f32, x: *const RawRows, out: *const RawRowsMut
+        heads: usize, own: f32, x: *const RawRows, out: *const RawRowsMut
     ) {
         // SAFETY: the C contract holds, and the output is borrowed last.
         unsafe {
             let (out, edges) = (Written::new::<E>("out", out)?, [1, num_edges]);
             let (x, src) = (out.input::<E>("x", x)?, out.array::<E, _>("src", src, edges)?);
             let dst = out.array::<E, _>("dst", dst, edges)?;
-            let weights = optional(weights).map(|data| out.array::<E, _>("weights", data, edges));
+            let weights = optional(weights).map(|data| RawRows::dense(data, num_edges, heads));
+            let weights = weights.map(|raw| out.input::<E>("weights", &raw));
             sum_edges(loops.decode("loops")?, src, dst, weights.transpose()?, own, x, out.rows())?;
         }
     }
@@ -120,8 +121,9 @@ export! {
 
     /// Reduces each row x[k] into out[index[k]], so that edges in any order can arrive a tile at a
     /// time. Call kl_compact_finish_scatter_f32 after the last. `x`: (count, width). `index`: (count).
-    /// `counts`: (nodes), how many rows each has had. Zero it before the first tile.
-    /// `out`: (nodes, width). Before the first tile it may hold anything.
+    /// `counts`: (nodes), how many rows each has had. Zero it before the first tile. With NULL, the
+    /// rows of out take part as they are, and a mean is a sum.
+    /// `out`: (nodes, width). With counts, it may hold anything before the first tile.
     fn compact_scatter_f32(
         loops: kl_loops, reduce: kl_reduce, x: *const RawRows, index: *const u32, counts: *mut u32,
         out: *const RawRowsMut
@@ -130,14 +132,16 @@ export! {
         unsafe {
             let out = Written::new::<E>("out", out)?;
             let (messages, [nodes, _]) = (out.input::<E>("x", x)?, out.shape());
-            let (count, raw_counts) = ([1, messages.shape()[0]], RawRows::dense(counts, 1, nodes));
+            let tallies = if counts.is_null() { 0 } else { nodes };
+            let (count, raw_counts) = ([1, messages.shape()[0]], RawRows::dense(counts, 1, tallies));
             out.input::<E>("counts", &raw_counts)?;
             let tallied = Written::new::<E>("counts", &raw_counts)?;
             tallied.input::<E>("x", x)?;
             tallied.array::<E, _>("index", index, count)?;
             let index = out.array::<E, _>("index", index, count)?;
             let (loops, reduce) = (loops.decode("loops")?, reduce.decode("reduce")?);
-            scatter(loops, reduce, messages, index, slice_mut(counts, nodes), out.rows())?;
+            let counts = (!counts.is_null()).then(|| slice_mut(counts, nodes));
+            scatter(loops, reduce, messages, index, counts, out.rows())?;
         }
     }
 
@@ -241,6 +245,18 @@ export! {
             let out = Written::new::<E>("out", out)?;
             let (lhs, rhs) = (out.input_or_same::<E>("lhs", lhs)?, out.input_or_same::<E>("rhs", rhs)?);
             extremum(loops.decode("loops")?, which.extremum()?, lhs, rhs, out.rows())?;
+        }
+    }
+
+    /// Compares or masks. `lhs`, `rhs`, `out`: As in kl_compact_binary_f32.
+    fn compact_logic_f32(
+        loops: kl_loops, op: kl_logic, lhs: *const RawRows, rhs: *const RawRows, out: *const RawRowsMut
+    ) {
+        // SAFETY: the C contract holds, and the output is borrowed last.
+        unsafe {
+            let out = Written::new::<E>("out", out)?;
+            let (lhs, rhs) = (out.input_or_same::<E>("lhs", lhs)?, out.input_or_same::<E>("rhs", rhs)?);
+            logic(loops.decode("loops")?, op.decode("op")?, lhs, rhs, out.rows())?;
         }
     }
 

@@ -50,9 +50,14 @@ pub fn check_aggregate(
 ) -> Result<usize, Error> {
     check_shape("x", [graph.num_src(), x[1]], x)?;
     check_shape("out", [graph.num_dst(), x[1]], out)?;
-    let Some(weights) = weights else { return Ok(x[1]) };
-    check_shape("weights", [graph.num_edges(), weights[1]], weights)?;
-    group_width("weights", x[1], weights[1])
+    head_width(graph.num_edges(), x[1], weights)
+}
+
+#[inline(always)]
+fn head_width(edges: usize, width: usize, weights: Option<Lens>) -> Result<usize, Error> {
+    let Some(weights) = weights else { return Ok(width) };
+    check_shape("weights", [edges, weights[1]], weights)?;
+    group_width("weights", width, weights[1])
 }
 
 #[inline(always)]
@@ -66,19 +71,20 @@ pub fn group_width(operand: &'static str, width: usize, groups: usize) -> Result
     Ok(each)
 }
 
+/// Returns how many columns each weight scales.
 #[inline(always)]
 pub fn check_edge_list(
     [src, dst]: [&[u32]; 2],
-    weights: Option<usize>,
+    weights: Option<Lens>,
     x: Lens,
     adds_own: bool,
     out: Lens,
-) -> Result<(), Error> {
+) -> Result<usize, Error> {
     check_shape("out", [if adds_own { x[0] } else { out[0] }, x[1]], out)?;
     check_len("dst", src.len(), dst.len())?;
-    check_len("weights", src.len(), weights.unwrap_or(src.len()))?;
     check_indices("src", src, x[0])?;
-    check_indices("dst", dst, out[0])
+    check_indices("dst", dst, out[0])?;
+    head_width(src.len(), x[1], weights)
 }
 
 /// `picked` has the rows of `whole` that `index` names.

@@ -29,6 +29,23 @@ impl Arithmetic {
     }
 }
 
+/// What [`compact::logic`](crate::compact::logic) computes. A comparison gives 1 or 0, and of them only
+/// `NotEqual` holds for NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Logic {
+    /// `lhs == rhs`.
+    Equal,
+    /// `lhs != rhs`.
+    NotEqual,
+    /// `lhs < rhs`.
+    Less,
+    /// `lhs <= rhs`.
+    AtMost,
+    /// `lhs`, or 0 where `rhs` is 0. Unlike a product, that also hides NaN.
+    Mask,
+}
+
 /// A function for [`unary`](crate::unary). Each passes NaN on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

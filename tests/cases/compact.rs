@@ -68,7 +68,7 @@ pub struct Case {
 }
 
 /// Rows that may have gaps, and touch one end of their buffer or both.
-fn matrix(
+pub fn matrix(
     source: &mut Source,
     mut lens: [usize; 2],
     has_gaps: bool,
@@ -87,12 +87,12 @@ pub fn lens(matrix: &Tensor<f32>) -> [usize; 2] {
     [matrix.shape[0], matrix.shape[1]]
 }
 
-fn rows(matrix: &Tensor<f32>) -> Rows<'_, f32> {
+pub fn rows(matrix: &Tensor<f32>) -> Rows<'_, f32> {
     let whole = Rows::new(&matrix.data, matrix.shape[0], matrix.strides[0] as usize).unwrap();
     whole.columns(matrix.offset..matrix.offset + matrix.shape[1]).unwrap()
 }
 
-fn rows_mut(matrix: &mut Tensor<f32>) -> RowsMut<'_, f32> {
+pub fn rows_mut(matrix: &mut Tensor<f32>) -> RowsMut<'_, f32> {
     let whole =
         RowsMut::new(&mut matrix.data, matrix.shape[0], matrix.strides[0] as usize).unwrap();
     whole.columns(matrix.offset..matrix.offset + matrix.shape[1]).unwrap()
@@ -155,9 +155,9 @@ impl Case {
         let (x, other, out) = match function {
             Linear(_) => ([len, long], Some([long, narrow]), [len, narrow]),
             Aggregate(_) => ([sources, width], Some([count, heads]), [nodes, width]),
-            SumEdges(0.0) => ([sources, width], Some([count, 1]), [nodes, width]),
+            SumEdges(0.0) => ([sources, width], Some([count, heads]), [nodes, width]),
             SumEdges(_) => {
-                ([sources.max(nodes), width], Some([count, 1]), [sources.max(nodes), width])
+                ([sources.max(nodes), width], Some([count, heads]), [sources.max(nodes), width])
             }
             Pool(_) => ([long, narrow], None, [1, narrow]),
             ReduceFeatures(_) => ([len, heads * long], None, [len, heads]),
@@ -216,7 +216,7 @@ impl Case {
                 x[1] == out[1]
                     && (own == 0.0 || x == out)
                     && src.len() == dst.len()
-                    && holds(&self.other, src.len())
+                    && other.is_none_or(|[rows, heads]| rows == src.len() && divides(heads))
                     && picks(src, x[0])
                     && picks(dst, out[0])
             }
@@ -265,7 +265,7 @@ impl Case {
             }
             (Function::Aggregate(by), Some(x)) => compact::aggregate(on, graph, by, x, other, out),
             (Function::SumEdges(own), Some(x)) => {
-                compact::sum_edges(on, src, dst, weights, own, x, out)
+                compact::sum_edges(on, src, dst, other, own, x, out)
             }
             (Function::Pool(by), Some(x)) => compact::pool(on, by, x, out),
             (Function::ReduceFeatures(by), Some(x)) => compact::reduce_features(on, by, x, out),
@@ -282,13 +282,20 @@ impl Case {
                 // A faulty call goes in one tile, so that nothing comes before its refusal.
                 let (counts, half) = (&mut vec![0; out.shape()[0]], dst.len() / 2);
                 let (first, rest) = dst.split_at(if self.is_valid() { half } else { 0 });
-                compact::scatter(on, by, x.rows(0..first.len())?, first, counts, out.reborrow())?;
+                compact::scatter(
+                    on,
+                    by,
+                    x.rows(0..first.len())?,
+                    first,
+                    Some(counts),
+                    out.reborrow(),
+                )?;
                 compact::scatter(
                     on,
                     by,
                     x.rows(first.len()..x.shape()[0])?,
                     rest,
-                    counts,
+                    Some(counts),
                     out.reborrow(),
                 )?;
                 compact::finish_scatter(by, counts, out)
@@ -346,7 +353,12 @@ impl Case {
                 aggregate(&self.edges, by, other.map_or(1, |all| all.shape[1]), &mut results)
             }
             Function::SumEdges(own) => {
-                aggregate(&listed(src), Reduce::Sum, 1, &mut results)?;
+                aggregate(
+                    &listed(src),
+                    Reduce::Sum,
+                    other.map_or(1, |all| all.shape[1]),
+                    &mut results,
+                )?;
                 if own == 0.0 {
                     return Ok(results);
                 }
@@ -502,5 +514,5 @@ fn assert_activated(
 }
 
 pub fn check(source: &mut Source) -> Outcome {
-    Case::arbitrary(source).check()
+    if source.one_in(5) { super::indices::check(source) } else { Case::arbitrary(source).check() }
 }

@@ -18,6 +18,7 @@ pub mod gemv;
 pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
+pub mod indices;
 pub mod layer_norm;
 pub mod matmul;
 pub mod meshgrid;

@@ -48,9 +48,9 @@ static void sweep(const kl_graph *graph, size_t width, size_t stride) {
     }
     report("reductions", width);
     uint32_t counts[NUM_DST] = {0};
-    NOTE(kl_compact_sum_edges_f32, KL_PORTABLE, 6, src, dst, w, 0, X(ROWS, width),
+    NOTE(kl_compact_sum_edges_f32, KL_PORTABLE, 6, src, dst, w, 2 - width % 2, 0, X(ROWS, width),
          Y(NUM_DST, width));
-    NOTE(kl_compact_sum_edges_f32, KL_PORTABLE, 6, src, dst, NULL, 1.5f, X(ROWS, width),
+    NOTE(kl_compact_sum_edges_f32, KL_PORTABLE, 6, src, dst, NULL, 0, 1.5f, X(ROWS, width),
          Y(ROWS, width));
     NOTE(kl_compact_gather_f32, X(ROWS, width), src, Y(6, width));
     NOTE(kl_compact_scatter_f32, KL_PORTABLE, reduce, X(6, width), dst, counts, Y(NUM_DST, width));
@@ -79,10 +79,42 @@ static void sweep(const kl_graph *graph, size_t width, size_t stride) {
     }
     NOTE(kl_compact_extremum_f32, KL_PORTABLE, KL_REDUCE_MAX, X(rows, width), KL_ROWS(f32, w, 1, 1),
          Y(rows, width));
+    for (kl_logic op = KL_EQUAL; op <= KL_MASK; op++)
+        NOTE(kl_compact_logic_f32, KL_PORTABLE, op, KL_ROWS(f32, w, 1, width), X(rows, width),
+             Y(rows, width));
     NOTE(kl_compact_axpy_f32, KL_PORTABLE, 0.3f, X(rows, width), Y(rows, width));
     NOTE(kl_compact_copy_f32, X(1, width), Y(rows, width));
     NOTE(kl_compact_copy_f32, X(rows, 1), Y(rows, width));
     report("arithmetic", width);
+}
+
+static void lists(void) {
+    static const float flags[] = {0, 2.5f, -0.0f, -3, 1};
+    const size_t stride = STRIDE;
+    uint32_t kept[5], counted[6], picked[3];
+    size_t len;
+    CALL(kl_compact_nonzero_f32, 5, flags, kept, &len);
+    CALL(kl_compact_count_up, 3, 2, 6, counted);
+    CALL(kl_compact_gather_indices, 6, counted, len, kept, picked);
+    CHECK(len == 3 && picked[0] == 2 && picked[1] == 3 && picked[2] == 3);
+    CALL(kl_compact_check_indices, 3, picked, 4);
+    EXPECT(KL_ERR_INDEX_OUT_OF_RANGE, kl_compact_check_indices, 3, picked, 3);
+    EXPECT(KL_ERR_OVERLAP, kl_compact_gather_indices, 6, counted, 3, kept, counted + 3);
+    NOTE(kl_compact_gather_columns_f32, X(2, 4), picked, Y(2, 3));
+    NOTE(kl_compact_put_f32, X(3, 5), picked, Y(4, 5));
+    NOTE(kl_compact_scatter_f32, KL_PORTABLE, KL_REDUCE_MAX, X(3, 5), picked, NULL, Y(4, 5));
+    NOTE(kl_compact_from_indices_f32, counted, Y(2, 3));
+    CALL(kl_compact_to_indices_f32, KL_ROWS(f32, flags, 1, 5), kept);
+    CHECK(kept[1] == 2 && kept[2] == 0 && kept[3] == UINT32_MAX);
+    report("lists", len);
+
+    kl_array arrays[] = {{out, 4, 0}, {x, 4, 1}, {x, 4, 1}, {w, 9, 0}, {w + 1, 2, 0}, {NULL, 0, 0}};
+    CALL(kl_compact_check_arrays, 6, 2, arrays);
+    EXPECT(KL_ERR_OVERLAP, kl_compact_check_arrays, 6, 3, arrays);
+    arrays[2].data = x + 3;
+    EXPECT(KL_ERR_OVERLAP, kl_compact_check_arrays, 6, 2, arrays);
+    arrays[2].data = NULL;
+    EXPECT(KL_ERR_NULL, kl_compact_check_arrays, 6, 2, arrays);
 }
 
 static void long_sums(void) {
@@ -124,6 +156,7 @@ static void run_all(void) {
     RANDOMIZE(&rng, w);
     long_sums();
     for (size_t width = 1; width <= MOST; width++) sweep(&graph, width, width % 3 ? STRIDE : width);
+    lists();
     for (size_t at = 0; at < KL_LEN(x); at += 5) x[at] = 0;
     for (size_t at = 3; at < KL_LEN(x); at += 13) memcpy(&x[at], &specials[at % KL_LEN(specials)],
         4);

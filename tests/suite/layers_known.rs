@@ -91,8 +91,16 @@ fn pyg_takes_the_in_degree_at_both_ends() {
     pyg_norm([&src, &dst], &mut norm, &mut [0.0; 3]).unwrap();
     let (x, out) =
         (compact::Rows::new(&[1.0, 10.0, 100.0], 3, 1), compact::RowsMut::new(&mut y, 3, 1));
-    compact::sum_edges(Backend::detect(), &src, &dst, Some(&norm), 0.0, x.unwrap(), out.unwrap())
-        .unwrap();
+    compact::sum_edges(
+        Backend::detect(),
+        &src,
+        &dst,
+        compact::Rows::new(&norm, 5, 1).ok(),
+        0.0,
+        x.unwrap(),
+        out.unwrap(),
+    )
+    .unwrap();
     assert!(y[..2] == [1.0, 10.0] && (y[2] - 39.684).abs() < 1e-3, "{y:?}");
 }
 

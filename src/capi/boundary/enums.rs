@@ -5,8 +5,8 @@
 use super::{Detail, In, Status};
 use crate::spec::{Kind, Op, Share, Target};
 use crate::{
-    Activation, Arithmetic, Backend, Extremum, Indexing, NanRank, RankMethod, Reduce, Stack, Unary,
-    View,
+    Activation, Arithmetic, Backend, Extremum, Indexing, Logic, NanRank, RankMethod, Reduce, Stack,
+    Unary, View,
 };
 
 macro_rules! enums {
@@ -109,6 +109,14 @@ enums! {
         KL_RSQRT = 0xb03 => Unary::Rsqrt,
         KL_ABS = 0xb04 => Unary::Abs,
         KL_CLAMP = 0xb05 => Unary::Clamp((), ()),
+    }
+    /// A comparison, which gives 1 or 0. KL_MASK gives lhs, or 0 where rhs is 0.
+    kl_logic -> Logic {
+        KL_EQUAL = 0xc00 => Logic::Equal,
+        KL_NOT_EQUAL = 0xc01 => Logic::NotEqual,
+        KL_LESS = 0xc02 => Logic::Less,
+        KL_AT_MOST = 0xc03 => Logic::AtMost,
+        KL_MASK = 0xc04 => Logic::Mask,
     }
     /// The loops of a compact call. The portable ones give the same bits on every core and host.
     kl_loops -> Backend {

@@ -67,6 +67,20 @@ impl<T: Lanes> Map<T, 3> for Extremum {
     }
 }
 
+impl<T: Lanes> Map<T, 3> for crate::Logic {
+    #[inline(always)]
+    fn apply<S: Isa>(self, _: S, [out, lhs, rhs]: &mut [Vector<T, S>; 3]) {
+        let (no, yes) = (lhs.all(T::ZERO), lhs.all(T::ONE));
+        *out = match self {
+            Self::Equal => lhs.eq(*rhs).select(yes, no),
+            Self::NotEqual => lhs.eq(*rhs).select(no, yes),
+            Self::Less => lhs.lt(*rhs).select(yes, no),
+            Self::AtMost => lhs.le(*rhs).select(yes, no),
+            Self::Mask => rhs.eq(no).select(no, *lhs),
+        };
+    }
+}
+
 impl<T: Lanes> Map<T, 2> for Unary<T> {
     fn fuses(self) -> bool {
         matches!(self, Self::Exp | Self::Log)

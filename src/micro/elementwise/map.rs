@@ -120,6 +120,32 @@ pub unsafe fn map_panel<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
     });
 }
 
+/// Maps rows that lie anywhere, in turn, each with its own function. One call serves a list of edges.
+///
+/// # Safety
+/// - Each address starts `width` neighbours, and those of the outputs are writable.
+#[inline(always)]
+pub unsafe fn map_scattered<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
+    simd: S,
+    width: usize,
+    rows: impl Iterator<Item = (M, [*mut T; N])>,
+) {
+    // SAFETY: the whole registers end before a row does, and `tail` covers the rest.
+    enter!(simd, unsafe {
+        let lanes = Vector::<T, S>::LANES;
+        let (left, tail) = (width % lanes, Vector::<T, S>::prefix(simd, width % lanes));
+        for (map, mut at) in rows {
+            for _ in 0..width / lanes {
+                map_register(simd, map, at, None);
+                Axis::NEIGHBOURS.step(&mut at, lanes as isize);
+            }
+            if left > 0 {
+                map_register(simd, map, at, Some(tail));
+            }
+        }
+    });
+}
+
 /// # Safety
 /// - Each address starts the run in its operand, and those of the outputs are writable.
 #[inline(always)]

@@ -1,14 +1,13 @@
-//! Maps, copies, and picked rows.
+//! Maps and copies.
 
-use crate::error::check_len;
 use crate::micro::elementwise::{AddScaled, Map, Panel, copy_panel, copy_words};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::Machine;
-use crate::spec::Op;
-use crate::spec::compact::{check_broadcasts, check_picks, check_shape};
+
+use crate::spec::compact::{check_broadcasts, check_shape};
 use crate::view::{Rows, RowsMut};
-use crate::{Backend, Error, Extremum, Reduce};
+use crate::{Backend, Error};
 
 /// The loops over the first operand, which must not be empty, and to which the others broadcast.
 /// Without `BROADCASTS` all have one shape. Rows without gaps make one run.
@@ -101,76 +100,6 @@ pub fn copy(backend: Backend, x: Rows<f32>, out: RowsMut<f32>) -> Result<(), Err
         let Panel { origins: [to, from], run, rows } = panel::<2, true>([out.as_rows(), x]);
         // SAFETY: the loops stay within both, and `out` is mutable.
         unsafe { copy_rows(backend, (from, to), [&run, &rows]) };
-    }
-    Ok(())
-}
-
-#[inline(always)]
-pub fn gather(
-    backend: Backend,
-    x: Rows<f32>,
-    index: &[u32],
-    out: RowsMut<f32>,
-) -> Result<(), Error> {
-    check_picks(x.shape(), index, ("out", out.shape()))?;
-    let (run, out) = (&Axis { len: out.shape()[1], strides: [1, 1] }, out.as_rows().line());
-    for (row, &picked) in index.iter().enumerate().filter(|_| run.len > 0) {
-        // SAFETY: the index is a row of `x`, and `out` is mutable and has one of that width for it.
-        unsafe {
-            copy_rows(backend, (x.line().at(picked as usize), out.at(row)), [run, &Axis::UNIT])
-        };
-    }
-    Ok(())
-}
-
-#[inline(always)]
-pub fn scatter(
-    backend: Backend,
-    reduce: Reduce,
-    x: Rows<f32>,
-    index: &[u32],
-    counts: &mut [u32],
-    out: RowsMut<f32>,
-) -> Result<(), Error> {
-    let [rows, width] = out.shape();
-    check_len("counts", rows, counts.len())?;
-    check_picks([rows, width], index, ("x", x.shape()))?;
-    let backend = Machine::of::<f32>(backend).for_width(width).backend;
-    let run = Axis { len: width, strides: [1; 2] };
-    let extremum = if reduce == Reduce::Min { Extremum::Min } else { Extremum::Max };
-    for (row, &node) in index.iter().enumerate() {
-        let (from, to) = (x.line().at(row), out.as_rows().line().at(node as usize));
-        let Some(count) = counts.get_mut(node as usize) else { continue };
-        *count = count.saturating_add(1);
-        // SAFETY: the index is a row of `out`, which is mutable, and `x` has one of that width for it.
-        unsafe {
-            if width == 0 {
-                continue;
-            } else if *count == 1 {
-                copy_rows(backend, (from, to), [&run, &Axis::UNIT]);
-            } else if reduce.sums() {
-                on_core!(backend, |core| core.map(Op::Add, &Panel::row([to, to, from], width)));
-            } else {
-                on_core!(backend, |core| core.map(extremum, &Panel::row([to, to, from], width)));
-            }
-        }
-    }
-    Ok(())
-}
-
-#[inline(always)]
-pub fn finish_scatter(reduce: Reduce, counts: &[u32], out: RowsMut<f32>) -> Result<(), Error> {
-    let [rows, width] = out.shape();
-    check_len("counts", rows, counts.len())?;
-    for (row, &count) in counts.iter().enumerate() {
-        if width > 0 && (count == 0 || reduce == Reduce::Mean) {
-            // SAFETY: this is a row of `out`, which is mutable.
-            let results =
-                unsafe { core::slice::from_raw_parts_mut(out.as_rows().line().at(row), width) };
-            for result in results {
-                *result = if count == 0 { 0.0 } else { *result / count as f32 };
-            }
-        }
     }
     Ok(())
 }

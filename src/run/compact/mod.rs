@@ -5,10 +5,11 @@ mod edge_list;
 mod elementwise;
 mod graph;
 mod groups;
+mod indices;
 mod linear;
 mod neighbours;
 
-pub use {edge_list::*, elementwise::*, graph::*, groups::*, linear::*, neighbours::*};
+pub use {edge_list::*, elementwise::*, graph::*, groups::*, indices::*, linear::*, neighbours::*};
 
 use crate::micro::parts::*;
 use crate::view::{Rows, RowsMut};
@@ -20,7 +21,25 @@ unsafe impl<T: Sync> Sync for Rows<'_, T> {}
 // SAFETY: mutable rows are the only borrow of theirs.
 unsafe impl<T: Send> Send for RowsMut<'_, T> {}
 
-impl<T> Rows<'_, T> {
+impl<'a, T> RowsMut<'a, T> {
+    #[inline(always)]
+    fn each(self) -> impl Iterator<Item = &'a mut [T]> {
+        let (line, [rows, width]) = (self.as_rows().line(), self.shape());
+        // SAFETY: each is one of the rows, which have elements, are apart, and are borrowed mutably.
+        let row = move |row| unsafe { core::slice::from_raw_parts_mut(line.at(row), width) };
+        (0..if width == 0 { 0 } else { rows }).map(row)
+    }
+}
+
+impl<'a, T> Rows<'a, T> {
+    #[inline(always)]
+    fn each(self) -> impl Iterator<Item = &'a [T]> {
+        let (line, [rows, width]) = (self.line(), self.shape());
+        // SAFETY: each is one of the rows, which have elements.
+        let row = move |row| unsafe { core::slice::from_raw_parts(line.at(row), width) };
+        (0..if width == 0 { 0 } else { rows }).map(row)
+    }
+
     #[inline(always)]
     pub(super) fn line(&self) -> Line<T> {
         let (first, step) = self.place();

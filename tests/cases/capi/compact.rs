@@ -95,7 +95,10 @@ fn has_whole_arrays(case: &Case) -> bool {
         Function::Aggregate(_) => {
             case.other.as_ref().is_none_or(|all| all.shape[0] == case.edges.src.len())
         }
-        Function::SumEdges(_) => src.len() == dst.len() && holds(&case.other, src.len()),
+        Function::SumEdges(_) => {
+            src.len() == dst.len()
+                && case.other.as_ref().is_none_or(|all| all.shape[0] == src.len())
+        }
         Function::LayerNorm(_) => holds(&case.other, out[1]) && holds(&case.bias, out[1]),
         Function::Gather => src.len() == out[0],
         Function::Scatter(_) => dst.len() == x[0],
@@ -200,7 +203,9 @@ pub fn check(source: &mut Source) -> Outcome {
             c!(compact_aggregate_f32(loops, graph, code(by), x, weights, rhs.width, to))
         }
         SumEdges(own) => {
-            c!(compact_sum_edges_f32(loops, src.width, src.data, dst.data, weights, own, x, to))
+            c!(compact_sum_edges_f32(
+                loops, src.width, src.data, dst.data, weights, rhs.width, own, x, to
+            ))
         }
         Pool(by) => c!(compact_pool_f32(loops, code(by), x, to)),
         ReduceFeatures(by) => c!(compact_reduce_features_f32(loops, code(by), x, to)),

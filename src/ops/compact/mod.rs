@@ -8,9 +8,14 @@
 
 // C firmware inlines each function here, so that a plain call can drop the errors' details.
 
+mod arena;
+mod indices;
+
+pub use {arena::*, indices::*};
+
 use crate::run::compact as run;
 pub use crate::view::{Rows, RowsMut};
-use crate::{Activation, Arithmetic, Backend, Error, Extremum, Graph, Reduce, Unary, spec};
+use crate::{Activation, Arithmetic, Backend, Error, Extremum, Graph, Logic, Reduce, Unary, spec};
 
 /// `out = activation(x · weights + bias)`.
 ///
@@ -78,11 +83,11 @@ pub fn aggregate(
 /// `out[v] = own · x[v] + Σ weights[k] · x[src[k]]`, over the edges `k` with `dst[k] == v`.
 ///
 /// The lists may be in any order, so edges that change with each call need no [`Graph`], and its code
-/// no flash. Without `weights` each is 1. If `own` is 0, `out` may have any number of rows. Each addition
+/// no flash. `weights` is as in [`aggregate`], and without it each is 1. If `own` is 0, `out` may have any number of rows. Each addition
 /// rounds, so the error grows with a node's edges: for more than a few hundred, use [`aggregate`].
 ///
 /// # Errors
-/// If the lists differ in length, an index is not a row, or `out` has another shape.
+/// If the lists differ in length, an index is not a row, or `weights` or `out` has another shape.
 ///
 /// ```
 /// use kernlet::Backend;
@@ -98,7 +103,7 @@ pub fn sum_edges(
     backend: Backend,
     src: &[u32],
     dst: &[u32],
-    weights: Option<&[f32]>,
+    weights: Option<Rows<f32>>,
     own: f32,
     x: Rows<f32>,
     out: RowsMut<f32>,
@@ -175,14 +180,14 @@ pub fn gather(
     index: &[u32],
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::gather(backend, x, index, out)
+    run::move_rows::<true>(backend, x, index, out)
 }
 
 /// Reduces each row `x[k]` into `out[index[k]]`, so that edges in any order can arrive a tile at a time.
 ///
 /// `counts` tells how many rows each node has had. Zero it before the first tile, when `out` may hold
-/// anything, and call [`finish_scatter`] after the last. Each addition rounds, so the error of a sum
-/// grows with its count.
+/// anything, and call [`finish_scatter`] after the last. Without it, the rows of `out` take part as
+/// they are, and a mean is a sum. Each addition rounds, so the error of a sum grows with its count.
 ///
 /// # Errors
 /// If an index is not a row of `out`, `x` does not have a row of that width for each, or `counts` does
@@ -196,7 +201,7 @@ pub fn gather(
 /// let mut out = RowsMut::new(&mut y, 2, 1)?;
 /// for message in [-2.0, -5.0] {
 ///     let tile = [message];
-///     scatter(Backend::detect(), Reduce::Mean, Rows::new(&tile, 1, 1)?, &[1], &mut counts, out.reborrow())?;
+///     scatter(Backend::detect(), Reduce::Mean, Rows::new(&tile, 1, 1)?, &[1], Some(&mut counts), out.reborrow())?;
 /// }
 /// finish_scatter(Reduce::Mean, &counts, out)?;
 /// assert_eq!(y, [0.0, -3.5]);
@@ -208,7 +213,7 @@ pub fn scatter(
     reduce: Reduce,
     x: Rows<f32>,
     index: &[u32],
-    counts: &mut [u32],
+    counts: Option<&mut [u32]>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
     run::scatter(backend, reduce, x, index, counts, out)
@@ -414,6 +419,31 @@ pub fn extremum(
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
     run::binary(backend, which, lhs, rhs, out)
+}
+
+/// Compares or masks, with operands as in [`binary`].
+///
+/// # Errors
+/// As for `binary`.
+///
+/// ```
+/// use kernlet::compact::{Rows, RowsMut, logic};
+/// use kernlet::{Backend, Logic};
+///
+/// let (limit, mut y) = (Rows::new(&[2.0], 1, 1)?, [1.0, 3.0]);
+/// logic(Backend::detect(), Logic::Less, None, Some(limit), RowsMut::new(&mut y, 1, 2)?)?;
+/// assert_eq!(y, [1.0, 0.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn logic(
+    backend: Backend,
+    op: Logic,
+    lhs: Option<Rows<f32>>,
+    rhs: Option<Rows<f32>>,
+    out: RowsMut<f32>,
+) -> Result<(), Error> {
+    run::binary(backend, op, lhs, rhs, out)
 }
 
 /// The [`log_softmax`](crate::log_softmax) of each row. Without `x`, it is written over `out`.

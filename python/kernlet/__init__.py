@@ -1,0 +1,8 @@
+"""Compiles a trained PyTorch or PyTorch Geometric model to C or Rust for firmware."""
+
+from .compiler import compile
+from .errors import CompileError
+from .neighbours import knn_graph
+from .network import Network
+
+__all__ = ["CompileError", "Network", "compile", "knn_graph"]

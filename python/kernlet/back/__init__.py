@@ -1,0 +1,1 @@
+"""From a program to loops, buffers, calls and source code."""
