@@ -1,39 +1,40 @@
-# Defines kernlet::kernlet, the static library. Cargo builds it, through scripts/build-c-library.
+# Defines kernlet::kernlet, as a subdirectory, an ESP-IDF component or a Zephyr module. A release has
+# its archives under lib. In a checkout, Cargo builds the one that is needed.
 cmake_minimum_required(VERSION 3.19)
 
-file(STRINGS include/kernlet.h version_line REGEX "^#define KL_VERSION ")
-string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(kernlet VERSION ${version} LANGUAGES C)
-
-set(KERNLET_RUST_TARGET "" CACHE STRING
-    "A core of cmake/cores.txt, or a Rust target. If empty, the C compiler's flags choose it.")
-include(cmake/Core.cmake)
-kernlet_choose_core(core)
-
-set(KERNLET_CARGO_DIR "" CACHE PATH "Where Cargo builds, if several projects are to share that.")
-set(cargo_dir "${PROJECT_BINARY_DIR}/cargo")
-if(KERNLET_CARGO_DIR)
-    set(cargo_dir "${KERNLET_CARGO_DIR}")
-endif()
-if(core)
-    set(built "${cargo_dir}/c/${core}")
-    set(libraries "${built}/libkernlet.a")
+set(kernlet_user "")
+if(ESP_PLATFORM AND COMPONENT_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+    idf_component_register(INCLUDE_DIRS include)
+    set(kernlet_user "${COMPONENT_LIB}")
+elseif(ZEPHYR_CURRENT_CMAKE_DIR STREQUAL CMAKE_CURRENT_LIST_DIR)
+    if(NOT CONFIG_KERNLET)
+        return()
+    endif()
+    set(kernlet_user zephyr_interface)
 else()
-    set(built "${cargo_dir}/c/host")
-    set(libraries "${built}/libkernlet.a" "${built}/libkernlet.so")
+    file(STRINGS include/kernlet.h version_line REGEX "^#define KL_VERSION ")
+    string(REGEX MATCH "[0-9.]+" version "${version_line}")
+    project(kernlet VERSION ${version} LANGUAGES C)
 endif()
 
-# This always runs. Cargo knows what is out of date, and an unchanged library keeps its time.
-add_custom_target(kernlet_build ALL
-    COMMAND "${CMAKE_COMMAND}" -E env "CARGO_TARGET_DIR=${cargo_dir}" "AR=${CMAKE_AR}"
-        "${PROJECT_SOURCE_DIR}/scripts/build-c-library" ${core}
-    BYPRODUCTS ${libraries}
-    VERBATIM)
+include(cmake/Core.cmake)
+if(IS_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/lib")
+    kernlet_find_archive(libraries)
+else()
+    include(cmake/Cargo.cmake)
+endif()
 
 add_library(kernlet INTERFACE)
 add_library(kernlet::kernlet ALIAS kernlet)
-add_dependencies(kernlet kernlet_build)
-target_include_directories(kernlet INTERFACE "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(kernlet INTERFACE "${built}/libkernlet.a")
+list(GET libraries 0 archive)
+target_include_directories(kernlet INTERFACE "${CMAKE_CURRENT_LIST_DIR}/include")
+target_link_libraries(kernlet INTERFACE "${archive}")
+if(TARGET kernlet_build)
+    add_dependencies(kernlet kernlet_build)
+endif()
 
-include(cmake/Install.cmake)
+if(kernlet_user)
+    target_link_libraries(${kernlet_user} INTERFACE kernlet)
+else()
+    include(cmake/Install.cmake)
+endif()

@@ -68,7 +68,9 @@ def cora(folder: Path) -> Graph:
 
 def compiled(model: nn.Module, graph: Graph, **options: Any) -> kernlet.Network:
     edges = graph["edge_index"].shape[1] if "edge_index" in graph else None
-    return kernlet.compile(model, graph, max_nodes=len(graph["x"]), max_edges=edges, **options)
+    return kernlet.compile(
+        model, graph, max_nodes=len(next(iter(graph.values()))), max_edges=edges, **options
+    )
 
 
 def in_onnxruntime(model: nn.Module, graph: Graph) -> Callable[[], Any]:

@@ -461,6 +461,47 @@ typedef struct kl_rows_mut_f32 {
     size_t rows, width, stride;
 } kl_rows_mut_f32;
 
+/** Rows of int8, in which q stands for scale * (q - zero_point). No input of an int8 call may lie
+ * between the first and the last element of its output. */
+typedef struct kl_rows_i8 {
+    const int8_t *data;
+    size_t rows, width, stride;
+    float scale;        /**< Positive and normal. */
+    int32_t zero_point; /**< From -128 to 127. */
+} kl_rows_i8;
+typedef struct kl_rows_mut_i8 {
+    int8_t *data;
+    size_t rows, width, stride;
+    float scale;
+    int32_t zero_point;
+} kl_rows_mut_i8;
+
+/** Whole sums of int8 products. */
+typedef struct kl_rows_i32 {
+    const int32_t *data;
+    size_t rows, width, stride;
+} kl_rows_i32;
+typedef struct kl_rows_mut_i32 {
+    int32_t *data;
+    size_t rows, width, stride;
+} kl_rows_mut_i32;
+
+/** A layer as TFLite stores it, for kl_compact_pack_i8. */
+typedef struct kl_layer_i8 {
+    size_t inputs, outputs;
+    const int8_t *weights; /**< (outputs, inputs), with a zero point of 0. */
+    const float *scales;   /**< (outputs), of the weights. */
+    const int32_t *bias;   /**< (outputs), in steps of input_scale times scales; or NULL. */
+    float input_scale;
+    int32_t input_zero_point;
+    float output_scale;
+    int32_t output_zero_point;
+    int8_t low, high; /**< The results are clamped to these. ReLU raises low to the zero point. */
+} kl_layer_i8;
+
+/** The words of a packed layer. */
+#define KL_PACKED_LEN(inputs, outputs) (6 + ((outputs) + 3) / 4 * (((inputs) + 3) / 4 * 4 + 9))
+
 /** An input, an output or the arena of a compiled model. */
 typedef struct kl_array {
     const void *data;
@@ -475,6 +516,10 @@ typedef struct kl_array {
     (&(const KL_NAME(kl_rows_, KL_NAMED_##type, type)){data, rows, width, width})
 #define KL_ROWS_MUT(type, data, rows, width)                                                       \
     (&(const KL_NAME(kl_rows_mut_, KL_NAMED_##type, type)){data, rows, width, width})
+#define KL_INT8(data, rows, width, scale, zero_point)                                              \
+    (&(const kl_rows_i8){data, rows, width, width, scale, zero_point})
+#define KL_INT8_MUT(data, rows, width, scale, zero_point)                                          \
+    (&(const kl_rows_mut_i8){data, rows, width, width, scale, zero_point})
 #endif
 
 /* ---- Options -------------------------------------------------------------------------------- */
@@ -960,6 +1005,16 @@ kl_status kl_compact_nonzero_f32(size_t len, const float *x, uint32_t *out, size
 /** @copydoc kl_compact_nonzero_f32 */
 kl_status kl_compact_nonzero_f32_detailed(size_t len, const float *x, uint32_t *out,
                                           size_t *out_len, kl_detail *detail);
+
+/** Sorts edges by destination: those into v are then order[indptr[v]] up to order[indptr[v +
+ * 1]].
+ * @param dst,order (num_edges).
+ * @param indptr (num_nodes + 1). */
+kl_status kl_compact_sort_edges(size_t num_nodes, size_t num_edges, const uint32_t *dst,
+                                uint32_t *indptr, uint32_t *order);
+/** @copydoc kl_compact_sort_edges */
+kl_status kl_compact_sort_edges_detailed(size_t num_nodes, size_t num_edges, const uint32_t *dst,
+                                         uint32_t *indptr, uint32_t *order, kl_detail *detail);
 
 /** out[k] = x[index[k]].
  * @param x (len).
@@ -1821,6 +1876,140 @@ kl_status kl_gspmm_shape_f64(const kl_graph *graph, kl_op op, const kl_view_f64 
 kl_status kl_gspmm_shape_f64_detailed(const kl_graph *graph, kl_op op, const kl_view_f64 *src_feat,
                                       const kl_view_f64 *edge_feat, kl_shape *shape,
                                       kl_detail *detail);
+
+/* ---- The compact tier in 8 bits, whose results have the same bits on every core ------------- */
+
+/** out = x / scale + zero_point, with halves rounded to even. NaN gives the zero point.
+ * @param x,out One shape. */
+kl_status kl_compact_quantize_i8(const kl_rows_f32 *x, const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_quantize_i8 */
+kl_status kl_compact_quantize_i8_detailed(const kl_rows_f32 *x, const kl_rows_mut_i8 *out,
+                                          kl_detail *detail);
+
+/** out = (x - zero_point) scale.
+ * @param x,out One shape. */
+kl_status kl_compact_dequantize_i8(const kl_rows_i8 *x, const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_dequantize_i8 */
+kl_status kl_compact_dequantize_i8_detailed(const kl_rows_i8 *x, const kl_rows_mut_f32 *out,
+                                            kl_detail *detail);
+
+/** out = x scales.
+ * @param x,out One shape.
+ * @param scales (len), one for each column or one for all. */
+kl_status kl_compact_dequantize_sums(const kl_rows_i32 *x, const float *scales, size_t len,
+                                     const kl_rows_mut_f32 *out);
+/** @copydoc kl_compact_dequantize_sums */
+kl_status kl_compact_dequantize_sums_detailed(const kl_rows_i32 *x, const float *scales, size_t len,
+                                              const kl_rows_mut_f32 *out, kl_detail *detail);
+
+/** Writes a layer in the form that kl_compact_linear_i8 takes, which can be stored. It refuses
+ * one whose sums could reach 2^30.
+ * @param packed (words), which is KL_PACKED_LEN(inputs, outputs). */
+kl_status kl_compact_pack_i8(const kl_layer_i8 *layer, int32_t *packed, size_t words);
+/** @copydoc kl_compact_pack_i8 */
+kl_status kl_compact_pack_i8_detailed(const kl_layer_i8 *layer, int32_t *packed, size_t words,
+                                      kl_detail *detail);
+
+/** A layer with its bias and clamp, with TFLite Micro's results.
+ * @param x (rows, inputs).
+ * @param packed (words), packed for the scales of x and out.
+ * @param out (rows, outputs). */
+kl_status kl_compact_linear_i8(const kl_rows_i8 *x, const int32_t *packed, size_t words,
+                               const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_linear_i8 */
+kl_status kl_compact_linear_i8_detailed(const kl_rows_i8 *x, const int32_t *packed, size_t words,
+                                        const kl_rows_mut_i8 *out, kl_detail *detail);
+
+/** A layer's whole sums.
+ * @param x,packed,out As in kl_compact_linear_i8. */
+kl_status kl_compact_linear_sums_i8(const kl_rows_i8 *x, const int32_t *packed, size_t words,
+                                    const kl_rows_mut_i32 *out);
+/** @copydoc kl_compact_linear_sums_i8 */
+kl_status kl_compact_linear_sums_i8_detailed(const kl_rows_i8 *x, const int32_t *packed,
+                                             size_t words, const kl_rows_mut_i32 *out,
+                                             kl_detail *detail);
+
+/** out[v] = reduce(x[src[k]] weights[k]) over k from indptr[v] to indptr[v + 1], or 0 without
+ * any. A mean divides after summing, by the sum of any weights. A sum that could overflow is
+ * refused.
+ * @param indptr (nodes + 1), which may be a range of a graph's.
+ * @param src (num_edges).
+ * @param x (rows, width).
+ * @param weights (num_edges, heads), or NULL.
+ * @param out (nodes, width). */
+kl_status kl_compact_aggregate_i8(kl_reduce reduce, const uint32_t *indptr, size_t num_edges,
+                                  const uint32_t *src, const kl_rows_i8 *x,
+                                  const kl_rows_i8 *weights, const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_aggregate_i8 */
+kl_status kl_compact_aggregate_i8_detailed(kl_reduce reduce, const uint32_t *indptr,
+                                           size_t num_edges, const uint32_t *src,
+                                           const kl_rows_i8 *x, const kl_rows_i8 *weights,
+                                           const kl_rows_mut_i8 *out, kl_detail *detail);
+
+/** The whole sums.
+ * @param indptr,src,x,weights,out As in kl_compact_aggregate_i8. */
+kl_status kl_compact_aggregate_sums_i8(const uint32_t *indptr, size_t num_edges,
+                                       const uint32_t *src, const kl_rows_i8 *x,
+                                       const kl_rows_i8 *weights, const kl_rows_mut_i32 *out);
+/** @copydoc kl_compact_aggregate_sums_i8 */
+kl_status kl_compact_aggregate_sums_i8_detailed(const uint32_t *indptr, size_t num_edges,
+                                                const uint32_t *src, const kl_rows_i8 *x,
+                                                const kl_rows_i8 *weights,
+                                                const kl_rows_mut_i32 *out, kl_detail *detail);
+
+/** Reduces all rows to one.
+ * @param x (rows, width).
+ * @param out (1, width). */
+kl_status kl_compact_pool_i8(kl_reduce reduce, const kl_rows_i8 *x, const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_pool_i8 */
+kl_status kl_compact_pool_i8_detailed(kl_reduce reduce, const kl_rows_i8 *x,
+                                      const kl_rows_mut_i8 *out, kl_detail *detail);
+
+/** out = exp(x - max) over the edges into each node. A mean with these weights is attention.
+ * @param indptr (num_nodes + 1).
+ * @param x (edges, heads).
+ * @param out Likewise, of scale 1/255 and zero point -128. */
+kl_status kl_compact_edge_softmax_i8(size_t num_nodes, const uint32_t *indptr, const kl_rows_i8 *x,
+                                     const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_edge_softmax_i8 */
+kl_status kl_compact_edge_softmax_i8_detailed(size_t num_nodes, const uint32_t *indptr,
+                                              const kl_rows_i8 *x, const kl_rows_mut_i8 *out,
+                                              kl_detail *detail);
+
+/** out = lhs + factor rhs.
+ * @param lhs,out One shape.
+ * @param rhs That shape, or one row or column. */
+kl_status kl_compact_add_i8(const kl_rows_i8 *lhs, float factor, const kl_rows_i8 *rhs,
+                            const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_add_i8 */
+kl_status kl_compact_add_i8_detailed(const kl_rows_i8 *lhs, float factor, const kl_rows_i8 *rhs,
+                                     const kl_rows_mut_i8 *out, kl_detail *detail);
+
+/** out = lhs rhs.
+ * @param lhs,rhs,out As in kl_compact_add_i8. */
+kl_status kl_compact_multiply_i8(const kl_rows_i8 *lhs, const kl_rows_i8 *rhs,
+                                 const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_multiply_i8 */
+kl_status kl_compact_multiply_i8_detailed(const kl_rows_i8 *lhs, const kl_rows_i8 *rhs,
+                                          const kl_rows_mut_i8 *out, kl_detail *detail);
+
+/** out = table[x + 128], which is any activation.
+ * @param table (256).
+ * @param x,out One shape. */
+kl_status kl_compact_lookup_i8(const int8_t *table, const kl_rows_i8 *x, const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_lookup_i8 */
+kl_status kl_compact_lookup_i8_detailed(const int8_t *table, const kl_rows_i8 *x,
+                                        const kl_rows_mut_i8 *out, kl_detail *detail);
+
+/** out[k] = x[index[k]], in the scale of out.
+ * @param x (rows, width).
+ * @param index (count), or NULL to copy.
+ * @param out (count, width). */
+kl_status kl_compact_gather_i8(const kl_rows_i8 *x, const uint32_t *index,
+                               const kl_rows_mut_i8 *out);
+/** @copydoc kl_compact_gather_i8 */
+kl_status kl_compact_gather_i8_detailed(const kl_rows_i8 *x, const uint32_t *index,
+                                        const kl_rows_mut_i8 *out, kl_detail *detail);
 
 /* ---- Layer normalisation -------------------------------------------------------------------- */
 

@@ -25,32 +25,51 @@ pub(crate) enum Token {
     Avx512(pulp::x86::V4),
     #[cfg(all(target_arch = "aarch64", target_feature = "neon"))]
     Neon(pulp::aarch64::Neon),
+    /// Its float loops flush subnormals, so they run only for a caller that allows that.
+    #[cfg(all(target_arch = "arm", feature = "helium"))]
+    Helium {
+        flushes: bool,
+    },
 }
 
 impl Backend {
-    /// Plain scalar code: available everywhere, and the only backend of a microcontroller.
+    /// Scalar code, which is available everywhere and gives the same bits. The int8 calls have those
+    /// on every backend, so on a microcontroller they use the core's best loops even here.
     pub const SCALAR: Self = Self(Token::Scalar);
 
     /// The fastest available backend. The CPU is asked once and the answer is cached.
     #[inline]
     pub fn detect() -> Self {
-        avx512().or_else(avx2).or_else(neon).map_or(Self::SCALAR, Self)
+        avx512().or_else(avx2).or_else(neon).or_else(helium).map_or(Self::SCALAR, Self)
     }
 
     /// Every backend that this CPU runs, from the fastest to [`Backend::SCALAR`].
     pub fn available() -> impl Iterator<Item = Self> + Clone {
-        [avx512(), avx2(), neon(), Some(Token::Scalar)].into_iter().flatten().map(Self)
+        [avx512(), avx2(), neon(), helium(), Some(Token::Scalar)].into_iter().flatten().map(Self)
     }
 
-    /// `"scalar"`, `"avx2"`, `"avx512"` or `"neon"`.
+    /// `"scalar"`, `"avx2"`, `"avx512"`, `"neon"` or `"helium"`. Under the feature `dsp`, the first is `"dsp"`.
     pub const fn name(self) -> &'static str {
         self.names().0
+    }
+
+    /// For the compact tier, whose results may have subnormals flushed to zero.
+    #[inline(always)]
+    pub(crate) fn flushing(self) -> Self {
+        #[cfg(all(target_arch = "arm", feature = "helium"))]
+        if let Token::Helium { .. } = self.0 {
+            return Self(Token::Helium { flushes: true });
+        }
+        self
     }
 
     /// The name for Rust and for C.
     pub(crate) const fn names(self) -> (&'static str, &'static CStr) {
         match self.0 {
+            Token::Scalar if cfg!(all(target_arch = "arm", feature = "dsp")) => ("dsp", c"dsp"),
             Token::Scalar => ("scalar", c"scalar"),
+            #[cfg(all(target_arch = "arm", feature = "helium"))]
+            Token::Helium { .. } => ("helium", c"helium"),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Token::Avx2(_) => ("avx2", c"avx2"),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2", feature = "avx512"))]
@@ -111,6 +130,14 @@ fn neon() -> Option<Token> {
     if let Some(simd) = pulp::aarch64::Neon::try_new() {
         return Some(Token::Neon(simd));
     }
+    None
+}
+
+#[inline]
+fn helium() -> Option<Token> {
+    #[cfg(all(target_arch = "arm", feature = "helium"))]
+    return Some(Token::Helium { flushes: cfg!(feature = "helium-views") });
+    #[cfg(not(all(target_arch = "arm", feature = "helium")))]
     None
 }
 

@@ -26,3 +26,6 @@ pub const HAS_VFP: bool =
 /// Without one, each addition, product and comparison of floats is a call.
 pub const HAS_FPU: bool =
     HAS_VFP || cfg!(any(feature = "fpu", not(any(target_arch = "arm", target_arch = "riscv32"))));
+
+/// Armv6-M has no instruction for the upper half of a product.
+pub const HAS_LONG_PRODUCT: bool = cfg!(any(not(target_arch = "arm"), target_has_atomic = "32"));

@@ -6,6 +6,7 @@ mod common;
 mod compact;
 mod dense;
 mod graph;
+mod int8;
 mod layers;
 mod network;
 mod random;
@@ -17,6 +18,7 @@ fn main() {
     network::run();
     compact::run();
     layers::run();
+    int8::run();
     rank::run();
     random::run();
 }

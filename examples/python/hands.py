@@ -1,4 +1,5 @@
-"""Trains a hand-sign classifier, compiles it with its skeleton in flash, and runs it in QEMU.
+"""Trains a hand-sign classifier, compiles it with its skeleton in flash, and runs it in QEMU, in
+floats and in 8 bits.
 
     scripts/python examples/python/hands.py DIR
 
@@ -14,7 +15,7 @@ from torch import Tensor, nn
 from torch_geometric.nn import GraphConv
 
 import kernlet
-from firmware.boards import M4F, prepare
+from firmware.boards import M0, M4F, prepare
 from firmware.models import Job, footprint, run_in_c
 
 JOINTS, HIDDEN, SIGNS = 21, 32, 4
@@ -60,13 +61,21 @@ def main() -> None:
     expected = model(joints[is_held], bones)
     print(f"PyG: {(expected.argmax(1) == signs).sum()} of {len(hands)} held-out hands")
 
-    net = kernlet.compile(model, hands[0], name="signs", constants={"edge_index": bones})
-    prepare([M4F])
-    logits = torch.stack([out for [out] in run_in_c(M4F, [Job(net, hands)])[0]])
-    print(
-        f"{M4F.name} (emulated): {(logits.argmax(1) == signs).sum()} of "
-        f"{len(hands)}; {footprint(M4F, net, hands[0])}"
-    )
+    calibration = [{"x": hand} for hand in joints[~is_held][::8]]
+    prepare([M4F, M0])
+    for label, examples, board in [("f32", None, M4F), ("int8", calibration, M0)]:
+        net = kernlet.compile(
+            model, hands[0], name="signs", constants={"edge_index": bones}, int8=examples
+        )
+        logits = torch.stack([out for [out] in run_in_c(board, [Job(net, hands)])[0]])
+        classes, noise = logits.argmax(1), (logits - expected).square().sum()
+        print(
+            f"{label} on {board.name} (emulated): {(classes == signs).sum()} of {len(hands)}; "
+            f"{(classes == expected.argmax(1)).sum()} are PyG's classes, and the logits are at "
+            f"{10 * (expected.square().sum() / noise).log10():.0f} dB"
+        )
+        for each in (M4F, M0):
+            print(f"  {each.name}: {footprint(each, net, hands[0])}")
 
 
 if __name__ == "__main__":

@@ -1,23 +1,29 @@
 """The whole way from a model to a `Network`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import torch
 
 from .back.arena import Planner
-from .back.calls import lower
+from .back.calls import Code, lower
 from .back.names import check_name
 from .back.schedule import schedule
 from .builder import Builder
+from .checks import index_checks
 from .errors import CompileError
 from .front.example import Caller, Example, arguments_of
 from .front.importer import Importer
 from .front.tracing import quietly, trace
-from .ir import EXACT_INTEGERS, Domain, fixed
+from .int8.calibration import checked, decibels, ranges_of
+from .int8.quantise import Quantiser, divide_after_summing
+from .ir import EXACT_INTEGERS, Domain, Program, fixed
 from .network import Network
-from .passes import optimise
-from .verify import run_example, verify
+from .passes import accumulate_wide_pools, fuse_own_row, optimise
+from .verify import run_example, verify, verify_plan
+
+# About so many of the examples of an int8 model measure its errors.
+REPORTED = 32
 
 
 def compile(
@@ -29,6 +35,7 @@ def compile(
     max_edges: int | None = None,
     constants: Mapping[str, torch.Tensor] | None = None,
     rows: Mapping[str, str] | None = None,
+    int8: Iterable[Any] | None = None,
 ) -> Network:
     """Compiles the model as it runs in eval mode, for one graph at a time. The model is not
     changed.
@@ -40,6 +47,7 @@ def compile(
         constants: Arguments that never change. They go into flash, and fix the number of their
             rows.
         rows: For a tensor whose size in the example leaves it open, "nodes", "edges" or "fixed".
+        int8: Examples to calibrate on. With them the model computes in 8 bits.
 
     Raises:
         CompileError: If the model cannot be compiled, or its results would differ.
@@ -58,12 +66,25 @@ def compile(
 
     b, exported = Builder(), trace(caller, read, domains)
     with torch.no_grad():
-        program = optimise(
-            b, Importer(b, read, domains).run(exported, caller.names, set(fixed_arguments))
+        program = Importer(b, read, domains).run(exported, caller.names, set(fixed_arguments))
+        program = optimise(b, program, [fuse_own_row if int8 is None else divide_after_summing])
+        program = accumulate_wide_pools(b, program, 4 if int8 is None else 1)
+        program.checks = index_checks(b, program)
+        verify(code := planned(b, program), caller, read, domains)
+        if int8 is None:
+            return Network(name, code)
+        cases = checked(program, (arguments_of(case) for case in int8))
+        quantiser = Quantiser(b, program, ranges_of(program, cases))
+        quantised = quantiser.run()
+        verify_plan(code := planned(b, quantised), quantised, read.tensors)
+        errors = decibels(
+            program, quantised, quantiser.origins, cases[:: 1 + len(cases) // REPORTED]
         )
-        code = lower(program, Planner(schedule(b, program)).run())
-        verify(code, caller, read, domains)
-    return Network(name, code)
+        return Network(name, code, errors)
+
+
+def planned(b: Builder, program: Program) -> Code:
+    return lower(program, Planner(schedule(b, program)).run())
 
 
 def domains_of(

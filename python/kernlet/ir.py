@@ -19,7 +19,7 @@ from typing import Any
 
 import torch
 
-DTYPES = {"f32": torch.float32, "u32": torch.int32}
+DTYPES = {"f32": torch.float32, "u32": torch.int32, "i8": torch.int8, "i32": torch.int32}
 
 
 class Kind(Enum):
@@ -27,6 +27,8 @@ class Kind(Enum):
 
     FLOAT = "f32"
     INDEX = "u32"
+    BYTE = "i8"
+    SUM = "i32"
 
     @property
     def dtype(self) -> torch.dtype:
@@ -106,6 +108,11 @@ class Value:
     def data(self) -> torch.Tensor | None:
         """The elements of a constant."""
         return self.attrs.get("data")
+
+    @property
+    def form(self) -> Any:
+        """The scale and zero point of a value in 8 bits, or None."""
+        return self.attrs.get("form")
 
     @property
     def filling(self) -> float | None:

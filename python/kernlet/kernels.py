@@ -4,9 +4,11 @@ In a template, `{x}` is an operand as a matrix, `{x:list}` as a plain array, and
 `{x:width}` are its lengths. `{op:KL_OP_}` is a constant of an enum, with its prefix.
 """
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -30,6 +32,10 @@ class Kernel:
     @property
     def operands(self) -> list[str]:
         return self.signature.replace("*", "").split()
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.evaluate).parameters)
 
     def reads_whole(self, position: int) -> bool:
         return self.signature.split()[position].endswith("*")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -24,6 +25,11 @@ def run(what: str, command: list[str | Path], **environment: str) -> str:
     return done.stdout
 
 
+def cores() -> list[str]:
+    rows = (ROOT / "cmake/cores.txt").read_text().splitlines()
+    return [row.split()[0] for row in rows if not row.startswith("#")]
+
+
 def builds() -> Path:
     if not IS_INSTALLED:
         return Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
@@ -34,6 +40,9 @@ def builds() -> Path:
 
 @cache
 def archive(core: str = "host") -> Path:
+    own = f"{platform.machine()}-{sys.platform}" if core == "host" else core
+    if (prebuilt := PACKAGE / "lib" / own / "libkernlet.a").exists():
+        return prebuilt
     folder = builds()
     built = folder / "c" / core / "libkernlet.a"
     if IS_INSTALLED and built.exists():

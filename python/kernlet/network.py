@@ -1,22 +1,28 @@
 """A compiled model."""
 
 import os
+import shutil
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from . import native
 from .back.calls import Code
 from .back.emit_c import C
 from .back.emit_rust import Rust
 from .front.example import arguments_of
 from .host import Runner
+from .ir import Value
 
 
 class Network:
     """What `kernlet.compile` returns."""
 
-    def __init__(self, name: str, code: Code) -> None:
-        self.name, self._code = name, code
+    def __init__(
+        self, name: str, code: Code, decibels: Mapping[Value, float] | None = None
+    ) -> None:
+        self.name, self._code, self._decibels = name, code, decibels
 
     @property
     def arena_bytes(self) -> int:
@@ -28,8 +34,17 @@ class Network:
         """The flash that its weights and other constants take."""
         return sum(x.data.nbytes for x in self._code.buffers if x.data is not None)
 
-    def write(self, folder: str | os.PathLike[str], language: str = "c") -> list[Path]:
-        """Writes NAME.h and NAME.c, or with `language="rust"` NAME.rs. Returns their paths."""
+    def write(
+        self, folder: str | os.PathLike[str], language: str = "c", *, core: str | None = None
+    ) -> list[Path]:
+        """Writes NAME.h and NAME.c, or with `language="rust"` NAME.rs. Returns their paths.
+
+        For a `core` such as "cortex-m4f", it adds kernlet.h and libkernlet.a, which is all that the
+        C needs.
+        """
+        if core is not None and (language != "c" or core not in native.cores()):
+            raise ValueError(f"core goes with C, and is one of {', '.join(native.cores())}")
+        library = [native.INCLUDE / "kernlet.h", native.archive(core)] if core else []
         if language == "c":
             emitter = C(self._code, self.name)
             texts = {"h": emitter.header(), "c": emitter.source()}
@@ -41,7 +56,7 @@ class Network:
         paths = [Path(folder, f"{self.name}.{suffix}") for suffix in texts]
         for path, text in zip(paths, texts.values()):
             path.write_text(text, encoding="ascii")
-        return paths
+        return paths + [shutil.copyfile(path, Path(folder, path.name)) for path in library]
 
     def __call__(self, data: Any = None, /, **arguments: Any) -> Any:
         """Runs the generated C on this machine, on arguments by name or on a PyG `Data`.
@@ -74,6 +89,10 @@ class Network:
                 )
                 step = "  " * (1 + block.is_loop) + " ".join([call.kernel, *options])
                 shape = f"{call.used[-1].rows.name} x {call.used[-1].width}"
+                if self._decibels is not None:
+                    figure = self._decibels.get(call.value)
+                    error = "" if figure is None else f"{figure:.0f} dB"
+                    shape = f"{shape:<18}{call.used[-1].buffer.kind.value:<5}{error:<8}"
                 lines.append(f"{step:<30}{shape:<18}{call.value.layer}".rstrip())
         return "\n".join(lines)
 

@@ -16,11 +16,12 @@ Rule = Callable[[Builder, Value, Uses], Value | None]
 MOST_FOLDED_SHIFT = 16
 
 
-def optimise(b: Builder, program: Program) -> Program:
-    for rules in PASSES:
+def optimise(b: Builder, program: Program, last: list[Rule]) -> Program:
+    """The `last` rules suit the type that the model will compute in."""
+    for rules in [*PASSES, [*last, fuse_relu]]:
         while (better := rewrite(b, program, rules)) is not None:
             program = better
-    return accumulate_wide_pools(b, program)
+    return program
 
 
 def rewrite(b: Builder, program: Program, rules: list[Rule]) -> Program | None:
@@ -178,6 +179,28 @@ def is_private(inner: set[Value], steps: frozenset[Value], uses: Uses) -> bool:
     return all(uses[value] == within[value] for value in inner)
 
 
+def fold_across_sums(b: Builder, value: Value, uses: Uses) -> Value | None:
+    """BatchNorm after a convolution goes into its weights and its bias."""
+    if not (outer := affine(value)) or uses[outer[0]] > 1:
+        return None
+    x, scale, shift = outer
+    if (inner := affine(x)) and x.attrs["op"] == "add" and uses[inner[0]] == 1:
+        x, shift = inner[0], inner[2] * scale + shift
+    source, steps = mixture(x)
+    if (
+        not (layer := parameters(source))
+        or not steps
+        or not is_private({source, *steps} - {x}, steps, uses)
+    ):
+        return None
+    if (scale != 1).any():
+        b.layer = source.layer
+        x = remix(b, x, product(b, layer[0], layer[1] * scale, layer[2] * scale))
+    elif x is outer[0]:
+        return None
+    return b.pair("add", x, b.constant(shift)) if shift.any() else x
+
+
 def aggregate_narrower_side(b: Builder, value: Value, uses: Uses) -> Value | None:
     """Moves a product across the sums over edges before or after it."""
     if (after := parameters(value)) and value.width < after[0].width:
@@ -288,7 +311,7 @@ def fuse_relu(b: Builder, value: Value, uses: Uses) -> Value | None:
     return None
 
 
-def accumulate_wide_pools(b: Builder, program: Program) -> Program:
+def accumulate_wide_pools(b: Builder, program: Program, element_bytes: int) -> Program:
     """A pool of a whole buffer takes the least flash, so it stays if the arena has that room
     anyway."""
     values = program.values()
@@ -303,7 +326,7 @@ def accumulate_wide_pools(b: Builder, program: Program) -> Program:
     changes = {}
     for value in values:
         if value.op == "pool" and (x := value.operands[0]).op != "input":
-            if x.rows.most * x.width > room or x.rows is not program.nodes:
+            if x.rows.most * x.width * element_bytes > 4 * room or x.rows is not program.nodes:
                 b.layer, is_mean = value.layer, value.attrs["reduce"] == "mean"
                 total = b.make(
                     "accumulate",
@@ -317,7 +340,6 @@ def accumulate_wide_pools(b: Builder, program: Program) -> Program:
 
 
 PASSES: list[list[Rule]] = [
-    [fold_into_weights, fuse_aggregation],
+    [fold_into_weights, fuse_aggregation, fold_across_sums],
     [fold_into_weights, multiply_before_gather, multiply_after_sum, aggregate_narrower_side],
-    [fuse_own_row, fuse_relu],
 ]

@@ -11,7 +11,8 @@ from .back.interpreter import Interpreter
 from .errors import CompileError
 from .front.example import Caller, Example, Tensors
 from .front.tracing import place_of, quietly
-from .ir import Domain
+from .int8.calibration import run
+from .ir import Domain, Kind, Program
 
 # Of the largest output. Rounding stays far below it, and a wrong step far above.
 TOLERANCE = 3e-4
@@ -100,3 +101,16 @@ def verify(code: Code, caller: Caller, example: Example, domains: Mapping[str, D
             continue
         where = "a graph of " + " and ".join(f"{count} {role}" for role, count in counts.items())
         compare(code, tensors, *expected, where)
+
+
+def verify_plan(code: Code, program: Program, tensors: Tensors) -> None:
+    """Of an int8 model, whose results are not the float model's: its calls do what its steps
+    say."""
+    known = run(program, tensors)
+    for array, actual, value in zip(
+        code.outputs, Interpreter(code, tensors).run(), program.results
+    ):
+        # A float sum in another order may round the other way, once or twice.
+        wanted = known[value].view(actual.shape)
+        if array.kind == Kind.FLOAT and difference(actual, wanted) > 0.1:
+            raise CompileError(f"in 8 bits, {array.name} swings with the last bit of a float")

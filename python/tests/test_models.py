@@ -6,11 +6,10 @@ import pytest
 import torch
 
 from firmware.boards import BOARDS, HOST, M0, prepare
-from firmware.models import results_in, run_in_c
-from firmware.tools import BUILDS, ROOT, run
+from firmware.models import run_in_c
 from models import MODELS, make
 from random_models import random_model
-from support import assert_matches, fixed_job, job
+from support import assert_matches, fixed_job, job, run_in_rust
 
 FIXED = (
     "gcn gcn_weighted sage_max gat_edges cheb edge_conv tracker equivariant gru scatters".split()
@@ -20,16 +19,6 @@ FIRST_SEED, SEEDS = (
 )
 GROUP = 10
 M0_RAM = 11_000
-RUST_MAIN = """\
-trait Word: Copy { fn of(bits: u32) -> Self; fn bits(self) -> u32; }
-impl Word for u32 { fn of(bits: u32) -> u32 { bits } fn bits(self) -> u32 { self } }
-impl Word for f32 { fn of(bits: u32) -> f32 { f32::from_bits(bits) }
-                    fn bits(self) -> u32 { self.to_bits() } }
-fn of<T: Word>(bits: &[u32]) -> Vec<T> { bits.iter().map(|&bits| T::of(bits)).collect() }
-fn show<T: Word>(all: &[T]) {
-    println!("out{}", all.iter().map(|x| format!("{:08x}", x.bits())).collect::<String>())
-}
-"""
 
 
 @pytest.fixture(scope="module")
@@ -60,20 +49,4 @@ def test_from_c(pool, board):
 
 
 def test_from_rust(pool):
-    crate, jobs = BUILDS / "models", [each for _, each in pool]
-    for each in jobs:
-        each.net.write(crate / "src", language="rust")
-    (crate / "Cargo.toml").write_text(
-        '[package]\nname = "models"\nedition = "2024"\n[workspace]\n[profile.dev]\ndebug = false\n'
-        f"[dependencies]\nkernlet = {{ path = '{ROOT}' }}\n"
-    )
-    (crate / "Cargo.lock").write_bytes((ROOT / "Cargo.lock").read_bytes())
-    modules = "".join(f"pub mod {each.net.name};\n" for each in jobs)
-    (crate / "src/lib.rs").write_text(
-        f"#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings)]\n{modules}"
-    )
-    calls = "".join("(|| {\n" + "\n".join(each.in_rust()) + "\n})();\n" for each in jobs)
-    (crate / "src/main.rs").write_text(f"{RUST_MAIN}fn main() {{\n{calls}}}\n")
-    manifest = ["--quiet", "--manifest-path", crate / "Cargo.toml"]
-    check(pool, results_in(run("cargo", "run", *manifest), jobs))
-    run("cargo", "clippy", *manifest, "--lib", "--target", "thumbv7em-none-eabihf")
+    check(pool, run_in_rust([each for _, each in pool]))

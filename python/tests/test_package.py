@@ -5,7 +5,10 @@ import sys
 
 import pytest
 
+from firmware.boards import M4F
 from firmware.tools import ROOT, run
+from models import make
+from support import compiled
 
 USE = """
 import kernlet, torch
@@ -35,3 +38,15 @@ def test_compiles_with_no_tools_and_says_what_running_lacks(source, tmp_path):
     )
     assert f"{lacking} is missing" in done.stderr
     run("cargo", "verify-project", "--manifest-path", site / "kernlet/library/Cargo.toml")
+
+
+def test_a_folder_for_a_core_needs_nothing_else(tmp_path):
+    net = compiled(make("gin"))
+    names = [path.name for path in net.write(tmp_path, core=M4F.core)]
+    assert names == ["net.h", "net.c", "kernlet.h", "libkernlet.a"]
+    assert (
+        M4F.size_alone("net_run", "-ffreestanding", tmp_path / "net.c", tmp_path / "libkernlet.a")
+        > net.weight_bytes
+    )
+    with pytest.raises(ValueError, match="cortex-m4f"):
+        net.write(tmp_path, core="xtensa")

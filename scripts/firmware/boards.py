@@ -123,7 +123,7 @@ M4F = Board(
 )
 M55 = Board(
     "cortex-m55",
-    "cortex-m33f",
+    "cortex-m55",
     "arm-none-eabi",
     "-mcpu=cortex-m55 -mthumb -mfloat-abi=hard",
     ("0", "512K", "0x20000000", "512K"),

@@ -26,7 +26,7 @@ BUDGETS = {
     "bernoulli and integers": ("bernoulli_u8 integers_i32", 3 * KB, KB),
     "shuffle and permutation": ("shuffle_f32 permutation", 3 * KB, KB),
     "gspmm_backward": ("gspmm_backward_f32", 11520, 2560),
-    "gsddmm_backward": ("gsddmm_backward_f32", 11 * KB, 2432),
+    "gsddmm_backward": ("gsddmm_backward_f32", 11520, 2432),
     "self-loops and gcn_norm": ("graph_with_self_loops gcn_norm_f32", 4 * KB, KB),
     "segment_reduce": ("segment_reduce_f32", 9 * KB, KB),
     "segment_reduce_backward": ("segment_reduce_backward_f32", 7680, 1792),
@@ -49,6 +49,8 @@ BUDGETS = {
     "radius_graph": ("radius_graph_f32", 5632, 1152),
     "beta": ("beta_f32", 5632, KB),
     "compact_knn": ("compact_knn_f32", 2 * KB, KB),
+    "compact_linear_i8": ("compact_linear_i8", 3 * KB, 1152),
+    "compact_linear_sums_i8": ("compact_linear_sums_i8", 3 * KB, 1152),
 }
 
 # For an operator without a row above.

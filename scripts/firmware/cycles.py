@@ -80,18 +80,29 @@ def listing(program: Path) -> dict[int, Instruction]:
 Block = tuple[int, ...]
 
 
-def blocks(log: Iterable[str]) -> Iterator[Block]:
+def thumb_starts(lines: list[str]) -> Block:
+    """The emulator lists a Helium instruction as two halves, so this goes by the encodings."""
+    address, starts = int(lines[0][:10], 16), []
+    halves = iter(half for line in lines for half in line[13:22].split())
+    for half in halves:
+        starts.append(address)
+        address += 4 if int(half, 16) >= 0xE800 and next(halves, True) else 2
+    return tuple(starts)
+
+
+def blocks(log: Iterable[str], is_thumb: bool) -> Iterator[Block]:
     """The addresses of each straight run of code that the emulator has entered. It lists those of a
     run just before it first does."""
     known: dict[str, Block] = {}
-    listed: list[int] = []
+    listed: list[str] = []
     for line in log:
         if line.startswith("Trace"):
             if listed:
-                known[line], listed = tuple(listed), []
+                addresses = (int(each.partition(":")[0], 16) for each in listed)
+                known[line], listed = thumb_starts(listed) if is_thumb else tuple(addresses), []
             yield known[line]
         elif line.startswith("0x"):
-            listed.append(int(line.partition(":")[0], 16))
+            listed.append(line)
 
 
 def cycles(code: dict[int, Instruction], before: int, block: Block, after: int) -> int:
@@ -128,7 +139,7 @@ def measure(board: Board, program: Path) -> tuple[str, list[Cost]]:
     (mark,) = re.findall(r"(?m)^(\w+) . mark$", run(board.tool("nm"), program))
     code = listing(program) if board.qemu == M4F.qemu else None
     with log.open() as lines:
-        empty, *costs = stretches(blocks(lines), code, int(mark, 16))
+        empty, *costs = stretches(blocks(lines, "arm" in board.triple), code, int(mark, 16))
     log.unlink()
     return printed, [
         Cost(cost.instructions - empty.instructions, cost.cycles - empty.cycles) for cost in costs

@@ -11,6 +11,8 @@ from .tools import ROOT, fail, in_parallel
 PROGRAMS = {
     "boundary": ["f32"],
     "compact": ["f32"],
+    "vectors": ["f32"],
+    "int8": ["f32"],
     "floats": [*FLOATS],
     "network": [*FLOATS],
     "long_sums": [*FLOATS],

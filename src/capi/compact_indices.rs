@@ -66,6 +66,14 @@ export! {
         out_len.write(nonzero(x, out)?);
     }
 
+    /// Sorts edges by destination: those into v are then order[indptr[v]] up to order[indptr[v + 1]].
+    /// `dst`, `order`: (num_edges). `indptr`: (num_nodes + 1).
+    fn compact_sort_edges(num_nodes: usize, num_edges: usize, dst: *const u32, indptr: *mut u32, order: *mut u32) {
+        let (dst, indptr, order) = ((dst, num_edges), (indptr, num_nodes.saturating_add(1)), (order, num_edges));
+        borrow!(dst, indptr, order);
+        sort_edges(dst, indptr, order)?;
+    }
+
     /// out[k] = x[index[k]]. `x`: (len). `index`, `out`: (count).
     fn compact_gather_indices(len: usize, x: *const u32, count: usize, index: *const u32, out: *mut u32) {
         let raw = RawRows::dense(out, 1, count);

@@ -29,6 +29,7 @@ mod gradients;
 mod graph;
 mod gsddmm;
 mod gspmm;
+pub(crate) mod int8;
 mod layer_norm;
 mod library;
 mod matmul;

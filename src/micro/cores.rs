@@ -2,7 +2,7 @@
 //!
 //! A core inherits every loop, compiled for its [`Isa`], and overrides those that it has better ones
 //! for. pulp's `Simd` is sealed, so a core whose vectors it lacks, such as Helium, takes the scalar
-//! `Isa` and brings its own loops. It is one file, one `Token` and one arm of [`on_core`].
+//! `Isa` and brings its own loops. It is one folder, one `Token` and one arm of [`on_core`].
 
 use super::elementwise::{Map, Panel, map_panel};
 use super::gemv::MatVec;
@@ -129,6 +129,16 @@ macro_rules! on_core {
     ($backend:expr, |$core:ident| $body:expr) => {
         match $backend.0 {
             $crate::backend::Token::Scalar => {
+                let $core = $crate::micro::ScalarCore;
+                $body
+            }
+            #[cfg(all(target_arch = "arm", feature = "helium"))]
+            $crate::backend::Token::Helium { flushes: true } => {
+                let $core = $crate::micro::helium::Helium;
+                $body
+            }
+            #[cfg(all(target_arch = "arm", feature = "helium"))]
+            $crate::backend::Token::Helium { flushes: false } => {
                 let $core = $crate::micro::ScalarCore;
                 $body
             }

@@ -334,7 +334,7 @@ impl<P: Precision> MatVec<P> {
     /// # Safety
     /// - `y` is writable at `row`.
     #[inline(always)]
-    unsafe fn write(&self, row: usize, sum: P::Sum) {
+    pub(super) unsafe fn write(&self, row: usize, sum: P::Sum) {
         debug_assert!(row < self.rows);
         // SAFETY: a scalar register is that one element.
         unsafe { self.finish.store(Vector::splat(pulp::Scalar, sum), None, self.y.at(row)) }

@@ -159,7 +159,10 @@ impl<P: Precision> MatMul<P> {
                     });
                     unroll!(for line in 0..R {
                         let scale = P::widen(*a_rows[line].offset(at));
-                        if !P::adds_nothing(scale, &factors) {
+                        // Without an FPU, a repeated row would cost as much as a real one.
+                        if (crate::target::HAS_FPU || row + line < rows)
+                            && !P::adds_nothing(scale, &factors)
+                        {
                             let (scale, sums) = (Vector::splat(simd, scale), &mut sums[line]);
                             unroll!(for index in 0..K {
                                 sums[index] = factors[index].mul_add(scale, sums[index]);

@@ -9,6 +9,9 @@ pub mod gemv;
 pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
+#[cfg(all(target_arch = "arm", feature = "helium"))]
+pub mod helium;
+pub mod int8;
 pub mod layer_norm;
 pub mod matmul;
 pub mod neighbours;

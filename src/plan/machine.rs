@@ -27,6 +27,8 @@ impl Machine {
     pub fn lanes(self) -> usize {
         match self.backend.0 {
             Token::Scalar => 1,
+            #[cfg(all(target_arch = "arm", feature = "helium"))]
+            Token::Helium { .. } => 1,
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Token::Avx2(_) => self.elements_in(32),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2", feature = "avx512"))]

@@ -4,6 +4,7 @@
 //! to land inside its slice, which is what lets the kernels index unchecked.
 
 mod layout;
+mod quantized;
 mod read;
 mod rows;
 mod shape;
@@ -11,6 +12,7 @@ mod shape;
 mod write;
 
 pub(crate) use layout::{Axes, Layout};
+pub use quantized::{Quantization, Quantized};
 pub use read::View;
 pub use rows::{Rows, RowsMut};
 pub use shape::{MAX_AXES, Shape};

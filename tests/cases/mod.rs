@@ -19,6 +19,7 @@ pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
 pub mod indices;
+pub mod int8;
 pub mod layer_norm;
 pub mod matmul;
 pub mod meshgrid;

@@ -174,17 +174,6 @@ static void run_all(void) {
 }
 
 int main(void) {
-#if defined(__arm__) && defined(__ARM_FP)
-    /* The assembly loops must restore the FPU's registers that a caller keeps values in. */
-    static const float kept[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-    static float found[16];
-    void (*volatile run)(void) = run_all;
-    __asm__ volatile("vldmia %0, {s16-s31}" : : "r"(kept) : "memory");
-    run();
-    __asm__ volatile("vstmia %0, {s16-s31}" : : "r"(found) : "memory");
-    CHECK(memcmp(kept, found, sizeof kept) == 0);
-#else
-    run_all();
-#endif
+    run_keeping_registers(run_all);
     return 0;
 }

@@ -114,6 +114,20 @@ static inline int is_nan(double value) { return value != value; }
 #define EPSILON (sizeof(ELEMENT) == 4 ? 0x1p-23 : 0x1p-52)
 #define SUM_BOUND(terms) (((terms) + 2) * EPSILON * (terms))
 
+/* The assembly loops must restore the FPU's registers that a caller keeps values in. */
+static inline void run_keeping_registers(void (*volatile run)(void)) {
+#if defined(__arm__) && defined(__ARM_FP)
+    static const float kept[16] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
+    static float found[16];
+    __asm__ volatile("vldmia %0, {s16-s31}" : : "r"(kept) : "memory");
+    run();
+    __asm__ volatile("vstmia %0, {s16-s31}" : : "r"(found) : "memory");
+    CHECK(memcmp(kept, found, sizeof kept) == 0);
+#else
+    run();
+#endif
+}
+
 static inline kl_rng seeded(void) {
     kl_rng rng;
     CALL(kl_rng_seed, &rng, 2026, 7);

@@ -69,6 +69,7 @@ fn generated_cases_with_any_strides() {
         cases::activations::check,
         cases::training::check,
         cases::compact::check,
+        cases::int8::check,
         cases::layer_norm::check,
         cases::neighbours::check,
         cases::samplers::check,

@@ -55,6 +55,7 @@ properties! {
     activations: 12_000,
     training: 8000,
     compact: 15_000,
+    int8: 4000,
     layer_norm: 3000,
     neighbours: 3000,
     samplers: 4000,

@@ -4,7 +4,8 @@ use super::std::io::Write;
 use super::std::prelude::rust_2024::*;
 use super::std::process::{Command, Stdio};
 use super::std::{format, vec};
-use crate::capi::boundary::{RawDetail, RawGraph, RawRows, RawShape, RawView};
+use crate::capi::boundary::{RawBytes, RawDetail, RawGraph, RawRows, RawShape, RawView};
+use crate::capi::int8::RawLayer;
 use crate::capi::rank::RawRankOptions;
 use crate::capi::training::RawAdam;
 use crate::{Graph, Rng};
@@ -59,6 +60,23 @@ fn layouts_match() {
         layout!("kl_view_mut_f64", RawView<f64, true>, data, len, offset, ndim, shape, strides),
         layout!("kl_rows_f32", RawRows, data, rows, width, stride),
         layout!("kl_rows_mut_f32", RawRows, data, rows, width, stride),
+        layout!("kl_rows_i32", RawRows, data, rows, width, stride),
+        layout!("kl_rows_mut_i32", RawRows, data, rows, width, stride),
+        layout!("kl_rows_i8", RawBytes, scale, zero_point),
+        layout!("kl_rows_mut_i8", RawBytes, scale, zero_point),
+        layout!(
+            "kl_layer_i8",
+            RawLayer,
+            inputs,
+            outputs,
+            weights,
+            scales,
+            bias,
+            input_scale,
+            output_scale,
+            low,
+            high
+        ),
         layout!("kl_shape", RawShape, len, ndim, shape),
         layout!("kl_adam_f32", RawAdam<f32>, learning_rate, beta1, beta2, epsilon, weight_decay),
         layout!("kl_adam_f64", RawAdam<f64>, learning_rate, beta1, beta2, epsilon, weight_decay),

@@ -9,6 +9,7 @@ mod fixture;
 mod gradient;
 mod graph_acceptance;
 mod graph_known;
+mod int8_known;
 mod layers_known;
 mod limits;
 mod long_sums;

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import torch
 
-from ..ir import ONE, Array, Domain, Kind, Value
+from ..ir import ONE, Array, Domain, Kind, Value, fixed
 from ..kernels import KERNELS
 from .schedule import SINKS, Read, Stage, Step
 
@@ -15,6 +15,8 @@ LEAST_TILE, MOST_TILE = 8, 128
 # Tiles past the least take what the arena has free anyway, and up to this share of it more.
 TILE_SHARE = 1 / 16
 WORD = 4
+# The operands that a kernel writes beside its result.
+SCRATCH = ("counts", "distances", "spare")
 
 
 @dataclass(eq=False)
@@ -58,6 +60,13 @@ class Plan:
 def scratch_for(value: Value) -> Buffer | None:
     if value.op == "scatter" and value.attrs["reduce"] != "sum" and value.args[2] is None:
         return Buffer(Kind.INDEX, value.rows, 1, "counts")
+    if value.op in ("edge_order", "edge_offsets"):
+        other = (
+            value.operands[0].rows
+            if value.op == "edge_offsets"
+            else fixed(value.attrs["of"].most + 1)
+        )
+        return Buffer(Kind.INDEX, other, 1, "spare")
     if value.op == "knn":
         return Buffer(Kind.FLOAT, value.rows, 1, "distances")
     return Buffer(value.kind, ONE, value.width, "partial") if value.op == "accumulate" else None
@@ -146,7 +155,11 @@ class Planner:
         ):
             return None
         [(user, read)] = self.readers[step]
-        if user.value.op != "concat" or read.view is not step.value:
+        if (
+            user.value.op != "concat"
+            or read.view is not step.value
+            or user.value.form != step.value.form
+        ):
             return None
         return user, sum(x.width for x in user.value.operands[: user.reads.index(read)])
 

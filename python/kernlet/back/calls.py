@@ -7,7 +7,7 @@ import torch
 
 from ..ir import ONE, Array, Domain, Kind, Program, Value
 from ..kernels import COMBINE, KERNELS, NEUTRAL
-from .arena import Buffer, Plan
+from .arena import SCRATCH, Buffer, Plan
 from .schedule import SINKS, Read, Step
 
 
@@ -25,6 +25,8 @@ class Operand:
     is_tiled: bool = False
     # The call takes each row, which has no gaps, as so many.
     fold: int = 1
+    # Of one in 8 bits, its scale and zero point.
+    form: Any = None
 
     @property
     def moves(self) -> bool:
@@ -70,6 +72,10 @@ class Code:
     arena_bytes: int
 
     @property
+    def is_int8(self) -> bool:
+        return any(operand.form for call in self.calls for operand in call.used)
+
+    @property
     def nodes(self) -> Domain | None:
         return self.limits.get("nodes")
 
@@ -107,13 +113,16 @@ class Lowering:
 
     def result(self, step: Step) -> Operand:
         buffer, column = self.plan.homes[step]
-        return whole(buffer).columns(column, step.value.width)
+        return replace(whole(buffer).columns(column, step.value.width), form=step.value.form)
 
     def operand(self, read: Read, fold: int) -> Operand:
         seen = viewed(self.result(read.source), read.view)
         is_scalar = read.view.rows is ONE and read.view.width == 1
         return replace(
-            seen, is_tiled=read.is_tiled, fold=fold if read.is_tiled and not is_scalar else 1
+            seen,
+            form=read.view.form,
+            is_tiled=read.is_tiled,
+            fold=fold if read.is_tiled and not is_scalar else 1,
         )
 
     def fill(self, number: float, out: Operand, value: Value) -> Call:
@@ -137,7 +146,7 @@ class Lowering:
             return Call(kernel, operands, attrs, value)
 
         def copies(x: Operand | None, to: Operand) -> list[Call]:
-            return [] if x == to else [call("copy", {}, x=x, out=to)]
+            return [] if x == to else [call("copy_i8" if to.form else "copy", {}, x=x, out=to)]
 
         if value.op == "concat":
             starts = [sum(x.width for x in value.operands[:at]) for at in range(len(args))]
@@ -170,7 +179,7 @@ class Lowering:
                 )
             else:
                 before = copies(start, out) if start else [self.fill(0.0, out, value)]
-        operands |= {"scatter": {"counts": own}, "knn": {"distances": own}}.get(value.op, {})
+        operands |= {key: own for key in SCRATCH if key in KERNELS[value.op].parameters}
         return (
             before,
             [call(value.op, attrs, **operands, **({"out": out} if value.width else {}))],

@@ -10,7 +10,7 @@ from .arena import Buffer
 from .calls import Call
 from .emitter import Emitter, times
 
-TYPES = {Kind.FLOAT: "float", Kind.INDEX: "uint32_t"}
+TYPES = {Kind.FLOAT: "float", Kind.INDEX: "uint32_t", Kind.BYTE: "int8_t", Kind.SUM: "int32_t"}
 TRY = """\
 #define TRY(call)                           \\
     do {                                    \\
@@ -134,6 +134,7 @@ class C(Emitter):
 
     def statements(self, call: Call) -> list[str]:
         text = self.filled(KERNELS[call.kernel].c, call)
+        text = text.replace(" + 0,", ",")
         return [text if text.endswith(";") else f"TRY(kl_compact_{text});"]
 
     def pointer(self, buffer: Buffer) -> str:
@@ -157,13 +158,23 @@ class C(Emitter):
             operand.width // operand.fold,
             "_mut" * (key == "out"),
         )
-        if operand.width == operand.stride or operand.rows.most == 1:
-            return f"KL_ROWS{mut.upper()}({kind}, {start}, {self.rows(operand)}, {width})"
-        return f"&(kl_rows{mut}_{kind}){{{start}, {self.rows(operand)}, {width}, {operand.stride}}}"
+        own = (
+            f", {self.number(operand.form.scale)}, {operand.form.zero_point}"
+            if operand.form
+            else ""
+        )
+        lengths = f"{start}, {self.rows(operand)}, {width}"
+        if operand.width != operand.stride and operand.rows.most > 1:
+            return f"&(kl_rows{mut}_{kind}){{{lengths}, {operand.stride}{own}}}"
+        return (
+            f"KL_INT8{mut.upper()}({lengths}{own})"
+            if own
+            else f"KL_ROWS{mut.upper()}({kind}, {lengths})"
+        )
 
     def option(self, key: str, item: Any, form: str) -> str:
         if key == "loops":
-            return "KL_FASTEST"
+            return "KL_PORTABLE" if self.is_int8 else "KL_FASTEST"
         if isinstance(item, tuple):
             return ", ".join([*map(self.number, item), "0", "0"][: int(form)])
         return form + item.upper() if isinstance(item, str) else str(int(item))

@@ -5,11 +5,11 @@ from typing import Any
 
 from ..ir import Array, Kind
 from ..kernels import KERNELS
-from .arena import WORD, Buffer
+from .arena import SCRATCH, WORD, Buffer
 from .calls import Call
 from .emitter import Emitter, times
 
-WRITTEN = ("out", "counts", "distances")
+WRITTEN = ("out", *SCRATCH)
 ARENA = """\
 /// The working memory of [`run`]. It keeps nothing from one call to the next.
 pub struct Arena([f32; ARENA_BYTES / 4]);
@@ -199,11 +199,13 @@ class Rust(Emitter):
                 f"{width if is_dense else operand.stride})?"
             )
             text += "" if is_dense else f".columns({operand.column}..{operand.column + width})?"
+        if operand.form and not form.startswith("list"):
+            text += f".quantized({self.number(operand.form.scale)}, {operand.form.zero_point})"
         return f"Some({text})" if form.endswith("?") else text
 
     def option(self, key: str, item: Any, form: str) -> str:
         if key == "loops":
-            return "backend"
+            return "Backend::SCALAR" if self.is_int8 else "backend"
         if isinstance(item, tuple):
             return f"({', '.join(map(self.number, item))})" if item else ""
         if isinstance(item, bool):

@@ -54,7 +54,7 @@ class Emitter:
 
     def __init__(self, code: Code, name: str) -> None:
         self.code, self.name, self.names = code, name, Names(code, name)
-        self.block = Block(None)
+        self.block, self.is_int8 = Block(None), code.is_int8
 
     def number(self, value: float) -> str:
         single = np.float32(math.copysign(math.inf, value) if abs(value) > 3.4028235e38 else value)

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from ..ir import ENDS, Array, Domain
-from ..kernels import KERNELS
+from ..kernels import KERNELS, Kernel
 from .arena import Buffer
 from .calls import Call, Code, Operand
 
@@ -30,6 +30,23 @@ def count_of(rows: Domain, known: Mapping[Domain, int]) -> int:
     if rows.factors:
         return prod(count_of(factor, known) for factor in rows.factors)
     return rows.most if rows.is_fixed else known.get(rows, 0)
+
+
+def evaluate(
+    kernel: Kernel,
+    views: dict[str, Any],
+    attrs: Mapping[str, Any],
+    counts: dict[Domain, int],
+    first: int,
+    forms: Mapping[str, Any],
+) -> torch.Tensor | None:
+    """Writes the results to the view `out`, unless only they tell its length. Returns them."""
+    known = {key: count_of(x, counts) if isinstance(x, Domain) else x for key, x in attrs.items()}
+    known |= views | {"first": first, "forms": forms}
+    result = kernel.evaluate(**{key: known[key] for key in kernel.parameters if key in known})
+    if result is not None and kernel is not KERNELS["nonzero"]:
+        views["out"].copy_(result)
+    return result
 
 
 class Interpreter:
@@ -70,16 +87,11 @@ class Interpreter:
         views: dict[str, Any] = {
             key: self.view(x, first, tile) if x else None for key, x in call.operands.items()
         }
-        attrs = {
-            key: self.count(x) if isinstance(x, Domain) else x for key, x in call.attrs.items()
-        }
-        attrs |= {"first": first} if call.kernel == "count_up" else {}
-        result = KERNELS[call.kernel].evaluate(**views, **attrs)
-        if call.kernel == "nonzero":
+        forms = {key: x.form for key, x in call.operands.items() if x and x.form}
+        result = evaluate(KERNELS[call.kernel], views, call.attrs, self.counts, first, forms)
+        if call.kernel == "nonzero" and result is not None:
             self.counts[call.value.rows] = len(result)
-            views["out"] = self.view(call.used[-1], 0, 0)
-        if result is not None:
-            views["out"].copy_(result)
+            self.view(call.used[-1], 0, 0).copy_(result)
         if observe:
             observe(call, first, {key: x for key, x in views.items() if x is not None})
 

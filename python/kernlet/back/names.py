@@ -24,6 +24,8 @@ KEYWORDS = set(
     "in let loop macro match mod move "
     "mut override priv pub ref self super trait type unsafe unsized use where yield _".split()
 )
+# The constants that are named after what a kernel takes them for.
+ROLES = "weights weight bias src dst index indptr packed scales table".split()
 HEADERS = {"kernlet", "kl", "math", "stddef", "stdint", "string"}
 
 
@@ -78,14 +80,7 @@ class Names:
             for role, operand in call.operands.items():
                 if operand and (buffer := operand.buffer) not in self.buffers:
                     words = buffer.name if buffer.is_in_arena else f"{call.value.layer} {role}"
-                    if buffer.data is not None and role not in (
-                        "weights",
-                        "weight",
-                        "bias",
-                        "src",
-                        "dst",
-                        "index",
-                    ):
+                    if buffer.data is not None and role not in ROLES:
                         words = f"{call.value.layer} constant"
                     if buffer.array is None and buffer.of is None:
                         words = words if words[0] != " " else f"model{words}"

@@ -6,10 +6,10 @@ step needs all rows of something made in it.
 """
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..builder import Builder, is_identity
-from ..ir import EXACT_INTEGERS, Array, Domain, Kind, Program, Value
+from ..builder import Builder
+from ..ir import Array, Domain, Kind, Program, Value
 from ..kernels import KERNELS
 
 STORED = ("input", "constant", "count")
@@ -17,7 +17,16 @@ VIEWS = ("slice", "reshape")
 # These take tiles of their first argument's rows, and are complete when that loop ends.
 SINKS = ("scatter", "put", "accumulate")
 # These run once, on whole buffers.
-BARRIERS = ("pool", "sum_edges", "knn", "nonzero", "check_indices")
+BARRIERS = (
+    "pool",
+    "sum_edges",
+    "knn",
+    "nonzero",
+    "check_indices",
+    "pool_i8",
+    "edge_order",
+    "edge_offsets",
+)
 
 
 @dataclass(eq=False)
@@ -90,53 +99,12 @@ def in_step(value: Value) -> list[Value]:
 
 def is_cheaper_again(value: Value) -> bool:
     """Whether each loop that needs it should make its own tiles, rather than one keep them all."""
+    if value.op == "quantize":
+        return value.width > 32 and base(value.operands[0]).op == "input"
     if value.op == "linear":
         x = base(value.operands[0])
         return 2 * x.width <= value.width and x.op in ("input", "concat", "gather")
-    return value.op in ("gather", "copy", "from_indices", "count_up")
-
-
-def index_checks(b: Builder, program: Program) -> list[Value]:
-    """Every index is checked before an output is touched, unless it cannot be out of range."""
-
-    def bound(index: Value) -> Domain | None:
-        if index.op == "gather_indices":
-            return bound(index.operands[0])
-        if index.op == "count_up":
-            return index.rows if is_identity(index, index.rows) else (*index.rows.factors, None)[0]
-        if index.op == "input":
-            return program.nodes if index.attrs["array"].is_end else None
-        return index.operands[0].rows if index.op in ("nonzero", "knn") else None
-
-    def is_safe(index: Value, rows: Domain) -> bool:
-        if index.data is not None:
-            return int(index.data.max()) < (rows.most if rows.is_fixed else rows is program.nodes)
-        if index.op == "count_up" and rows.is_fixed:
-            return (
-                index.rows.most <= rows.most * index.attrs["repeats"].most and index.rows.is_fixed
-            )
-        return bound(index) is rows
-
-    needed = []
-    if program.nodes:
-        ends = [array for array in program.inputs if array.is_end]
-        lists = [b.make("input", [], end.rows, 1, Kind.INDEX, array=end) for end in ends]
-        needed += [(each, program.nodes) for each in lists]
-    for value in program.values():
-        picks = []
-        if value.op in ("gather", "gather_indices", "sum_edges"):
-            picks.append((value.operands[1], value.operands[0].rows))
-        if value.op in ("scatter", "put", "sum_edges"):
-            picks.append((value.operands[1 + (value.op == "sum_edges")], value.rows))
-        needed += [pick for pick in picks if not is_safe(*pick)]
-    b.layer = ""
-    for index, rows in needed:
-        b.check(index, rows)
-    # A row of something is small enough anyway.
-    own = [
-        x for x in program.checks if x.attrs["of"] is not EXACT_INTEGERS or not bound(x.operands[0])
-    ]
-    return list(dict.fromkeys([*b.checks[len(b.checks) - len(needed) :], *own]))
+    return value.op in ("gather", "gather_i8", "copy", "from_indices", "count_up")
 
 
 class Scheduler:
@@ -249,7 +217,7 @@ class Scheduler:
 
 
 def schedule(b: Builder, program: Program) -> list[Stage]:
-    program.checks = index_checks(b, program)
+    program = replace(program, results=list(program.results))
     scheduler, copies = Scheduler(program), []
     for at, (array, value) in enumerate(zip(program.outputs, program.results)):
         b.layer = value.layer

@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod argument;
+mod bytes;
 mod claims;
 mod enums;
 #[macro_use]
@@ -12,4 +13,6 @@ mod rows;
 mod status;
 mod view;
 
-pub use {argument::*, claims::*, enums::*, grids::*, handle::*, rows::*, status::*, view::*};
+pub use {
+    argument::*, bytes::*, claims::*, enums::*, grids::*, handle::*, rows::*, status::*, view::*,
+};

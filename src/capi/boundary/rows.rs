@@ -73,14 +73,14 @@ impl RawRows {
     /// # Safety
     /// - The C contract, and the rows have passed their check.
     #[inline(always)]
-    unsafe fn borrow<'a>(self) -> Rows<'a, f32> {
+    pub(super) unsafe fn borrow<'a, T>(self) -> Rows<'a, T> {
         // SAFETY: the check leaves only the C contract.
-        unsafe { Rows::from_raw(self.data, [self.rows, self.width], self.stride) }
+        unsafe { Rows::from_raw(self.data.cast(), [self.rows, self.width], self.stride) }
     }
 }
 
 #[inline(always)]
-fn named<E: Refusal, T>(name: &'static str, outcome: Result<T, Status>) -> Result<T, E> {
+pub(super) fn named<E: Refusal, T>(name: &'static str, outcome: Result<T, Status>) -> Result<T, E> {
     outcome.map_err(|status| E::from(status).renamed("", name))
 }
 

@@ -66,6 +66,15 @@ pub trait Isa: pulp::Simd {
     /// `numbers · factor + addend`, which wraps at 64 bits.
     fn mul_add_wide(self, numbers: [Self::u32s; 2], factor: u64, addend: u64) -> [Self::u32s; 2];
 
+    /// A register of `i16`, from as many bytes.
+    ///
+    /// # Safety
+    /// - `from` is readable for them.
+    unsafe fn widen_bytes(self, from: *const i8) -> Self::u32s;
+
+    /// Adds the products of two registers of `i16` to one of `i32`, two to each lane.
+    fn add_products(self, sums: Self::u32s, a: Self::u32s, b: Self::u32s) -> Self::u32s;
+
     /// Hints that `address`, which need not be valid, will soon be read.
     #[inline(always)]
     fn prefetch(self, _address: *const u8, _into: Cache) {}

@@ -1,9 +1,10 @@
 //! NEON on AArch64.
 
 use core::arch::aarch64::{
-    vaddvq_u32, vandq_u32, vcltzq_s32, vcombine_u32, vdup_n_u32, vdupq_n_u64, vget_low_u32,
-    vld1_u32, vld1q_lane_u32, vld1q_u32, vmlal_high_n_u32, vmlal_n_u32, vqtbl1q_u8, vst1_u32,
-    vst1q_lane_u32, vst1q_u32, vuzp1q_u32, vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
+    vaddvq_u32, vandq_u32, vcltzq_s32, vcombine_u32, vdup_n_u32, vdupq_n_u64, vget_low_s16,
+    vget_low_u32, vld1_s8, vld1_u32, vld1q_lane_u32, vld1q_u32, vmlal_high_n_u32, vmlal_high_s16,
+    vmlal_n_u32, vmlal_s16, vmovl_s8, vqtbl1q_u8, vst1_u32, vst1q_lane_u32, vst1q_u32, vuzp1q_u32,
+    vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
 };
 
 use pulp::aarch64::Neon;
@@ -14,6 +15,21 @@ use super::{Isa, cross_terms};
 impl Isa for Neon {
     /// The number of words. NEON has no masks, but the branches on it always go the same way.
     type Prefix = u8;
+
+    #[inline(always)]
+    unsafe fn widen_bytes(self, from: *const i8) -> u32x4 {
+        // SAFETY: `self` proves NEON, and the caller vouches for these bytes.
+        cast(unsafe { vmovl_s8(vld1_s8(from)) })
+    }
+
+    #[inline(always)]
+    fn add_products(self, sums: u32x4, a: u32x4, b: u32x4) -> u32x4 {
+        let (a, b) = (cast(a), cast(b));
+        // SAFETY: `self` proves NEON.
+        cast(unsafe {
+            vmlal_high_s16(vmlal_s16(cast(sums), vget_low_s16(a), vget_low_s16(b)), a, b)
+        })
+    }
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

@@ -8,6 +8,18 @@ impl Isa for Scalar {
     type Prefix = ();
 
     #[inline(always)]
+    unsafe fn widen_bytes(self, from: *const i8) -> u32 {
+        // SAFETY: the caller vouches for these bytes.
+        pulp::cast(unsafe { [i16::from(*from), i16::from(*from.add(1))] })
+    }
+
+    #[inline(always)]
+    fn add_products(self, sums: u32, a: u32, b: u32) -> u32 {
+        let [a, b]: [[i16; 2]; 2] = pulp::cast([a, b]);
+        (0..2).fold(sums, |sum, at| sum.wrapping_add_signed(i32::from(a[at]) * i32::from(b[at])))
+    }
+
+    #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
     }

@@ -17,6 +17,17 @@ impl Isa for V3 {
     type Prefix = u8;
 
     #[inline(always)]
+    unsafe fn widen_bytes(self, from: *const i8) -> u32x8 {
+        // SAFETY: the caller vouches for these bytes.
+        cast(self.avx2._mm256_cvtepi8_epi16(cast(unsafe { from.cast::<[i8; 16]>().read() })))
+    }
+
+    #[inline(always)]
+    fn add_products(self, sums: u32x8, a: u32x8, b: u32x8) -> u32x8 {
+        self.add_u32s(sums, cast(self.avx2._mm256_madd_epi16(cast(a), cast(b))))
+    }
+
+    #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         self.vectorize(kernel)
     }
@@ -111,6 +122,17 @@ impl Isa for V3 {
 impl Isa for V4 {
     /// One bit per word.
     type Prefix = u16;
+
+    #[inline(always)]
+    unsafe fn widen_bytes(self, from: *const i8) -> pulp::u32x16 {
+        // SAFETY: the caller vouches for these bytes.
+        cast(self.avx512bw._mm512_cvtepi8_epi16(cast(unsafe { from.cast::<[i8; 32]>().read() })))
+    }
+
+    #[inline(always)]
+    fn add_products(self, sums: pulp::u32x16, a: pulp::u32x16, b: pulp::u32x16) -> pulp::u32x16 {
+        self.add_u32s(sums, cast(self.avx512bw._mm512_madd_epi16(cast(a), cast(b))))
+    }
 
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {

@@ -20,6 +20,11 @@ impl Nodes<'_> {
     /// Those before the first with more than a chain of edges.
     #[inline(never)]
     pub fn before_hub(self) -> Self {
+        if cfg!(feature = "helium")
+            && crate::micro::int8::greatest(self.indptr, true) as usize <= CHAIN
+        {
+            return self;
+        }
         let is_short = |ends: &&[u32]| (ends[1] - ends[0]) as usize <= CHAIN;
         let count = self.indptr.windows(2).take_while(is_short).count();
         Self { indptr: self.indptr.get(..=count).unwrap_or(&[]), ..self }

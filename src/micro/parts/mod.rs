@@ -19,3 +19,8 @@ mod walk;
 pub use super::arch::*;
 pub use {address::*, combine::*, edges::*, features::*, functions::*, groups::*, lanes::*};
 pub use {long_sum::*, pairs::*, pieces::*, precision::*, unroll::*, vector::*, walk::*};
+
+#[cfg(all(target_arch = "arm", any(feature = "dsp", feature = "helium")))]
+mod assembled;
+#[cfg(all(target_arch = "arm", any(feature = "dsp", feature = "helium")))]
+pub(crate) use assembled::assembled;

@@ -5,11 +5,11 @@ use super::{Isa, Lanes, Vector};
 /// `for index in 0..K { … }`, for a constant `K` of at most 8. Firmware is optimised for size,
 /// where the compiler would keep the loop and so keep the arrays that it indexes in memory.
 macro_rules! unroll {
-    (for $index:ident in 0..$count:ident $body:block) => {{
+    (for $index:ident in 0..$count:tt $body:block) => {{
         const { assert!($count <= 8) };
         unroll!($index, $count, $body, 0 1 2 3 4 5 6 7);
     }};
-    ($index:ident, $count:ident, $body:block, $($number:literal)*) => {$(
+    ($index:ident, $count:tt, $body:block, $($number:literal)*) => {$(
         if const { $number < $count } {
             let $index: usize = $number;
             $body

@@ -48,44 +48,8 @@ impl Core for Vfp {
 
     #[inline(always)]
     unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(self, map: M, panel: &Panel<T, N>) {
-        // The output comes first, and in an update it is the left operand too.
-        let [out, lhs, rhs] = const { [0, N.saturating_sub(2), N - 1] };
-        let (steps, formula) = (&panel.run.strides, map.formula().filter(|_| T::IS_SINGLE));
-        let (pairing, operands) = match &formula {
-            Some(Formula::Activate(Activation::Relu)) if steps[out] == 1 && steps[rhs] == 1 => {
-                (Some(Pairing::Relu), [panel.starts(rhs); 2])
-            }
-            &Some(Formula::Activate(activation)) => {
-                for row in 0..panel.rows.len {
-                    let from = Line::new(panel.starts(rhs).at(row), steps[rhs]);
-                    let to = Line::new(panel.starts(out).at(row), steps[out]);
-                    // SAFETY: the row starts a run of the panel.
-                    unsafe { activations::activate(activation, from, to, panel.run.len) };
-                }
-                return;
-            }
-            Some(Formula::AddScaled(alpha)) if steps[rhs] == 1 => {
-                (Some(Pairing::AddScaled), [panel.starts(rhs), Line::new(alpha, 0)])
-            }
-            &Some(Formula::Arithmetic(op @ (Op::Add | Op::Mul))) if steps[lhs] == 0 => {
-                (Pairing::of(op, [steps[rhs], 0]), [panel.starts(rhs), panel.starts(lhs)])
-            }
-            &Some(Formula::Arithmetic(op)) => {
-                (Pairing::of(op, [steps[lhs], steps[rhs]]), [panel.starts(lhs), panel.starts(rhs)])
-            }
-            _ => (None, [Line::NONE; 2]),
-        };
-        // SAFETY: the pairing is the function, and was chosen for these steps.
-        unsafe {
-            if steps[out] == 1
-                && let Some(pairing) = pairing
-                && let Some(pair_loop) = pairs::pair_loop(pairing)
-            {
-                let lines = &[operands[0], operands[1], panel.starts(out)];
-                return over_rows(pair_loop.row, lines, panel.rows.len, panel.run.len);
-            }
-            map_panel(Scalar, map, panel)
-        }
+        // SAFETY: the contracts are one.
+        unsafe { map_by_pairs(self, map, panel) }
     }
 
     #[inline(always)]
@@ -171,5 +135,55 @@ impl Core for Vfp {
     ) -> bool {
         // SAFETY: as in `exponentiate`.
         (const { T::IS_SINGLE }) && unsafe { folds::fold(job, nodes, columns) }
+    }
+}
+
+/// With the loops for rows of `core`, where it has one.
+///
+/// # Safety
+/// - As for `Core::map`.
+#[inline(always)]
+pub unsafe fn map_by_pairs<T: Lanes, M: Map<T, N>, const N: usize>(
+    core: impl Core,
+    map: M,
+    panel: &Panel<T, N>,
+) {
+    // The output comes first, and in an update it is the left operand too.
+    let [out, lhs, rhs] = const { [0, N.saturating_sub(2), N - 1] };
+    let (steps, formula) = (&panel.run.strides, map.formula().filter(|_| T::IS_SINGLE));
+    let (pairing, operands) = match &formula {
+        Some(Formula::Activate(Activation::Relu)) if steps[out] == 1 && steps[rhs] == 1 => {
+            (Some(Pairing::Relu), [panel.starts(rhs); 2])
+        }
+        &Some(Formula::Activate(activation)) => {
+            for row in 0..panel.rows.len {
+                let from = Line::new(panel.starts(rhs).at(row), steps[rhs]);
+                let to = Line::new(panel.starts(out).at(row), steps[out]);
+                // SAFETY: the row starts a run of the panel.
+                unsafe { activations::activate(activation, from, to, panel.run.len) };
+            }
+            return;
+        }
+        Some(Formula::AddScaled(alpha)) if steps[rhs] == 1 => {
+            (Some(Pairing::AddScaled), [panel.starts(rhs), Line::new(alpha, 0)])
+        }
+        &Some(Formula::Arithmetic(op @ (Op::Add | Op::Mul))) if steps[lhs] == 0 => {
+            (Pairing::of(op, [steps[rhs], 0]), [panel.starts(rhs), panel.starts(lhs)])
+        }
+        &Some(Formula::Arithmetic(op)) => {
+            (Pairing::of(op, [steps[lhs], steps[rhs]]), [panel.starts(lhs), panel.starts(rhs)])
+        }
+        _ => (None, [Line::NONE; 2]),
+    };
+    // SAFETY: the pairing is the function, and was chosen for these steps.
+    unsafe {
+        if steps[out] == 1
+            && let Some(pairing) = pairing
+            && let Some(pair_loop) = core.pair_loop(pairing)
+        {
+            let lines = &[operands[0], operands[1], panel.starts(out)];
+            return over_rows(pair_loop.row, lines, panel.rows.len, panel.run.len);
+        }
+        map_panel(Scalar, map, panel)
     }
 }

@@ -34,6 +34,8 @@ pub fn split<const N: usize>(
 pub trait Stored: Pod {}
 
 impl Stored for u32 {}
+impl Stored for i32 {}
+impl Stored for i8 {}
 
 /// The same memory as another type. See [`split`].
 #[inline]

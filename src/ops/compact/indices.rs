@@ -1,7 +1,7 @@
 //! Lists of indices: what selects edges, and what moves rows and columns by them.
 
 use super::{Rows, RowsMut};
-use crate::error::{check_domain, check_len, check_room};
+use crate::error::{check_count, check_domain, check_len, check_room};
 use crate::run::compact as run;
 use crate::{Backend, Error, graph};
 
@@ -39,7 +39,7 @@ pub fn check_indices(indices: &[u32], bound: usize) -> Result<(), Error> {
 pub fn count_up(first: usize, repeats: usize, out: &mut [u32]) -> Result<(), Error> {
     let repeats = core::num::NonZero::new(repeats);
     check_domain(repeats.is_some(), "repeats", "at least 1")?;
-    check_count(first.saturating_add(out.len()))?;
+    check_count("out", first.saturating_add(out.len()))?;
     for (k, index) in out.iter_mut().enumerate() {
         *index = repeats.map_or(0, |repeats| (first + k) / repeats) as u32;
     }
@@ -62,7 +62,7 @@ pub fn count_up(first: usize, repeats: usize, out: &mut [u32]) -> Result<(), Err
 #[cfg_attr(feature = "capi-panic-handler", inline(always))]
 pub fn nonzero(x: &[f32], out: &mut [u32]) -> Result<usize, Error> {
     check_room("out", x.len(), out.len())?;
-    check_count(x.len())?;
+    check_count("x", x.len())?;
     // Without an FPU, comparing floats is a call.
     let positions = (0..).zip(x).filter(|(_, value)| value.to_bits() << 1 != 0);
     Ok(positions.zip(out).map(|((position, _), slot)| *slot = position).count())
@@ -161,8 +161,40 @@ pub fn to_indices(x: Rows<f32>, out: &mut [u32]) -> Result<(), Error> {
     run::to_indices(x, out)
 }
 
-#[inline(always)]
-fn check_count(actual: usize) -> Result<(), Error> {
-    let limit = u32::MAX as usize;
-    if actual < limit { Ok(()) } else { Err(Error::TooLarge { operand: "out", limit, actual }) }
+/// Sorts edges by destination. Those into node `v` are then `order[indptr[v]..indptr[v + 1]]`, in their
+/// old order. `indptr` has one entry more than there are nodes.
+///
+/// # Errors
+/// If a destination is not a node, or `order` has another length than `dst`.
+///
+/// ```
+/// let (mut indptr, mut order) = ([0; 3], [0; 3]);
+/// kernlet::compact::sort_edges(&[1, 0, 1], &mut indptr, &mut order)?;
+/// assert_eq!((indptr, order), ([0, 1, 3], [1, 0, 2]));
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+#[cfg_attr(feature = "capi-panic-handler", inline(always))]
+pub fn sort_edges(dst: &[u32], indptr: &mut [u32], order: &mut [u32]) -> Result<(), Error> {
+    check_room("indptr", 1, indptr.len())?;
+    check_len("order", dst.len(), order.len())?;
+    check_count("dst", dst.len())?;
+    graph::check_indices("dst", dst, indptr.len() - 1)?;
+    indptr.fill(0);
+    for &node in dst {
+        if let Some(count) = indptr.get_mut(node as usize) {
+            *count += 1;
+        }
+    }
+    indptr.iter_mut().fold(0, |before, end| {
+        *end += before;
+        *end
+    });
+    // Each end moves back to its start.
+    for (edge, &node) in dst.iter().enumerate().rev() {
+        if let Some(end) = indptr.get_mut(node as usize) {
+            *end -= 1;
+            order.get_mut(*end as usize).into_iter().for_each(|slot| *slot = edge as u32);
+        }
+    }
+    Ok(())
 }

@@ -4,12 +4,13 @@
 //! call. It runs the same loops, and still checks everything before it writes anything.
 //!
 //! On [`Backend::SCALAR`] nothing is fused and every sum has one order, so results have the same bits
-//! on every core and host, NaN payloads aside.
+//! on every core and host, NaN payloads aside. On Helium, other backends flush subnormals to zero.
 
 // C firmware inlines each function here, so that a plain call can drop the errors' details.
 
 mod arena;
 mod indices;
+pub mod int8;
 
 pub use {arena::*, indices::*};
 
@@ -45,7 +46,7 @@ pub fn linear(
     activation: Option<Activation<f32>>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::linear(backend, x, weights, bias, activation, out)
+    run::linear(backend.flushing(), x, weights, bias, activation, out)
 }
 
 /// `out[v]` reduces `x[u] · weights[e]` over the edges `e` from `u` into `v`, or is 0 without any.
@@ -77,7 +78,7 @@ pub fn aggregate(
     weights: Option<Rows<f32>>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::aggregate(backend, graph, reduce, x, weights, out)
+    run::aggregate(backend.flushing(), graph, reduce, x, weights, out)
 }
 
 /// `out[v] = own · x[v] + Σ weights[k] · x[src[k]]`, over the edges `k` with `dst[k] == v`.
@@ -108,7 +109,7 @@ pub fn sum_edges(
     x: Rows<f32>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::sum_edges(backend, [src, dst], weights, own, x, out)
+    run::sum_edges(backend.flushing(), [src, dst], weights, own, x, out)
 }
 
 /// Reduces all rows of `x` to the one of `out`, which is 0 without any: a graph's readout.
@@ -132,7 +133,7 @@ pub fn pool(
     x: Rows<f32>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::pool(backend, reduce, x, out)
+    run::pool(backend.flushing(), reduce, x, out)
 }
 
 /// Cuts each row of `x` into as many equal groups as `out` has columns, and reduces each group.
@@ -216,7 +217,7 @@ pub fn scatter(
     counts: Option<&mut [u32]>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::scatter(backend, reduce, x, index, counts, out)
+    run::scatter(backend.flushing(), reduce, x, index, counts, out)
 }
 
 /// Ends a [`scatter`]: zeroes the rows that got nothing, and divides a mean.
@@ -303,7 +304,7 @@ pub fn activate(
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
     spec::activations::check_parameter(activation)?;
-    run::unary(backend, activation, x, out)
+    run::unary(backend.flushing(), activation, x, out)
 }
 
 /// `out = op(lhs, rhs)`. An operand of one row or one column repeats it, and one that is left out is
@@ -329,7 +330,7 @@ pub fn binary(
     rhs: Option<Rows<f32>>,
     out: RowsMut<f32>,
 ) -> Result<(), Error> {
-    run::binary(backend, op.op(), lhs, rhs, out)
+    run::binary(backend.flushing(), op.op(), lhs, rhs, out)
 }
 
 /// `y += alpha · x`, unfused. If `alpha` is 0, `x` is not read.
@@ -348,7 +349,7 @@ pub fn binary(
 /// ```
 #[cfg_attr(feature = "capi-panic-handler", inline(always))]
 pub fn axpy(backend: Backend, alpha: f32, x: Rows<f32>, y: RowsMut<f32>) -> Result<(), Error> {
-    run::axpy(backend, alpha, x, y)
+    run::axpy(backend.flushing(), alpha, x, y)
 }
 
 /// Copies `x`, which repeats as in [`binary`].

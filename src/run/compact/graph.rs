@@ -1,8 +1,8 @@
 //! Aggregation over a graph.
 
 use crate::micro::gspmm::{Aggregation, FloatAggregation};
-use crate::micro::on_core;
 use crate::micro::parts::*;
+use crate::micro::{ScalarCore, on_core};
 use crate::plan::{GspmmPlan, Machine};
 use crate::run::gspmm::{fold_run, over_tiles};
 use crate::spec::Op;
@@ -56,8 +56,15 @@ unsafe fn run(backend: Backend, job: &FloatAggregation<f32>, width: usize, graph
     let (run, machine) = (Axis { len: width, strides: [1, 0, 1, 0] }, Machine::of::<f32>(backend));
     // SAFETY: the run is those neighbours, with one weight for each edge.
     unsafe {
-        if !HAS_SIMD || machine.lanes() == 1 {
-            return fold_run::<f32, false>(job, &run, graph.indptr());
+        if const { !HAS_SIMD } {
+            return on_core!(backend, |core| fold_run::<f32, false>(
+                core,
+                job,
+                &run,
+                graph.indptr()
+            ));
+        } else if machine.lanes() == 1 {
+            return fold_run::<f32, false>(ScalarCore, job, &run, graph.indptr());
         }
         let (features, plan) = (&mut Features::new(), GspmmPlan::of_rows(machine, job.op, width));
         if width > 1 {

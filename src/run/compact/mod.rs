@@ -23,7 +23,7 @@ unsafe impl<T: Send> Send for RowsMut<'_, T> {}
 
 impl<'a, T> RowsMut<'a, T> {
     #[inline(always)]
-    fn each(self) -> impl Iterator<Item = &'a mut [T]> {
+    pub(super) fn each(self) -> impl Iterator<Item = &'a mut [T]> {
         let (line, [rows, width]) = (self.as_rows().line(), self.shape());
         // SAFETY: each is one of the rows, which have elements, are apart, and are borrowed mutably.
         let row = move |row| unsafe { core::slice::from_raw_parts_mut(line.at(row), width) };
@@ -33,7 +33,7 @@ impl<'a, T> RowsMut<'a, T> {
 
 impl<'a, T> Rows<'a, T> {
     #[inline(always)]
-    fn each(self) -> impl Iterator<Item = &'a [T]> {
+    pub(super) fn each(self) -> impl Iterator<Item = &'a [T]> {
         let (line, [rows, width]) = (self.line(), self.shape());
         // SAFETY: each is one of the rows, which have elements.
         let row = move |row| unsafe { core::slice::from_raw_parts(line.at(row), width) };

@@ -26,7 +26,7 @@ pub unsafe fn fold_runs<T: Lanes>(
         (job.lhs.rows, job.rhs.rows) = (lhs.shifted(offsets[LHS]), rhs.shifted(offsets[RHS]));
         (job.out, job.arg) = (out.shifted(offsets[OUT]), arg.shifted(offsets[ARG]));
         // SAFETY: the rows now start at a run.
-        unsafe { fold_run::<T, true>(job, features.run(), indptr) };
+        unsafe { fold_run::<T, true>(ScalarCore, job, features.run(), indptr) };
     }
 }
 
@@ -37,6 +37,7 @@ pub unsafe fn fold_runs<T: Lanes>(
 /// - The job is valid for `indptr`, and each row of its views starts `run`, which is not empty.
 #[inline(always)]
 pub unsafe fn fold_run<T: Lanes, const GENERAL: bool>(
+    core: impl Core,
     job: &FloatAggregation<T>,
     run: &Axis<4>,
     indptr: &[u32],
@@ -47,7 +48,7 @@ pub unsafe fn fold_run<T: Lanes, const GENERAL: bool>(
         while let &[start, end, ..] = rest.indptr {
             let plain = if job.reduce.sums() { rest.before_hub() } else { rest };
             if plain.indptr.len() > 1 {
-                fold::<T, GENERAL>(job, run, plain);
+                fold::<T, GENERAL>(core, job, run, plain);
             } else {
                 fold_hub::<T, GENERAL>(job, run, rest.first, start as usize..end as usize);
             }
@@ -116,6 +117,7 @@ unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
 /// - As for [`fold_run`], with some of its rows.
 #[inline(always)]
 unsafe fn fold<T: Lanes, const GENERAL: bool>(
+    core: impl Core,
     job: &FloatAggregation<T>,
     run: &Axis<4>,
     nodes: Nodes,
@@ -128,7 +130,7 @@ unsafe fn fold<T: Lanes, const GENERAL: bool>(
         if HAS_FPU && run.len == 1 && job.weigh_scalars(nodes) {
             return;
         }
-        if is_usual && ScalarCore.fold(job, nodes, run.len) {
+        if is_usual && core.fold(job, nodes, run.len) {
             return;
         }
         while (GENERAL || !HAS_VFP) && adjoins && columns.end - columns.start >= 8 {

@@ -1,0 +1,4 @@
+name: kernlet
+build:
+  cmake: .
+  kconfig: zephyr/Kconfig
