@@ -94,6 +94,12 @@ def test_a_fixed_graph_may_be_flattened_and_have_a_parameter_for_each_node(tmp_p
     assert "nonzero" not in str(net) and "rsqrt" not in str(net)
 
 
+def test_fixed_nodes_may_have_edges_that_change():
+    model = Model(lambda f, pos: f(pos, kernlet.knn_graph(pos, 3)), gnn.GCNConv(3, 4))
+    case = graph(model.inputs, 12, 0)
+    assert_matches(compiled(model, rows={"pos": "fixed"})(**case), model(**case))
+
+
 def test_far_from_the_origin_a_difference_comes_before_its_product():
     def forward(f, x, edge_index):
         return f(x[edge_index[0]] - x[edge_index[1]])

@@ -2,7 +2,7 @@
 
 use super::boundary::*;
 use crate::Backend;
-use crate::ops::compact::int8::*;
+use crate::ops::int8::*;
 
 /// `kl_layer_i8`.
 #[repr(C)]

@@ -21,7 +21,7 @@ pub(crate) mod boundary;
 
 mod activations;
 mod compact;
-mod compact_indices;
+
 mod elementwise;
 mod gcn_norm;
 mod gemv;

@@ -134,7 +134,7 @@ macro_rules! on_core {
             }
             #[cfg(all(target_arch = "arm", feature = "helium"))]
             $crate::backend::Token::Helium { flushes: true } => {
-                let $core = $crate::micro::helium::Helium;
+                let $core = $crate::micro::FlushingCore;
                 $body
             }
             #[cfg(all(target_arch = "arm", feature = "helium"))]

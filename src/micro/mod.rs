@@ -10,7 +10,7 @@ pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
 #[cfg(all(target_arch = "arm", feature = "helium"))]
-pub mod helium;
+mod helium;
 pub mod int8;
 pub mod layer_norm;
 pub mod matmul;
@@ -29,6 +29,8 @@ mod vfp;
 
 pub(crate) use cores::{Core, dispatch, on_core};
 
+#[cfg(all(target_arch = "arm", feature = "helium"))]
+pub use helium::Helium as FlushingCore;
 #[cfg(not(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu"))))]
 pub use pulp::Scalar as ScalarCore;
 /// The core of the scalar backend.

@@ -11,6 +11,7 @@ pub mod gemv;
 pub mod gradients;
 pub mod gsddmm;
 pub mod gspmm;
+pub mod int8;
 pub mod layer_norm;
 pub mod matmul;
 pub mod meshgrid;

@@ -3,7 +3,7 @@
 use crate::error::{check_domain, check_len};
 use crate::graph::check_indices;
 use crate::micro::dispatch;
-use crate::micro::int8::{self, Aggregation, Results};
+use crate::micro::int8::{self, ByteAggregation, Results};
 use crate::micro::parts::*;
 use crate::spec::compact::{check_broadcasts, check_shape, group_width};
 use crate::spec::int8::*;
@@ -201,7 +201,7 @@ pub fn aggregate(
         Ratio::new(ratio)?;
     }
     let (x, weights) = (x.line(), weights.map_or(Line::NONE, |weights| weights.0.line()));
-    let job = &mut Aggregation {
+    let job = &mut ByteAggregation {
         reduce,
         indptr,
         most_edges,

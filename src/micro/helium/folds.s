@@ -1,4 +1,4 @@
-@ Takes a `Fold`: if WIDE of 16 columns, and otherwise of up to four, under a predicate.
+@ Takes a `Folding`: if WIDE of 16 columns, and otherwise of up to four, under a predicate.
 @ r0, r1: x and its step. r2, r3: the weights and theirs. r4: sources. r5: ids. r6: indptr.
 @ r7, r8: the output and its step. r9: the last end. r10: the position. r11: its weight.
 .macro add_row

@@ -1,4 +1,4 @@
-@ Takes a `Strip`, in r0. Four columns at a time, under a predicate for those that are left. q0 to q3
+@ Takes a `Band`, in r0. Four columns at a time, under a predicate for those that are left. q0 to q3
 @ are the rows' sums. r1 to r4: rows of a. r5, r6: b and its step. r7: the columns done, in bytes.
 .macro products pointer, sums
     ldrd    r8, r9, [\pointer], #8
@@ -9,7 +9,7 @@
     ldr     r8, [\pointer]
     vfma.f32 \sums, q4, r8
 .endm
-@ The four rows of the line at `at` in the strip, as r1 to r4.
+@ The four rows of the line at `at` in the band, as r1 to r4.
 .macro rows at, column
     ldrd    r1, r8, [r0, #\at]
 .if \column

@@ -1,4 +1,4 @@
-@ Takes a `Strip`. Sixteen columns at a time, and then four under a predicate.
+@ Takes a `Band`. Sixteen columns at a time, and then four under a predicate.
 @ r0, r1: a and its step. r2, r3: b and its step. r4: the depth. r5: old. r7: c. r9: the columns left.
     push    {r4-r11, lr}
     vpush   {d8-d9}

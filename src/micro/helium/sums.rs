@@ -10,7 +10,7 @@ use crate::spec::Op;
 
 /// Four rows of a product, or one, in all columns. `old` is null if it is not read.
 #[repr(C)]
-struct Strip {
+struct Band {
     a: Line<f32>,
     b: Line<f32>,
     depth: usize,
@@ -22,7 +22,7 @@ struct Strip {
 
 /// `weights` is null without any, and `ids` if each edge's is its position.
 #[repr(C)]
-struct Fold {
+struct Folding {
     x: Line<f32>,
     weights: Line<f32>,
     sources: *const u32,
@@ -34,11 +34,11 @@ struct Fold {
     columns: usize,
 }
 
-assembled!(four_rows(&Strip), "cortex-m55", "four_rows.s");
-assembled!(one_row(&Strip), "cortex-m55", "one_row.s");
+assembled!(four_rows(&Band), "cortex-m55", "four_rows.s");
+assembled!(one_row(&Band), "cortex-m55", "one_row.s");
 assembled!(four_dots(&[*const f32; 5], usize, &mut [f32; 4]), "cortex-m55", "dots.s");
-assembled!(sum_sixteen(&Fold), "cortex-m55", "folds.s", ".set WIDE, 1");
-assembled!(sum_four(&Fold), "cortex-m55", "folds.s", ".set WIDE, 0");
+assembled!(sum_sixteen(&Folding), "cortex-m55", "folds.s", ".set WIDE, 1");
+assembled!(sum_four(&Folding), "cortex-m55", "folds.s", ".set WIDE, 0");
 
 #[inline(always)]
 fn in_bytes<T>(first: *mut T, step: isize) -> Line<f32> {
@@ -53,25 +53,19 @@ pub unsafe fn multiply<T: Lanes>(job: &MatMul<Scaled<T>>) {
     while row < job.rows && job.columns > 0 {
         let rows = |matrix: &Matrix<T>, row| in_bytes(matrix.from(row, 0).first, matrix.steps[0]);
         let (a, b, c) = (rows(&job.a, row), rows(&job.b, 0), rows(&job.c, row));
-        let strip = &mut Strip {
-            a,
-            b,
-            depth: job.depth,
-            old: rows(&job.old, row),
-            c,
-            columns: job.columns,
-        };
+        let band =
+            &mut Band { a, b, depth: job.depth, old: rows(&job.old, row), c, columns: job.columns };
         if !job.finish.reads_output() {
-            strip.old.first = null_mut();
+            band.old.first = null_mut();
         }
-        // SAFETY: the strip is the next rows of the product. One row's step is that along it.
+        // SAFETY: the band is the next rows of the product. One row's step is that along it.
         unsafe {
             if job.rows - row >= 4 {
-                four_rows(strip);
+                four_rows(band);
                 row += 4;
             } else {
-                strip.a.step = 4 * job.a.steps[1];
-                one_row(strip);
+                band.a.step = 4 * job.a.steps[1];
+                one_row(band);
                 row += 1;
             }
         }
@@ -112,7 +106,7 @@ pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: u
     };
     let mut done = 0;
     while done < columns {
-        let fold = &Fold {
+        let fold = &Folding {
             x: in_bytes(job.lhs.rows.first.wrapping_add(done), job.lhs.rows.step),
             weights: in_bytes(
                 if job.op == Op::Mul { job.rhs.rows.first } else { null_mut() },

@@ -11,7 +11,7 @@ use crate::target::HAS_SIMD;
 /// It is *valid* if `indptr` does not fall, each of its positions has a source and any weight, each
 /// source names a row of `x` with `width` elements, and `out` has a writable one for each node.
 /// No sum passes 2³¹, and `Ratio::new` takes `ratio`.
-pub struct Aggregation<'a> {
+pub struct ByteAggregation<'a> {
     pub reduce: Reduce,
     pub indptr: &'a [u32],
     /// Of any one node.
@@ -27,7 +27,7 @@ pub struct Aggregation<'a> {
     pub out: Results,
 }
 
-impl Aggregation<'_> {
+impl ByteAggregation<'_> {
     /// # Safety
     /// - The job is valid, and `width` is not 0.
     #[inline(always)]

@@ -4,7 +4,7 @@
 use core::mem::MaybeUninit;
 
 pub use super::portable::{add_row, greatest};
-use super::{BLOCK, Dots, FewEdges, Finish, portable};
+use super::{BLOCK, ByteDots, FewEdges, Finish, portable};
 use crate::micro::parts::assembled;
 
 pub const ROWS: usize = 2;
@@ -30,7 +30,7 @@ assembled!(sum_nodes(&FewEdges), "cortex-m33", "dsp_sums.s");
 assembled!(widen_words(*const i8, usize, *mut u32), "cortex-m33", "dsp_widen.s");
 
 #[inline(never)]
-pub unsafe fn dots(job: &Dots) {
+pub unsafe fn dots(job: &ByteDots) {
     let mut room = MaybeUninit::<[u32; DEPTH]>::uninit();
     let (start, mut before, mut done) = (room.as_mut_ptr().cast::<u32>(), [job.bias; 2], 0);
     // SAFETY: each part is some of the depth, of which `x` is read exactly and the weights in words.

@@ -1,11 +1,11 @@
 //! The loops for Helium, whose loops predicate their own tails. They have the contracts of `portable`.
 
-use super::{Dots, FewEdges, Finish};
+use super::{ByteDots, FewEdges, Finish};
 use crate::micro::parts::assembled;
 
 pub const ROWS: usize = 1;
 
-assembled!(pub dots(&Dots), "cortex-m55", "helium_dots.s");
+assembled!(pub dots(&ByteDots), "cortex-m55", "helium_dots.s");
 assembled!(pub finish(&Finish), "cortex-m55", "helium_finish.s");
 assembled!(pub add_row(*mut i32, *const i8, i32, usize), "cortex-m55", "helium_add_row.s");
 assembled!(sum_nodes(&FewEdges), "cortex-m55", "helium_sums.s");

@@ -1,4 +1,4 @@
-@ Takes `Dots` of one row. Four outputs at a time, whose sums must be in even registers.
+@ Takes `ByteDots` of one row. Four outputs at a time, whose sums must be in even registers.
 @ r1: x. r3, r5, r7, r8: rows of weights. r9: their stride. r10: the depth. r11: bias. r12: sums.
     push    {r4-r11, lr}
     ldr     r2, [r0, #24]

@@ -4,7 +4,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::{BLOCK, Dots, Finish, ROWS, own};
+use super::{BLOCK, ByteDots, Finish, ROWS, own};
 use crate::micro::parts::*;
 use crate::spec::int8::Packed;
 use crate::target::HAS_ROOM;
@@ -34,7 +34,7 @@ pub unsafe fn linear<S: Isa>(
         let mut first = 0;
         while first < outputs {
             let len = (outputs - first).min(BLOCK);
-            let dots = &mut Dots {
+            let dots = &mut ByteDots {
                 x: x.first,
                 weights: layer.weights.add(first * stride),
                 stride,
@@ -92,7 +92,7 @@ pub unsafe fn linear<S: Isa>(
 /// # Safety
 /// - The job is valid.
 #[inline(always)]
-unsafe fn wide_dots<S: Isa>(simd: S, job: &Dots) {
+unsafe fn wide_dots<S: Isa>(simd: S, job: &ByteDots) {
     const DEPTH: usize = if HAS_ROOM { 512 } else { 32 };
     let (step, mut room) =
         (size_of::<S::u32s>() / 2, MaybeUninit::<[[i16; DEPTH]; ROWS]>::uninit());

@@ -42,7 +42,7 @@ const FEW_EDGES: usize = 128;
 /// of [`BLOCK`]. `rows` is from 1 to `ROWS`, and `count` a multiple of four from 4 to `BLOCK`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-struct Dots {
+struct ByteDots {
     x: *const i8,
     weights: *const i8,
     /// `depth`, rounded up to a multiple of four.
@@ -68,7 +68,7 @@ struct Finish {
 }
 
 /// The sums of nodes with at most [`FEW_EDGES`] each, in some columns. It is *valid* as an
-/// [`Aggregation`] of those is, with at least one node and a shift of at most 22.
+/// [`ByteAggregation`] of those is, with at least one node and a shift of at most 22.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct FewEdges {

@@ -1,6 +1,6 @@
 //! The loops for any core. A core with its own has a module with these items, and these contracts.
 
-use super::{BLOCK, Dots, FewEdges, Finish};
+use super::{BLOCK, ByteDots, FewEdges, Finish};
 use crate::micro::parts::unroll;
 use crate::spec::int8::{Ratio, requantize};
 
@@ -9,7 +9,7 @@ pub const ROWS: usize = 1;
 /// # Safety
 /// - The job is valid.
 #[inline(never)]
-pub unsafe fn dots(job: &Dots) {
+pub unsafe fn dots(job: &ByteDots) {
     for (row, pair) in (0..job.rows).flat_map(|row| (0..job.count / 2).map(move |pair| (row, pair)))
     {
         // SAFETY: the two rows of weights, their sums and the row of `x` are the job's.

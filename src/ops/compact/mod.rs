@@ -10,9 +10,8 @@
 
 mod arena;
 mod indices;
-pub mod int8;
 
-pub use {arena::*, indices::*};
+pub use {super::int8, arena::*, indices::*};
 
 use crate::run::compact as run;
 pub use crate::view::{Rows, RowsMut};

@@ -8,6 +8,7 @@ import torch
 
 from ...builder import Builder
 from ...errors import CompileError
+from ...ir import fixed
 from ..tensors import Size, Tensor, elementwise
 from .registry import LOWERINGS, lowers
 
@@ -44,6 +45,9 @@ for name in ["exp", "log", "sqrt", "rsqrt", "abs"]:
 def add(b: Builder, lhs: Any, rhs: Any, alpha: float = 1) -> Tensor | Size:
     if isinstance(lhs, Size) and isinstance(rhs, Size) and lhs.factor == rhs.factor:
         return Size(lhs.domains + rhs.domains, lhs.factor)
+    for size, more in [(lhs, rhs), (rhs, lhs)] if alpha == 1 else []:
+        if isinstance(size, Size) and size.factor == 1 and isinstance(more, int) and more > 0:
+            return Size((*size.domains, fixed(more)))
     return pair("add", b, lhs, rhs if alpha == 1 else mul(b, rhs, alpha))
 
 

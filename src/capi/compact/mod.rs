@@ -1,5 +1,7 @@
 //! The compact tier.
 
+mod indices;
+
 use super::boundary::*;
 use crate::ops::compact::*;
 use crate::{Activation, Backend};

@@ -1,7 +1,7 @@
 //! The compact tier's lists of indices, and the checks of a compiled model.
 
-use super::boundary::*;
 use crate::Backend;
+use crate::capi::boundary::*;
 use crate::ops::compact::*;
 
 /// `kl_array`.
