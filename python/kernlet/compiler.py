@@ -16,7 +16,8 @@ from .front.example import Caller, Example, arguments_of
 from .front.importer import Importer
 from .front.tracing import quietly, trace
 from .int8.calibration import checked, decibels, ranges_of
-from .int8.quantise import Quantiser, divide_after_summing
+from .int8.quantise import Quantiser
+from .int8.survey import divide_after_summing
 from .ir import EXACT_INTEGERS, Domain, Program, fixed
 from .network import Network
 from .passes import accumulate_wide_pools, fuse_own_row, optimise

@@ -18,6 +18,7 @@ CHOICES = {
     "Integer": [*INTEGERS],
     "Number": [*ELEMENTS],
     "Copy + From<bool>": ["bool", "f32"],
+    "Stored": ["u32", "i32", "i8"],
     "usize": ["3"],
 }
 # Traits that no program can name, and that come and go with the compiler.

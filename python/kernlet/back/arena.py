@@ -123,28 +123,24 @@ class Planner:
             [read], array = copy.reads, copy.output
             assert read and array and copy.stage
             maker = read.source
-            rivals = [
-                x
-                for x in self.readers
-                if x.value.op == "input" and x.value.attrs["array"].may_be(array)
-            ]
+            is_free = maker.stage and not maker.output and read.view is maker.value
+            is_checked = self.numbers.get(maker, 0) > max(checks, default=-1)
             if (
                 copy.value.op == "copy"
-                and maker.stage
-                and not maker.output
-                and read.view is maker.value
-                and self.numbers[maker] > max(checks, default=-1)
-                and all(self.is_done_with(x, maker) for x in rivals)
-                and not (
-                    rivals
-                    and maker.value.op in ("concat", *SINKS)
-                    and any(
-                        user.stage is maker.stage for x in rivals for user, _ in self.readers[x]
-                    )
-                )
+                and is_free
+                and is_checked
+                and self.spares_inputs(maker, array)
             ):
                 maker.output, copy.output = array, None
                 self.homes[copy] = self.home(maker)
+
+    def spares_inputs(self, maker: Step, output: Array) -> bool:
+        inputs = [x for x in self.readers if x.value.op == "input"]
+        rivals = [x for x in inputs if x.value.attrs["array"].may_be(output)]
+        # These write before their own place in a loop.
+        is_early = maker.value.op in ("concat", *SINKS)
+        in_loop = any(user.stage is maker.stage for x in rivals for user, _ in self.readers[x])
+        return not (is_early and in_loop) and all(self.is_done_with(x, maker) for x in rivals)
 
     def host(self, step: Step) -> tuple[Step, int] | None:
         """The concatenation into which the step can write its columns itself."""

@@ -39,6 +39,10 @@ def is_integer(dtype: torch.dtype | None) -> bool:
     return dtype is not None and not dtype.is_floating_point and dtype != torch.bool
 
 
+def picks_nothing(x: Any) -> bool:
+    return isinstance(x, torch.Tensor) and not (x.any() if x.dtype == torch.bool else x.numel())
+
+
 def leaves(nested: Any) -> Iterator[Any]:
     if isinstance(nested, tuple | list):
         for item in nested:
@@ -160,7 +164,7 @@ class Importer:
             return CompileError(f"cannot compile {node.target}: {error}{self.place(node)}")
 
     def lower(self, node: Node) -> Any:
-        b, name, dtype = self.b, name_of(node), dtype_of(node)
+        name, dtype = name_of(node), dtype_of(node)
         args: Any = map_arg(node.args, self.known.__getitem__)
         options: Any = map_arg(node.kwargs, self.known.__getitem__)
         if name == "getitem":
@@ -181,36 +185,38 @@ class Importer:
         if name in ("_to_copy", "to", "sym_float", "copy"):
             source = node.args[name == "copy"]
             converted = self.convert(args[name == "copy"], dtype_of(source), dtype)
-            return LOWERINGS["expand_as"](b, converted, args[0]) if name == "copy" else converted
+            return (
+                LOWERINGS["expand_as"](self.b, converted, args[0]) if name == "copy" else converted
+            )
         if name not in LOWERINGS:
             raise CompileError("kernlet has no such operator")
+        # A constant index or mask may pick nothing.
+        shape = getattr(node.meta.get("val"), "shape", ())
+        is_empty = all(isinstance(n, int) for n in shape) and 0 in shape
+        if is_empty or (name in ("index", "index_select") and any(map(picks_nothing, operands))):
+            return torch.empty([n if isinstance(n, int) else 0 for n in shape], dtype=dtype)
+        return self.lower_by_types(node, args, options)
+
+    def lower_by_types(self, node: Node, args: Any, options: Any) -> Any:
+        """A lowering sees every element as a float, so this settles what depends on their types."""
+        name, dtype = name_of(node), dtype_of(node)
         if name.startswith("bitwise") and dtype != torch.bool:
             raise CompileError("it works on the bits of integers")
         if name in ("index", "index_put"):
-            kinds = map(dtype_of, leaves(node.args[1]))
+            indices = zip(args[1], map(dtype_of, leaves(node.args[1])))
             masks = [
-                Mask(x) if isinstance(x, Tensor) and kind == torch.bool else x
-                for x, kind in zip(args[1], kinds)
+                Mask(x) if isinstance(x, Tensor) and own == torch.bool else x for x, own in indices
             ]
             args = (args[0], masks, *args[2:])
-        if name in ON_INTEGERS.split() or name.startswith(("scatter", "arg")):
-            for arg in node.all_input_nodes:
-                if is_integer(dtype_of(arg)) and not (dtype and dtype.is_floating_point):
-                    self.keep_exact(self.known[arg])
         if name in ("full", "full_like", "empty"):
             options = {"dtype": dtype}
-        shape = getattr(node.meta.get("val"), "shape", ())
-        if name in ("index", "index_select") and any(
-            isinstance(x, torch.Tensor) and not (x.any() if x.dtype == torch.bool else x.numel())
-            for x in operands
-        ):
-            return torch.empty([n if isinstance(n, int) else 0 for n in shape], dtype=dtype)
-        if all(isinstance(n, int) for n in shape) and 0 in shape:
-            return torch.empty(shape, dtype=dtype)
-        result = LOWERINGS[name](b, *args, **options)
-        return (
-            truth(b, result) if dtype == torch.bool and name in ("add", "scatter_add") else result
-        )
+        computes = name in ON_INTEGERS.split() or name.startswith(("scatter", "arg"))
+        if computes and not (dtype and dtype.is_floating_point):
+            for arg in filter(lambda x: is_integer(dtype_of(x)), node.all_input_nodes):
+                self.keep_exact(self.known[arg])
+        result = LOWERINGS[name](self.b, *args, **options)
+        is_or = dtype == torch.bool and name in ("add", "scatter_add")
+        return truth(self.b, result) if is_or else result
 
     def convert(self, x: Any, old: torch.dtype | None, new: torch.dtype | None) -> Any:
         b = self.b

@@ -1,14 +1,9 @@
-"""Rewrites a program to compute in 8 bits.
-
-Products and aggregations always do, and want their inputs so. Any other step does if it has an int8
-form, its inputs come in 8 bits anyway, and its result is wanted so. The rest stay in floats, and
-take the whole sums of a product or aggregation before them where nothing needs those rounded.
-"""
+"""Rewrites a program to compute in 8 bits, where its survey says so."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 
@@ -16,171 +11,22 @@ from ..builder import Builder
 from ..errors import CompileError
 from ..ir import ONE, Kind, Program, Value, fixed
 from ..kernels import KERNELS
-from ..passes import Uses
 from .calibration import Ranges
 from .numbers import FINEST, Form, pack
-
-# With more, a sum could overflow.
-MOST_WEIGHTED_EDGES, MOST_EDGES, MOST_INPUTS = 33_025, 8_421_504, 20_000
-MOVES = ("slice", "reshape", "gather", "concat")
-
-
-def divide_after_summing(b: Builder, value: Value, uses: Uses) -> Value | None:
-    """Attention's shares are too small for 8 bits at a node with many edges, but its exponentials
-    fit."""
-    weights = value.args[3] if value.is_a("sum_edges", own=0.0) else None
-    if not weights or not weights.is_a("binary", op="div"):
-        return None
-    powers, totals = weights.operands
-    if (
-        totals.op != "gather"
-        or totals.args[1] is not value.args[2]
-        or (powers.rows, powers.width) != (weights.rows, weights.width)
-    ):
-        return None
-    total = totals.operands[0]
-    # A node without edges has nothing to divide.
-    divisor = b.pair("add", total, b.pair("equal", total, b.constant(0.0)))
-    return (
-        b.pair("div", b.remake(value, [*value.args[:3], b.dense(powers)]), divisor)
-        if total.rows is value.rows
-        else None
-    )
-
-
-class Aggregation(NamedTuple):
-    reduce: str
-    x: Value
-    src: Value
-    dst: Value
-    weights: Value | None = None
-
-
-def aggregation(b: Builder, value: Value) -> Aggregation | None:
-    args = value.operands
-    if value.is_a("sum_edges", own=0.0) and value.width > 1:
-        most = MOST_WEIGHTED_EDGES if value.args[3] else MOST_EDGES
-        return Aggregation("sum", *args) if args[1].rows.most <= most else None
-    if (
-        value.op == "scatter"
-        and value.attrs["reduce"] != "sum"
-        and len(args) == 2
-        and args[0].op == "gather"
-    ):
-        return Aggregation(value.attrs["reduce"], *args[0].operands, args[1])  # type: ignore[call-arg]
-    if (
-        value.is_a("binary", op="div")
-        and (total := aggregation(b, args[0]))
-        and total.reduce == "sum"
-        and not total.weights
-    ):
-        if total.dst.data is not None and args[1].data is not None:
-            counts = total.dst.data[:, 0].bincount(minlength=value.rows.most).clamp(min=1)
-            is_mean = bool((args[1].data == counts.unsqueeze(1)).all())
-        else:
-            is_mean = args[1] is b.pair("max", b.degrees(total.dst, value.rows), b.constant(1.0))
-        return total._replace(reduce="mean") if is_mean else None
-    return None
-
-
-def is_product(value: Value) -> bool:
-    constants = value.operands[1:]
-    return (
-        value.op == "linear"
-        and all(x.data is not None and x.data.isfinite().all() for x in constants)
-        and constants[0].rows.most <= MOST_INPUTS
-    )
-
-
-def is_function(value: Value) -> bool:
-    """Of each element of its first argument alone."""
-    is_pair = value.op in ("binary", "extremum") and value.operands[1].filling is not None
-    return value.op in ("activate", "unary") or is_pair
-
-
-def terms(value: Value) -> tuple[Value, float, Value] | None:
-    """`lhs`, `factor` and `rhs` of a sum, a difference or a product that int8 has a form for."""
-    if not value.is_a("binary", fold=1) or value.attrs["op"] == "div":
-        return None
-    for lhs, rhs in [value.operands, value.operands[::-1]][
-        : 1 if value.attrs["op"] == "sub" else 2
-    ]:
-        if (lhs.rows, lhs.width) == (value.rows, value.width) and (
-            rhs.width == value.width or rhs.data is not None
-        ):
-            factor = -1.0 if value.attrs["op"] == "sub" else 1.0
-            if (
-                value.attrs["op"] != "mul"
-                and rhs.is_a("binary", op="mul")
-                and (scale := rhs.operands[1].filling)
-            ):
-                return lhs, factor * scale, rhs.operands[0]
-            return lhs, factor, rhs
-    return None
+from .survey import Aggregation, Survey, aggregation, is_function, is_product, terms
 
 
 class Quantiser:
     def __init__(self, b: Builder, program: Program, ranges: Ranges) -> None:
-        self.b, self.program, self.ranges, self.uses = b, program, ranges, program.uses()
-        # For each value with an int8 form, the values that this takes in 8 bits.
-        self.inputs: dict[Value, Sequence[Value]] = {}
-        # Those that come in 8 bits without a conversion, and those that something takes so.
-        self.native: set[Value] = set()
-        self.wanted: set[Value] = set()
-        # Those that something takes as floats.
-        self.live = {*program.results, *program.checks, *program.selections.values()}
-        # A value may be rounded for the range of its only user: a ReLU, or a concatenation.
-        self.range_of: dict[Value, Value] = {}
+        self.b, self.program, self.ranges, self.survey = b, program, ranges, Survey(b, program)
+        # Each old value in 8 bits and in its own type, and for each new one the old.
         self.bytes: dict[Value, Value] = {}
         self.floats: dict[Value, Value] = {}
         self.origins: dict[Value, Value] = {}
 
-    def survey(self, values: list[Value]) -> None:
-        anchors: set[Value] = set()
-        for value in values:
-            if found := aggregation(self.b, value):
-                inputs = [found.x]
-            elif is_product(value) or is_function(value) or value.op in ("pool", *MOVES):
-                inputs = value.operands if value.op == "concat" else value.operands[:1]
-            elif pair := terms(value):
-                inputs = [pair[0], pair[2]]
-            else:
-                continue
-            anchors |= {value} if found or is_product(value) else set()
-            # An aggregation's own input is in 8 bits anyway, as for GIN's sum of a node and its
-            # neighbours.
-            given = {x for each in inputs if each in anchors for x in self.inputs[each]}
-            if value in anchors or all(
-                x in self.native or x in given or x.data is not None for x in inputs
-            ):
-                self.native.add(value)
-            if value in self.native or value.op in MOVES:
-                self.inputs[value] = inputs
-        live = self.live
-        for value in reversed(values):
-            if value in self.inputs and (
-                value in self.wanted or (value in anchors and value in live)
-            ):
-                self.wanted.update(self.inputs[value])
-                for x in (
-                    self.inputs[value]
-                    if value.op == "concat" or value.is_a("activate", function="relu")
-                    else []
-                ):
-                    if self.uses[x] == 1 and x.op not in MOVES:
-                        self.range_of[x] = self.range_of.get(value, value)
-                if found := aggregation(self.b, value):
-                    live.update(filter(None, found[2:]))
-                elif value in live and value not in self.native:
-                    live.update(value.operands)
-                elif value.op == "gather":
-                    live.add(value.operands[1])
-            elif value in live or value in self.wanted:
-                live.update(value.operands)
-
     def form(self, value: Value, *steps: float) -> Form:
         """`steps` are those of what it is made from."""
-        low, high = self.ranges.get(self.range_of.get(value, value), (math.nan, math.nan))
+        low, high = self.ranges.get(self.survey.range_of.get(value, value), (math.nan, math.nan))
         if not math.isfinite(high - low):
             problem = "has no rows in" if math.isnan(low) else "is not finite on"
             raise CompileError(
@@ -275,7 +121,7 @@ class Quantiser:
             return self.aggregate(value, found, True)
         if is_product(value):
             return self.product(value, True)
-        args = [self.bytes[x] for x in self.inputs[value]]
+        args = [self.bytes[x] for x in self.survey.inputs[value]]
         x, steps = args[0], [arg.attrs["form"].scale for arg in args]
         assert x.form
         if value.op == "gather":
@@ -319,7 +165,7 @@ class Quantiser:
         found = aggregation(self.b, value)
         if value not in self.bytes and found and found.reduce != "sum":
             self.bytes[value] = self.aggregate(value, found, True)
-        if value in self.bytes and value in self.native:
+        if value in self.bytes and value in self.survey.native:
             return self.b.make("dequantize", [self.bytes[value]], value.rows, value.width)
         if found:
             return self.aggregate(value, found, False)
@@ -328,18 +174,18 @@ class Quantiser:
         return self.b.remake(value, [arg and self.floats[arg] for arg in value.args])
 
     def run(self) -> Program:
-        values = self.program.values()
-        self.survey(values)
-        for value in values:
+        for value in self.program.values():
             self.b.layer = value.layer
-            if value in self.wanted and value in self.inputs:
+            if value in self.survey.wanted and value in self.survey.inputs:
                 self.bytes[value] = self.in_bytes(value)
-            if value in self.live or (value in self.wanted and value not in self.bytes):
+            if value in self.survey.live or (
+                value in self.survey.wanted and value not in self.bytes
+            ):
                 self.floats[value] = self.in_floats(value)
-            if value in self.wanted and value not in self.bytes:
+            if value in self.survey.wanted and value not in self.bytes:
                 self.bytes[value] = self.rounded(self.floats[value], self.form(value))
             for made in (self.bytes, self.floats):
-                if value in made and (made is self.floats or not self.is_clipped(value)):
+                if value in made and (made is self.floats or not self.survey.is_clipped(value)):
                     self.origins[made[value]] = value
         old = self.program
         return replace(
@@ -350,6 +196,3 @@ class Quantiser:
                 rows: self.floats[x] for rows, x in old.selections.items() if x in self.floats
             },
         )
-
-    def is_clipped(self, value: Value) -> bool:
-        return self.range_of.get(value, value).op == "activate" and value in self.range_of

@@ -9,6 +9,7 @@
 use core::hint::black_box;
 use core::ops::Deref;
 
+use kernlet::compact::int8::{Layer, Quantization, Quantized};
 use kernlet::compact::{Rows, RowsMut};
 use kernlet::*;
 use rand_core::{SeedableRng, TryRng};
