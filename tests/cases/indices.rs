@@ -38,6 +38,7 @@ pub fn check(source: &mut Source) -> Outcome {
     let bound = if kind == 1 { width } else { len };
     let mut index: Vec<_> = (0..count).map(|_| source.below(bound.max(1)) as u32).collect();
     spoil(source, &mut index);
+    let count = index.len();
     let fits = index.iter().all(|&at| (at as usize) < bound);
     assert_eq!(compact::check_indices(&index, bound).is_ok(), fits);
     let at = |row: usize, column: usize| values[row * width + column];
