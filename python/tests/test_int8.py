@@ -1,5 +1,7 @@
 """int8 models have the same bits everywhere, and stay near their float results."""
 
+import re
+
 import pytest
 import torch
 from torch import nn
@@ -67,7 +69,7 @@ def test_every_board_and_rust_give_the_bits_of_the_host(pool):
 def test_the_report_names_each_steps_type_and_error(pool):
     lines = str(pool[len(ON_BOARDS)][1].net).splitlines()
     for step in ["lookup_i8", "multiply_i8", "add_i8", "aggregate_i8 mean", "pool_i8 max"]:
-        assert any(step in line and " i8 " in line and " dB " in line for line in lines), step
+        assert any(re.search(rf"{step} .* i8 +\d+ dB", line) for line in lines), step
     assert any("rsqrt" in line and " f32 " in line for line in str(pool[0][1].net).splitlines())
 
 
