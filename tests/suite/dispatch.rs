@@ -18,7 +18,7 @@ fn available_backends_match_the_cpu() {
     if cfg!(target_arch = "aarch64") {
         expected.push("neon");
     }
-    expected.push("scalar");
+    expected.push(if cfg!(all(target_arch = "arm", feature = "dsp")) { "dsp" } else { "scalar" });
     assert_eq!(Backend::available().map(Backend::name).collect::<Vec<_>>(), expected);
     assert_eq!(Backend::detect().to_string(), expected[0]);
     assert_eq!(Backend::default(), Backend::detect());
