@@ -1746,6 +1746,16 @@ kl_status kl_graph_reversed(kl_graph *reversed, const kl_graph *graph, uint32_t 
 kl_status kl_graph_reversed_detailed(kl_graph *reversed, const kl_graph *graph, uint32_t *storage,
                                      size_t storage_len, kl_detail *detail);
 
+/** The same edges, numbered in the order in which they are stored, so that calls read edge
+ * features in order. The result borrows the arrays of graph.
+ * @param old_ids (num_edges). It gets each edge's old id, with which kl_gather brings those
+ * features along. */
+kl_status kl_graph_renumbered(kl_graph *renumbered, const kl_graph *graph, uint32_t *old_ids,
+                              size_t old_ids_len);
+/** @copydoc kl_graph_renumbered */
+kl_status kl_graph_renumbered_detailed(kl_graph *renumbered, const kl_graph *graph,
+                                       uint32_t *old_ids, size_t old_ids_len, kl_detail *detail);
+
 /** One more edge from each node to itself, with id num_edges + node. Sources and destinations
  * must be equally many. The result borrows only storage.
  * @param storage At least KL_GRAPH_STORAGE_LEN(num_dst, num_edges + num_dst). */

@@ -1,6 +1,7 @@
 """Products, ranks, random fills and grids, beside their peers."""
 
 import ctypes
+import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -37,9 +38,10 @@ def generated(letter: str, a: np.ndarray, b: np.ndarray, c: np.ndarray, count: i
     """The code that MKL generates at run time for one shape, which is not timed."""
     (m, k), n, jitter = a.shape, b.shape[1], ctypes.c_void_p()
     one, zero = map({"s": ctypes.c_float, "d": ctypes.c_double}[letter], (1, 0))
-    turn, lead = (111, k) if a.flags.c_contiguous else (112, m)
+    a_turn, a_lead = (111, k) if a.flags.c_contiguous else (112, m)
+    b_turn, b_lead = (111, n) if b.flags.c_contiguous else (112, k)
     create = getattr(MKL, f"mkl_cblas_jit_create_{letter}gemm")
-    create(ctypes.byref(jitter), 101, turn, 111, m, n, k, one, lead, n, zero, n)
+    create(ctypes.byref(jitter), 101, a_turn, b_turn, m, n, k, one, a_lead, b_lead, zero, n)
     find = getattr(MKL, f"mkl_jit_get_{letter}gemm_ptr")
     find.restype = ctypes.c_void_p
     arguments = ours.words(jitter.value or 0, *(array.ctypes.data for array in (a, b, c)))
@@ -48,21 +50,20 @@ def generated(letter: str, a: np.ndarray, b: np.ndarray, c: np.ndarray, count: i
 
 
 def product(
-    m: int, k: int, n: int, dtype: str = "f4", is_transposed: bool = False, is_jit: bool = False
+    m: int, k: int, n: int, dtype: str, transposes: tuple[bool, bool], is_jit: bool
 ) -> Case:
     repeats, suffix = max(1, 2_000_000 // (m * k * n)), {"f4": "f32", "f8": "f64"}[dtype]
     reads, letter = ("read bandwidth",) if n == 1 and m >= 256 else (), "sd"[dtype == "f8"]
 
     def make(is_trivial: bool) -> Calls:
-        a = random(k, m, dtype=dtype).T if is_transposed else random(m, k, dtype=dtype)
-        b, c, count = (
-            random(k, n, dtype=dtype),
-            zeros(m, n, dtype=dtype),
-            repeats * (not is_trivial),
+        a, b = (
+            random(*shape[::-1], dtype=dtype).T if is_transposed else random(*shape, dtype=dtype)
+            for shape, is_transposed in zip([(m, k), (k, n)], transposes)
         )
+        c, count = zeros(m, n, dtype=dtype), repeats * (not is_trivial)
         views = [ours.views(array) for array in ((a, b, c) if n > 1 else (a, b.ravel(), c.ravel()))]
         pointers = [*(array.ctypes.data for array in (a, b, c)), *map(ctypes.addressof, views)]
-        job = ours.words(m, k, n, is_transposed, count, *pointers)
+        job = ours.words(m, k, n, *transposes, count, *pointers)
         job.keeps = views
         blas = f"cblas_{letter}gem{'mv'[n == 1]}"
         contenders = [
@@ -81,14 +82,16 @@ def product(
         sizes = map(ctypes.c_size_t, (a.nbytes // 4, count))
         return calls | dict.fromkeys(reads, partial(NATIVE.read_all, address(a), *sizes))
 
-    label = f"{m}×{k}×{n}" if n > 1 else f"{k}×{m} transposed" if is_transposed else f"{m}×{k}"
+    layout = "·".join(name + "ᵀ" * is_transposed for name, is_transposed in zip("AB", transposes))
+    label = f"{k}×{m} transposed" if transposes[0] else f"{m}×{k}"
+    label = f"{m}×{k}×{n} {layout}" if n > 1 else label
     return Case(f"{label} {suffix}", make, repeats, yardsticks=reads)
 
 
 def mat_vec(dtype: str, shapes: list[tuple[int, int]], is_jit: bool = False) -> Iterator[Case]:
     for rows, columns in shapes:
-        yield product(rows, columns, 1, dtype, False, is_jit)
-        yield product(columns, rows, 1, dtype, True, is_jit)
+        yield product(rows, columns, 1, dtype, (False, False), is_jit)
+        yield product(columns, rows, 1, dtype, (True, False), is_jit)
 
 
 def mat_mat() -> Iterator[Case]:
@@ -96,10 +99,13 @@ def mat_mat() -> Iterator[Case]:
         (2708, 16, 7),
         (2708, 64, 64),
         (64, 64, 64),
+        (2, 1024, 1024),
         (8, 1024, 1024),
+        (256, 256, 256),
         (1024, 1024, 1024),
     ]:
-        yield product(m, k, n, is_jit=True)
+        for a_transposed, b_transposed in itertools.product((False, True), repeat=2):
+            yield product(m, k, n, "f4", (a_transposed, b_transposed), True)
 
 
 def rank_in_numpy(lanes: np.ndarray) -> np.ndarray:
@@ -222,13 +228,13 @@ def grid(rows: int, columns: int) -> Case:
 
 SMALL, LARGE = [(5, 100), (16, 16), (64, 64)], [(256, 256), (1024, 1024), (4096, 4096)]
 WORKS = [
-    Work("small mv", 1.3, partial(mat_vec, "f4", SMALL)),
-    Work("small mv, f64", 1.3, partial(mat_vec, "f8", SMALL)),
+    Work("small mv", 1, partial(mat_vec, "f4", SMALL)),
+    Work("small mv, f64", 1, partial(mat_vec, "f8", SMALL)),
     Work("small mv, with MKL's JIT", 1, partial(mat_vec, "f4", SMALL, True)),
     Work("large mv", 1, partial(mat_vec, "f4", LARGE)),
     Work("large mv, f64", 1, partial(mat_vec, "f8", LARGE)),
-    Work("matmul", 1, mat_mat),
-    Work("rank", 3, ranks),
+    Work("matmul", 0.9, mat_mat),
+    Work("rank", 3.5, ranks),
     Work("uniform", 3, partial(fills, False, False)),
     Work("normal", 2, partial(fills, True, False)),
     Work("uniform, with MKL", 1, partial(fills, False, True)),

@@ -1,5 +1,6 @@
 """Message passing, beside DGL, PyG, PyTorch and the sparse matrix libraries."""
 
+import ctypes
 import itertools
 import os
 from collections.abc import Callable, Iterator
@@ -9,11 +10,13 @@ from typing import Any
 
 import dgl
 import numpy as np
+import scipy.sparse
 import torch
 import torch_geometric.utils
 
 import ours
-from ours import in_kernlet, random, zeros
+from libraries import NATIVE
+from ours import address, in_kernlet, random, zeros
 from race import OURS, Calls, Case, Work
 from sparse import Matrix
 
@@ -21,6 +24,7 @@ CORA = Path(os.environ["KERNLET_CORA"])
 SMALLER = ["Cora", "skewed"] if CORA.is_dir() else ["skewed"]
 BOTH_ORDERS = [name + order for name in SMALLER for order in ("", " unsorted")]
 WIDTHS = [8, 16, 64, 100, 256]
+TRAFFIC = "its memory traffic alone"
 Shape = tuple[int, ...]
 # The left features, and the right ones for gspmm and for gsddmm.
 BROADCASTS: list[tuple[Shape, Shape, Shape]] = [
@@ -50,6 +54,15 @@ class Graph:
         self.forms = {"DGL/int32": whole.int(), "DGL/int64": whole.long()}
         for form in self.forms.values():
             form.create_formats_()
+
+    def traffic(self, sources: np.ndarray, destinations: np.ndarray, writes: bool) -> Calls:
+        """Only for wide rows, which wait for memory rather than for branches."""
+        if not self.matrix.is_sorted or sources[0].size < 64:
+            return {}
+        ends = torch.stack([self.src, self.dst], 1).int().numpy()
+        edges, width = map(ctypes.c_size_t, (self.edges, sources[0].size))
+        arguments = (address(ends), edges, address(sources), address(destinations), width, writes)
+        return {TRAFFIC: lambda: (NATIVE.visit_rows(*arguments), ends)}
 
     def in_dgl(self, function: Callable[..., Any], *arrays: np.ndarray) -> Calls:
         tensors = [*map(torch.from_numpy, arrays)]
@@ -116,12 +129,14 @@ def case(name: str, label: str, make: Callable[..., Calls], *arguments: Any) -> 
     return Case(
         " ".join(filter(None, [name, unsorted, label])).replace(", ", ","),
         lambda is_trivial: make(graph("trivial" if is_trivial else name, not unsorted), *arguments),
+        yardsticks=(TRAFFIC,),
     )
 
 
 def copy(g: Graph, reduce: int, width: int) -> Calls:
     x, out = random(g.nodes, width), zeros(g.nodes, width)
     calls = in_kernlet("gspmm_f32", out, g.raw, ours.COPY_LHS, reduce, x, None, out, None)
+    calls |= g.traffic(x, out, True)
     if reduce == ours.SUM:
         return calls | g.in_dgl(dgl.ops.copy_u_sum, x) | g.matrix.products(None, x, out)
     sparse = partial(torch.sparse.mm, g.matrix.tensor(g.matrix.ones()), torch.from_numpy(x), "amax")
@@ -134,7 +149,7 @@ def weighted(g: Graph, lhs: Shape, rhs: Shape) -> Calls:
     calls = in_kernlet("gspmm_f32", out, g.raw, ours.MUL, ours.SUM, x, w, out, None)
     calls |= g.in_dgl(dgl.ops.u_mul_e_sum, x, w)
     if w.size == g.edges:
-        return calls | g.matrix.products(w, x, out)
+        return calls | g.matrix.products(w, x, out) | g.traffic(x, out, True)
     features, weights, sums = (aligned(array, out.ndim) for array in (x, w, out))
     return calls | {
         "PyTorch": lambda: sums.zero_().index_add_(
@@ -149,7 +164,7 @@ def per_edge(g: Graph, op: int, lhs: Shape, rhs: Shape) -> Calls:
     calls = in_kernlet("gsddmm_f32", out, g.raw, op, ours.ON_SRC, u, ours.ON_DST, v, out)
     calls |= g.in_dgl(dgl.ops.u_dot_v if op == ours.DOT else dgl.ops.u_mul_v, u, v)
     if out.size == g.edges:
-        return calls | {"torch.sparse": g.matrix.dots(v, u)}
+        return calls | {"torch.sparse": g.matrix.dots(v, u)} | g.traffic(u, v, False)
     at_src, at_dst = aligned(u, out.ndim), aligned(v, out.ndim)
     combine = torch.linalg.vecdot if op == ours.DOT else torch.mul
     return calls | {
@@ -254,12 +269,38 @@ def backward() -> Iterator[Case]:
         yield case(name, "edge_softmax 8 heads", softmax, 8, True)
 
 
+def prepared(g: Graph) -> Calls:
+    """From lists of edges and their weights, to rows with the weights in order."""
+    ends = [end.numpy().astype("u4") for end in (g.src, g.dst)]
+    weights, ordered, ids = random(g.edges), zeros(g.edges), zeros(g.edges, dtype="u4")
+    given, raw = ours.words(*[0] * 12), ours.words(*[0] * 12)
+    storage, counts = zeros(g.nodes + 1 + 2 * g.edges, dtype="u4"), (g.nodes, g.nodes, g.edges)
+    steps = [
+        ours.step("graph_from_coo", given, *counts, *map(address, (*ends, storage)), storage.size),
+        ours.step("graph_renumbered", raw, given, address(ids), g.edges),
+        ours.step("gather_f32", weights, address(ids), g.edges, ordered),
+    ]
+    # With a column for each edge, SciPy has no duplicates to look for.
+    places = (ends[1].astype("i4"), np.arange(g.edges, dtype="i4"))
+    entries = scipy.sparse.coo_array((weights, places), (g.nodes, g.edges))
+    entries.has_canonical_format = True
+    return {
+        OURS: lambda: ([step() for step in steps], ordered, ends, storage)[1],
+        "SciPy": lambda: entries.tocsr().data,
+    }
+
+
+def preparations() -> Iterator[Case]:
+    return (case(f"{name} unsorted", "", prepared) for name in [*SMALLER, "large"])
+
+
 WORKS = [
-    Work("gspmm copy sum", 1.5, by_width(lambda g, width: copy(g, ours.SUM, width))),
-    Work("gspmm copy max", 1.5, by_width(lambda g, width: copy(g, ours.MAX, width))),
-    Work("gspmm weighted sum", 2, by_width(lambda g, width: weighted(g, (width,), (1,)))),
-    Work("gsddmm dot", 5, by_width(lambda g, width: per_edge(g, ours.DOT, (width,), (width,)))),
+    Work("gspmm copy sum", 1.4, by_width(lambda g, width: copy(g, ours.SUM, width))),
+    Work("gspmm copy max", 3, by_width(lambda g, width: copy(g, ours.MAX, width))),
+    Work("gspmm weighted sum", 1.3, by_width(lambda g, width: weighted(g, (width,), (1,)))),
+    Work("gsddmm dot", 2.5, by_width(lambda g, width: per_edge(g, ours.DOT, (width,), (width,)))),
     Work("broadcasts", 5, broadcasts),
     Work("edge_softmax", 3, softmaxes),
     Work("backward kernels", 3, backward),
+    Work("building and renumbering a graph", 1, preparations),
 ]

@@ -13,7 +13,7 @@ ADD, MUL, COPY_LHS, DOT = 0x100, 0x102, 0x104, 0x106
 SUM, MEAN, MAX = 0x200, 0x201, 0x203
 ON_SRC, ON_DST = 0x300, 0x302
 IJ, OVERWRITE = 0x400, 0x800
-RELU, LEAKY_RELU, ELU = 0x900, 0x901, 0x902
+RELU, LEAKY_RELU, ELU, TANH = 0x900, 0x901, 0x902, 0x904
 
 rng = np.random.default_rng(1)
 
@@ -40,12 +40,13 @@ def address(array: np.ndarray) -> ctypes.c_void_p:
 
 
 def views(*arrays: np.ndarray) -> Any:
-    """An array of kl_view, over row-major arrays or their transposes."""
+    """An array of kl_view, over arrays without a negative stride."""
     fields, kept = [], []
     for array in arrays:
         shape, strides = words(*array.shape), words(*(s // array.itemsize for s in array.strides))
         steps = 0 if array.flags.c_contiguous else ctypes.addressof(strides)
-        fields += [array.ctypes.data, array.size, 0, array.ndim, ctypes.addressof(shape), steps]
+        span = 1 + sum((length - 1) * stride for length, stride in zip(shape, strides))
+        fields += [array.ctypes.data, span, 0, array.ndim, ctypes.addressof(shape), steps]
         kept += [array, shape, strides]
     raw = words(*fields)
     raw.keeps = kept

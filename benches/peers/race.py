@@ -13,6 +13,8 @@ from libraries import OURS
 
 ROUNDS = 50
 BATCH_SECONDS = 0.003
+# A call that takes longer than this replaces all that the caches held.
+WARM_BELOW_SECONDS = 0.02
 # A contender that has run this long in all sits out the remaining rounds.
 TIME_LIMIT = 1.0
 
@@ -69,6 +71,9 @@ def best_times(calls: Calls) -> dict[str, float]:
     best, spent = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, 0.0)
     for _ in range(ROUNDS):
         for name in (name for name in best if spent[name] < TIME_LIMIT):
+            # Otherwise a contender's place in the turn decides what it finds in the caches.
+            if best[name] < WARM_BELOW_SECONDS:
+                calls[name]()
             count, start = max(1, int(BATCH_SECONDS / best[name])), time.perf_counter()
             for _ in range(count):
                 calls[name]()
@@ -109,7 +114,7 @@ def race(case: Case) -> Result:
     best: dict[str, float] = {}
     for name in sorted(net, key=net.__getitem__):
         best.setdefault(name.split("/")[0], net[name] / case.repeats)
-    shares = {name: times[name] / times[OURS] for name in case.yardsticks}
+    shares = {name: times[name] / times[OURS] for name in calls if name in case.yardsticks}
     return Result(case.label, times[OURS] / case.repeats, best, shares)
 
 

@@ -28,6 +28,7 @@ BUDGETS = {
     "gspmm_backward": ("gspmm_backward_f32", 11520, 2560),
     "gsddmm_backward": ("gsddmm_backward_f32", 11520, 2432),
     "self-loops and gcn_norm": ("graph_with_self_loops gcn_norm_f32", 4 * KB, KB),
+    "graph_renumbered": ("graph_renumbered", KB, KB),
     "segment_reduce": ("segment_reduce_f32", 9 * KB, KB),
     "segment_reduce_backward": ("segment_reduce_backward_f32", 7680, 1792),
     "gather": ("gather_f32", 6 * KB, KB),

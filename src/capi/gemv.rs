@@ -2,20 +2,44 @@
 
 use super::boundary::*;
 use crate::ops::gemv::*;
+use crate::target::HAS_SIMD;
 use crate::{Backend, Float, Shape, spec};
+
+/// A small product is over as soon as its views are checked, so a host has a short way for the usual ones.
+///
+/// # Safety
+/// - The C contract.
+#[inline(always)]
+unsafe fn multiply<E: Refusal, T: Float>(
+    scales: [T; 2],
+    a: In<T>,
+    x: In<T>,
+    y: Out<T>,
+) -> Result<(), E> {
+    let usual = || -> Result<(), Status> {
+        type E = Status;
+        borrow!(a = Usual::<_, 2>(a), x = Usual::<_, 1>(x), y = Usual::<_, 1>(y));
+        Ok(inline_gemv(Backend::detect(), scales, a, x, y)?)
+    };
+    if HAS_SIMD && usual().is_ok() {
+        return Ok(());
+    }
+    borrow!(a, x, y);
+    Ok(run_gemv(Backend::detect(), scales, a, x, y)?)
+}
 
 export! {
     /// y = a x. `a`: (m, n). `x`: (n). `y`: (m).
     fn mv<T: Float>(a: In<T>, x: In<T>, y: Out<T>) {
-        borrow!(a, x, y);
-        run_gemv(Backend::detect(), [T::ONE, T::ZERO], a, x, y)?;
+        // SAFETY: the C contract holds.
+        unsafe { multiply::<E, T>([T::ONE, T::ZERO], a, x, y)? };
     }
 
     /// y = alpha a x + beta y. If beta is 0, y is not read, and if alpha is 0, neither are a and x.
     /// `a`: (m, n). `x`: (n). `y`: (m).
     fn gemv<T: Float>(alpha: T, a: In<T>, x: In<T>, beta: T, y: Out<T>) {
-        borrow!(a, x, y);
-        run_gemv(Backend::detect(), [alpha, beta], a, x, y)?;
+        // SAFETY: the C contract holds.
+        unsafe { multiply::<E, T>([alpha, beta], a, x, y)? };
     }
 
     /// The gradients of kl_mv. `a`: (m, n). `x`: (n). `grad_y`: (m).

@@ -66,6 +66,16 @@ export! {
         reversed.write(RawGraph::new(&graph.reversed(storage)?));
     }
 
+    /// The same edges, numbered in the order in which they are stored, so that calls read edge features
+    /// in order. The result borrows the arrays of graph.
+    /// `old_ids`: (num_edges). It gets each edge's old id, with which kl_gather brings those features along.
+    fn graph_renumbered(
+        renumbered: *mut RawGraph, graph: *const RawGraph, old_ids: *mut u32, old_ids_len: usize
+    ) {
+        borrow!(renumbered, graph, old_ids = (old_ids, old_ids_len));
+        renumbered.write(RawGraph::new(&graph.renumbered(old_ids)?));
+    }
+
     /// One more edge from each node to itself, with id num_edges + node. Sources and destinations
     /// must be equally many. The result borrows only storage.
     /// `storage`: At least KL_GRAPH_STORAGE_LEN(num_dst, num_edges + num_dst).

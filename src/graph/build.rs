@@ -205,6 +205,36 @@ impl<'a> Graph<'a> {
         Ok(arrays.into_graph(self.num_dst()))
     }
 
+    /// The same edges, numbered in the order in which they are stored, so that operators read edge
+    /// features in order. `old_ids` gets the old id of each, with which [`gather`](crate::gather)
+    /// brings those features along. The result borrows this graph's arrays.
+    ///
+    /// # Errors
+    /// If `old_ids` does not have an element for each edge, or `self` is a part made by
+    /// [`rows`](Self::rows).
+    ///
+    /// ```
+    /// use kernlet::{Backend, Graph, gather};
+    ///
+    /// let (mut storage, mut old_ids) = ([0; Graph::storage_len(2, 3)], [0; 3]);
+    /// let graph = Graph::from_coo(2, 2, &[0, 1, 1], &[1, 0, 1], &mut storage)?;
+    /// let graph = graph.renumbered(&mut old_ids)?;
+    /// let mut weights = [0.0f32; 3];
+    /// gather(Backend::detect(), (&[0.1, 0.2, 0.3]).into(), &old_ids, (&mut weights).into())?;
+    /// assert_eq!(weights, [0.2, 0.1, 0.3]);
+    /// assert!(graph.edges().map(|edge| edge.id).eq(0..3));
+    /// # Ok::<(), kernlet::Error>(())
+    /// ```
+    pub fn renumbered(&self, old_ids: &mut [u32]) -> Result<Self, Error> {
+        self.check_whole()?;
+        check_len("old_ids", self.num_edges, old_ids.len())?;
+        for (position, slot) in old_ids.iter_mut().enumerate() {
+            *slot =
+                self.edge_id.and_then(|ids| ids.get(position)).map_or(position as u32, |&id| id);
+        }
+        Ok(Self { edge_id: None, ..*self })
+    }
+
     /// Writes the number of edges out of each source. `out` holds `num_src` elements.
     pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
         check_len("out", self.num_src, out.len())?;

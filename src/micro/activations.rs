@@ -39,6 +39,11 @@ impl<T: Lanes> Map<T, 2> for Activation<T> {
     }
 
     #[inline(always)]
+    fn by_kind(self, run: impl Fn(Self)) {
+        if matches!(self, Self::Relu) { run(Self::Relu) } else { run(self) }
+    }
+
+    #[inline(always)]
     fn formula(self) -> Option<Formula<T>> {
         (!matches!(self, Self::Gelu | Self::GeluTanh | Self::Silu | Self::Softplus))
             .then_some(Formula::Activate(self))

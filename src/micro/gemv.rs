@@ -22,7 +22,8 @@ pub struct MatVec<P: Precision> {
     pub x: Line<P::Load>,
     pub y: Line<P::Store>,
     pub finish: P,
-    /// With SIMD, how many parts of the matrix are read side by side: 2, 4, or 0 for none.
+    /// With SIMD, how many parts of the matrix are read side by side: 2, 4, or 0 for none. In place of
+    /// four, columns take eight, since each trip also updates `y`.
     pub streams: u8,
 }
 
@@ -99,7 +100,7 @@ impl<T: Lanes> MatVec<Scaled<T>> {
             if job.streams > 0 && job.y.step == 1 {
                 match job.streams {
                     2 => job.stream_columns::<S, 2>(simd),
-                    _ => job.stream_columns::<S, 4>(simd),
+                    _ => job.stream_columns::<S, 8>(simd),
                 }
                 if job.columns == 0 {
                     return;
@@ -287,14 +288,16 @@ impl<P: Precision> MatVec<P> {
                         totals[index] = totals[index] + chain[index];
                     });
                 }
-                for (index, sum) in totals.iter().enumerate() {
-                    let (first, tail) = (row + index * lanes, (index + 1 == K).then_some(last));
-                    if lanes == 1 {
-                        self.write(first, sum.first());
-                    } else if self.y.step == 1 {
-                        self.finish.store(*sum, tail, self.y.at(first));
-                    } else {
-                        for (lane, &sum) in sum.lanes().iter().enumerate().take(self.rows - first) {
+                if lanes > 1 && self.y.step == 1 {
+                    unroll!(for index in 0..K {
+                        let to = self.y.first.add(row + index * lanes);
+                        self.finish.store(totals[index], (index + 1 == K).then_some(last), to);
+                    });
+                } else {
+                    for (index, sum) in totals.into_iter().enumerate() {
+                        let first = row + index * lanes;
+                        let count = if lanes == 1 { 1 } else { self.rows - first };
+                        for (lane, &sum) in sum.lanes().iter().enumerate().take(count) {
                             self.write(first + lane, sum);
                         }
                     }

@@ -7,7 +7,7 @@ use super::gsddmm::{Terms, dot_block};
 use super::parts::*;
 use super::{Core, ScalarCore};
 use crate::spec::{Derivative, Op};
-use crate::target::HAS_VFP;
+use crate::target::{HAS_ROOM, HAS_VFP};
 
 /// The operands of the feature walk.
 pub const GRAD: usize = 0;
@@ -52,6 +52,8 @@ const COPY_SUM_SOURCES: Form = Form::moving(Derivative::One, &[GRAD, UPSTREAM]);
 const COPY_MAX_SOURCES: Form = Form::moving(Derivative::One, &[GRAD, UPSTREAM, WINNERS]);
 const WEIGHTED_SUM_SOURCES: Form = Form::moving(Derivative::Other, &[GRAD, UPSTREAM]);
 const WEIGHTED_SUM_WEIGHTS: Form = Form::moving(Derivative::Other, &[UPSTREAM, OTHER]);
+const COPY_SUM_SCALARS: Form = Form::moving(Derivative::One, &[]);
+const PRODUCT_SCALARS: Form = Form::moving(Derivative::Other, &[]);
 const DOT_OPERAND: Form = Form::moving(Derivative::Other, &[GRAD, OTHER]);
 
 impl<T: Lanes> Shares<T> {
@@ -72,6 +74,11 @@ impl<T: Lanes> Shares<T> {
                     self.add_as::<S, false>(simd, edges, || self.form)
                 }
                 WEIGHTED_SUM_SOURCES => self.add_hot(simd, edges, || WEIGHTED_SUM_SOURCES),
+                COPY_SUM_SCALARS | PRODUCT_SCALARS
+                    if const { HAS_ROOM } && self.len == 1 && self.indptr.is_null() =>
+                {
+                    self.add_scalars(edges.len)
+                }
                 _ if const { S::IS_SCALAR } => self.add_as::<S, false>(simd, edges, || self.form),
                 COPY_SUM_SOURCES => self.add_hot(simd, edges, || COPY_SUM_SOURCES),
                 COPY_MAX_SOURCES => self.add_hot(simd, edges, || COPY_MAX_SOURCES),
@@ -87,6 +94,28 @@ impl<T: Lanes> Shares<T> {
                     dot_block(simd, &EdgeBlock { len: edges.len, rows }, terms);
                 }
                 _ => self.add_as::<S, false>(simd, edges, || self.form),
+            }
+        }
+    }
+
+    /// Neighbouring edges that add to one element, as those of a hub do, keep it in a register.
+    ///
+    /// # Safety
+    /// - As for [`add`](Self::add), with `count` edges, at least one.
+    /// - Each share is one whole element of the upstream gradient, or its product with the other.
+    #[inline(never)]
+    unsafe fn add_scalars(&self, count: usize) {
+        let [grad, upstream, other, _] = self.rows;
+        let is_product = self.form.derivative == Derivative::Other;
+        // SAFETY: each edge is below `count`.
+        unsafe {
+            let share =
+                |edge| *upstream.at(edge) * if is_product { *other.at(edge) } else { T::ONE };
+            let first = grad.at(0);
+            if (0..count).rev().all(|edge| grad.at(edge) == first) {
+                *first = (0..count).fold(*first, |sum, edge| sum + share(edge));
+            } else {
+                (0..count).for_each(|edge| *grad.at(edge) = *grad.at(edge) + share(edge));
             }
         }
     }
@@ -187,6 +216,51 @@ impl<T: Lanes> Shares<T> {
                 }
             }
         });
+    }
+}
+
+/// The gradient of a copy that min or max has reduced. It visits the winners rather than all edges.
+pub struct Winnings<'a, T> {
+    pub indptr: &'a [u32],
+    pub edge_ids: Option<&'a [u32]>,
+    pub grad: Gathered<T>,
+    pub upstream: Line<T>,
+    pub winners: Line<u32>,
+}
+
+impl<T: Lanes> Winnings<'_, T> {
+    /// # Safety
+    /// - The arrays are those of one graph, and each row that they name starts `run`.
+    #[inline(never)]
+    pub unsafe fn add(&self, run: &Axis<5>) {
+        // SAFETY: both are this run.
+        unsafe { if run.len == 1 { self.add_runs(Axis::UNIT) } else { self.add_runs(*run) } }
+    }
+
+    /// # Safety
+    /// - As for [`add`](Self::add).
+    #[inline(always)]
+    unsafe fn add_runs(&self, Axis { len, strides }: Axis<5>) {
+        let Self { indptr, edge_ids, grad, upstream, winners } = *self;
+        for (row, ends) in indptr.windows(2).enumerate() {
+            let (start, end) = (ends[0] as usize, ends[1] as usize);
+            for at in 0..len as isize {
+                // SAFETY: a winner is followed only once it is found among the row's edges.
+                unsafe {
+                    let id = *winners.at(row).offset(at * strides[WINNERS]);
+                    let position = match edge_ids.and_then(|ids| ids.get(start..end)) {
+                        Some(ids) => {
+                            ids.iter().position(|&own| own == id).map_or(end, |place| start + place)
+                        }
+                        None => id as usize,
+                    };
+                    if (start..end).contains(&position) {
+                        let to = grad.rows.at(grad.indices.at(position)).offset(at * strides[GRAD]);
+                        *to = *to + *upstream.at(row).offset(at * strides[UPSTREAM]);
+                    }
+                }
+            }
+        }
     }
 }
 

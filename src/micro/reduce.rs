@@ -41,20 +41,9 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
                 }
                 (best, winners) = (sign.all(most), sign.all(T::carrying(winner as u32)));
             } else if ALONG {
-                let max = group.max(origins, 0, sign);
-                for register in group.registers() {
-                    let values = group.padded(
-                        register,
-                        group.load(origins, 0, register) ^ sign,
-                        -T::INFINITY,
-                    );
-                    if max.beats(values).to_bits().count_ones() < Vector::<T, S>::LANES as u32 {
-                        let (value, lane) = values.first_max();
-                        let index = register * Vector::<T, S>::LANES + lane;
-                        (best, winners) = (sign.all(value), sign.all(T::carrying(index as u32)));
-                        break;
-                    }
-                }
+                let first = self.x.offset(group.starts[0]).add(group.first_position());
+                let (value, index) = first_greatest(first, group.len(), sign);
+                (best, winners) = (sign.all(value), sign.all(T::carrying(index as u32)));
             } else {
                 for register in group.registers() {
                     let values = group.load(origins, 0, register) ^ sign;
@@ -72,6 +61,119 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
             }
         }
     }
+}
+
+impl<T: Lanes> Winners<T> {
+    /// Takes many groups side by side, a band of their members at a time, so that memory is read in
+    /// order. `members` step through `x` alone.
+    ///
+    /// # Safety
+    /// - `groups` and `members` together stay within the operands, and neither is empty.
+    #[inline(never)]
+    pub unsafe fn sweep<S: Isa>(self, simd: S, groups: Axis<2>, members: Axis<1>) {
+        const WIDTH: usize = 2048;
+        let (lanes, [step, out_step]) = (Vector::<T, S>::LANES, groups.strides);
+        let band = if members.strides[0].abs() < step.abs() { members.len } else { 8 };
+        let mut kept = [[T::ZERO; WIDTH]; 2];
+        let [best, winners] = kept.each_mut().map(|kept| kept.as_mut_ptr());
+        // SAFETY: a lane past the last group repeats it, and whole registers fit what is kept.
+        enter!(simd, unsafe {
+            let sign = Vector::splat(simd, self.sign);
+            for part in parts_of(0..groups.len, WIDTH) {
+                let x = Matrix { first: self.x.cast_mut(), steps: [members.strides[0], step] };
+                for band in parts_of(0..members.len, band) {
+                    for at in (0..part.len().div_ceil(lanes)).map(|register| register * lanes) {
+                        let (mut most, mut winner) = match band.start {
+                            0 => (sign.all(-T::INFINITY), sign.all(T::carrying(0))),
+                            _ => (
+                                Vector::load(simd, None, best.add(at)),
+                                Vector::load(simd, None, winners.add(at)),
+                            ),
+                        };
+                        for member in band.clone() {
+                            let line = x.row(member).skip(part.start + at);
+                            let values = Vector::gather(simd, line, part.len() - at) ^ sign;
+                            winner = values
+                                .beats(most)
+                                .select(sign.all(T::carrying(member as u32)), winner);
+                            most = most.max_then(values);
+                        }
+                        (if band.end == members.len { most ^ sign } else { most })
+                            .store(None, best.add(at));
+                        winner.store(None, winners.add(at));
+                    }
+                }
+                let (values, indices) =
+                    (Line::new(self.values, out_step), Line::new(self.indices, out_step));
+                for (at, group) in part.enumerate() {
+                    match self.values.is_null() {
+                        true => *indices.at(group) = (*winners.add(at)).carried(),
+                        false => *values.at(group) = *best.add(at),
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// The first NaN or else the first of the greatest, among each element `^ sign`, and its index.
+///
+/// # Safety
+/// - `first` starts `len` neighbours, at least one.
+#[inline(always)]
+pub unsafe fn first_greatest<T: Lanes, S: Isa>(
+    first: *const T,
+    len: usize,
+    sign: Vector<T, S>,
+) -> (T, usize) {
+    let (simd, lanes, least) = (sign.simd, Vector::<T, S>::LANES, sign.all(-T::INFINITY));
+    let (mut best, mut at) = (-T::INFINITY, 0);
+    // SAFETY: whole registers end within a block, and a prefix covers what is left.
+    unsafe {
+        // Only the block that holds the greatest is searched for its place.
+        for block in parts_of(0..len, 64 * lanes) {
+            let (mut chains, mut next) = ([least; 4], block.start);
+            while block.end - next >= 4 * lanes {
+                unroll!(for index in 0..4 {
+                    let values = Vector::load(simd, None, first.add(next + index * lanes));
+                    chains[index % 4] = chains[index % 4].max_then(values ^ sign);
+                });
+                next += 4 * lanes;
+            }
+            let mut most = chains[0].max_then(chains[1]).max_then(chains[2].max_then(chains[3]));
+            while next < block.end {
+                most = most.max_then(signed_or_least(first.add(next), block.end - next, sign));
+                next += lanes;
+            }
+            let (most, _) = most.first_max();
+            if most.beats(best) {
+                (best, at) = (most, block.start);
+            }
+        }
+        loop {
+            let values = signed_or_least(first.add(at), len - at, sign);
+            let lane = sign.all(best).beats(values).to_bits().trailing_ones() as usize;
+            if lane < lanes {
+                return (values.lanes()[lane], at + lane);
+            }
+            at += lanes;
+        }
+    }
+}
+
+/// # Safety
+/// - `first` starts `count` neighbours, at least one.
+#[inline(always)]
+unsafe fn signed_or_least<T: Lanes, S: Isa>(
+    first: *const T,
+    count: usize,
+    sign: Vector<T, S>,
+) -> Vector<T, S> {
+    let count = count.min(Vector::<T, S>::LANES);
+    // SAFETY: the prefix covers no more than those.
+    let values =
+        unsafe { Vector::load(sign.simd, Some(Vector::<T, S>::prefix(sign.simd, count)), first) };
+    (values ^ sign).first_lanes_or(count, -T::INFINITY)
 }
 
 /// The first NaN or else the first of the greatest, among `factor` times each element.

@@ -62,11 +62,11 @@ impl<T: Lanes + Variate> Loss<T> {
         self,
         simd: S,
         members: &Members<2>,
-        rows: &Walk<2>,
+        rows: &Axis<2>,
         labels: &[u32],
     ) -> T {
         debug_assert!(
-            labels.len() == rows.run().len && if ALONG { members.adjoin } else { S::IS_SCALAR }
+            labels.len() == rows.len && if ALONG { members.adjoin } else { S::IS_SCALAR }
         );
         // SAFETY: each row is a group of the operands, and a label is used only if it is a member's
         // index.
@@ -74,7 +74,7 @@ impl<T: Lanes + Variate> Loss<T> {
             let (origins, zero, mut total) =
                 (self.origins, Vector::zero(simd), LongSum::new(pulp::Scalar));
             for (row, &label) in labels.iter().enumerate() {
-                let starts = rows.run().advance([0; 2], row as isize);
+                let starts = rows.advance([0; 2], row as isize);
                 let group = Group::<T, S, 2, ALONG>::new(simd, members, starts, 0..members.len, 1);
                 if label as usize >= members.len {
                     for register in group.registers().filter(|_| self.writes) {

@@ -91,6 +91,24 @@ pub fn mv_shape<T>(a: View<T>, x: View<T>) -> Result<Shape, Error> {
     spec::gemv::count_rows(a.layout(), x.layout()).map(Shape::vector)
 }
 
+/// [`run_gemv`] as a part of its caller, whose views then need not be in memory.
+#[cfg(feature = "capi")]
+#[inline(always)]
+pub(crate) fn inline_gemv<T: Float>(
+    backend: Backend,
+    scales: [T; 2],
+    a: &View<T>,
+    x: &View<T>,
+    y: &mut ViewMut<T>,
+) -> Result<(), Error> {
+    struct Multiply;
+    impl crate::element::PerFloat for Multiply {
+        type Of<T: 'static> =
+            fn(Backend, [T; 2], &View<T>, bool, &View<T>, &mut ViewMut<T>) -> Result<(), Error>;
+    }
+    T::pick::<Multiply>(run::gemv::multiply, run::gemv::multiply)(backend, scales, a, false, x, y)
+}
+
 compiled!(
     pub(crate) fn run_gemv<T: Float>(
         backend: Backend,

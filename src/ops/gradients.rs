@@ -96,12 +96,15 @@ compiled!(
         };
         for (side, grad) in grads.into_iter().enumerate() {
             let Some(Wanted { view, adds, .. }) = grad else { continue };
-            if !adds {
-                run::elementwise::fill(backend, T::ZERO, view);
-            }
             let (own, other) = (call.operands[side & 1], call.operands[!side & 1]);
             let (derivative, inputs) = (derivatives[side & 1], [call.upstream, other, own]);
             let gradient = Gradient { derivative, share: call.share, inputs, on: own.on, features };
+            if !adds {
+                if run::gradients::write(backend, graph, &gradient, view)? {
+                    continue;
+                }
+                run::elementwise::fill(backend, T::ZERO, view);
+            }
             run::gradients::add::<T, true>(backend, graph, &gradient, view)?;
         }
         Ok(())

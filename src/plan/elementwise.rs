@@ -14,7 +14,7 @@ pub struct MapPlan {
 
 impl MapPlan {
     /// Plans `walk` over the first of `layouts`. A function that `fuses` keeps its backend at any
-    /// strides, so that its results do not depend on them.
+    /// strides, so that its results do not depend on them. Any other is staged only to transpose.
     #[inline(always)]
     pub fn new<const N: usize>(
         machine: Machine,
@@ -33,7 +33,8 @@ impl MapPlan {
         }
         walk.plan_any_order(layouts[0].shape(), &axes);
         let is_dense = walk.run().suits_lanes(outputs);
-        let is_staged = !is_dense && fuses && machine.lanes() > 1;
+        let is_staged =
+            !is_dense && machine.lanes() > 1 && (fuses || walk.run().crosses(walk.rows()));
         let machine =
             if is_staged { machine } else { machine.if_lanes(is_dense).for_width(walk.run().len) };
         Ok(Some(Self { backend: machine.backend, is_staged }))

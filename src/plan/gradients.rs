@@ -2,10 +2,10 @@
 
 use super::edges::feature_axes;
 use super::{Machine, Planned, require};
-use crate::micro::gradients::{Form, GRAD, OTHER, WINNERS};
+use crate::micro::gradients::{Form, GRAD, OTHER, UPSTREAM, WINNERS};
 use crate::micro::parts::*;
 use crate::spec::{Derivative, Placed, Target};
-use crate::target::HAS_CACHES;
+use crate::target::{HAS_CACHES, HAS_ROOM};
 use crate::view::{Axes, Layout};
 use crate::{Backend, Graph};
 
@@ -21,6 +21,8 @@ pub struct GradientPlan {
     pub chain: usize,
     /// The most edges whose shares may be added to one row plainly.
     pub most_edges: usize,
+    /// Whether to visit each node's winners, which are fewer than the registers of its edges.
+    pub follows_winners: bool,
 }
 
 impl GradientPlan {
@@ -68,6 +70,27 @@ impl GradientPlan {
         let is_long = summed > CHAIN * machine.lanes();
         let most_edges = if is_long { 0 } else { chain / features.repeats().max(1) };
         let form = Form { derivative, has_winners, steps };
-        Ok(Some(Self { form, backend: machine.backend, inputs, far, chain, most_edges }))
+        // Among ids that are out of order, each winner needs a search.
+        let are_few =
+            len == 1 || (graph.edge_ids().is_none() && graph.has_mean_degree((len / 2).max(1)));
+        let follows_winners = HAS_ROOM
+            && has_winners
+            && derivative == Derivative::One
+            && matches!(
+                (views[GRAD].0, views[UPSTREAM].0),
+                (Target::Src | Target::Edge, Target::Dst)
+            )
+            && summed == 1
+            && features.is_single_run()
+            && are_few;
+        Ok(Some(Self {
+            form,
+            backend: machine.backend,
+            inputs,
+            far,
+            chain,
+            most_edges,
+            follows_winners,
+        }))
     }
 }

@@ -6,7 +6,7 @@ use super::edges::{choose_cut, plan_features};
 use super::{Machine, Planned, require};
 use crate::micro::parts::*;
 use crate::spec::{Op, Placed, Target};
-use crate::target::HAS_CACHES;
+use crate::target::{CACHE_LINE, HAS_CACHES};
 use crate::view::Layout;
 use crate::{Backend, Graph, Reduce};
 
@@ -59,9 +59,11 @@ impl GspmmPlan {
             && !(op == Op::Copy && reduce.sums() && is_gathered);
         let (backend, cut) = choose_cut(machine, features, suits_scalars, true);
         let ahead = graph.num_edges().saturating_sub(PREFETCH_DISTANCE);
-        let prefetch_end = if machine.outgrows_caches(first.len()) { ahead } else { 0 };
         // Memory serves neighbouring lines best when they are asked for together.
         let is_in_memory = HAS_CACHES && first.len() > machine.elements_in(MEMORY_FROM_BYTES);
+        // A core looks far enough ahead by itself if an edge takes only one line from a cache.
+        let is_wide = is_in_memory || features.run().len > machine.elements_in(CACHE_LINE);
+        let prefetch_end = if is_wide && machine.outgrows_caches(first.len()) { ahead } else { 0 };
         let block_rows = if is_in_memory { 1 } else { BLOCK_ROWS };
         Ok(Some(Self { op, is_swapped, backend, cut, prefetch_end, block_rows }))
     }

@@ -55,9 +55,9 @@ impl Machine {
         if suit_lanes { self } else { Self { backend: Backend::SCALAR, ..self } }
     }
 
-    /// Whether `len` elements are unlikely to stay in the caches of one core.
+    /// Whether `len` elements lie so far from the core that it pays to prefetch them.
     #[inline(always)]
     pub fn outgrows_caches(self, len: usize) -> bool {
-        HAS_CACHES && len > self.elements_in(2 << 20)
+        HAS_CACHES && len > self.elements_in(6 << 20)
     }
 }

@@ -1,10 +1,10 @@
 //! The loops of a matrix product.
 
 use super::{Machine, MatVecPlan, Planned, turned};
+use crate::Error;
 use crate::micro::parts::*;
 use crate::target::HAS_SIMD;
 use crate::view::Layout;
-use crate::{Backend, Error};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MatMulPlan {
@@ -45,11 +45,10 @@ impl MatMulPlan {
         (HAS_SIMD && self.columns == 1).then_some(column)
     }
 
-    /// The backend, and the most depth that it takes between carries.
+    /// Whether `C` goes through a buffer, because lanes need contiguous rows.
     #[inline(always)]
-    pub fn backend(&self, machine: Machine) -> (Backend, usize) {
-        let machine = machine.if_lanes(self.steps[2][1] == 1);
-        (machine.backend, most_depth(machine))
+    pub fn is_staged(&self, machine: Machine) -> bool {
+        machine.lanes() > 1 && self.steps[2][1] != 1 && self.depth <= most_depth(machine)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Maps, copies and fills.
 
+use super::stage::{SQUARE_BYTES, STAGE_BYTES, Stage, Staged, by_blocks};
 use crate::micro::elementwise::{Map, Panel, copy_panel, copy_words};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::{Machine, MapPlan, Misfit, require};
+use crate::target::HAS_SIMD;
 use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
 
@@ -50,56 +52,42 @@ pub fn map<T: Lanes, M: Map<T, N>, const OUTPUTS: usize, const INPUTS: usize, co
     // SAFETY: the walk was planned from these views, the outputs are mutable ones, and the plan
     // gives SIMD only the strides that it needs.
     unsafe {
-        match is_staged {
-            true => map_staged(backend, function, origins, walk),
-            false => {
-                let panel = &mut Panel { origins, run: *walk.run(), rows: *walk.rows() };
-                for strides in walk.panel_starts() {
-                    panel.origins = origins;
-                    Axis { len: 1, strides }.step(&mut panel.origins, 1);
-                    on_core!(backend, |core| core.map(function, panel));
-                }
+        let panel = &mut Panel { origins, run: *walk.run(), rows: *walk.rows() };
+        for strides in walk.panel_starts() {
+            panel.origins = origins;
+            Axis { len: 1, strides }.step(&mut panel.origins, 1);
+            if HAS_SIMD && is_staged {
+                map_staged(backend, function, panel);
+            } else {
+                on_core!(backend, |core| core.map(function, panel));
             }
         }
     }
     Ok(())
 }
 
-/// Takes elements at any strides through contiguous buffers, so that they meet the same
-/// instructions.
-///
 /// # Safety
-/// - The walk stays within the views at `origins`, of which the outputs are writable.
+/// - The panel is valid.
 #[inline(never)]
 unsafe fn map_staged<T: Lanes, M: Map<T, N>, const N: usize>(
     backend: Backend,
     map: M,
-    origins: [*mut T; N],
-    walk: &Walk<N>,
+    panel: &Panel<T, N>,
 ) {
-    const STAGE: usize = 64;
-    let (mut staged, mut places) = ([[T::ZERO; STAGE]; N], [[0; N]; STAGE]);
-    let run = Axis { len: STAGE, strides: [1; N] };
-    let mut elements = walk.elements();
-    while elements.peek().is_some() {
-        let len =
-            places.iter_mut().zip(&mut elements).map(|(place, offsets)| *place = offsets).count();
-        // SAFETY: the first `len` places are elements of the walk, and `run` covers the buffers.
-        unsafe {
-            for operand in if M::UPDATES { 0 } else { M::OUTPUTS }..N {
-                for (value, place) in staged[operand].iter_mut().zip(&places).take(len) {
-                    *value = *origins[operand].offset(place[operand]);
-                }
-            }
-            let buffers = staged.each_mut().map(|buffer| buffer.as_mut_ptr());
-            on_core!(backend, |core| core
-                .map(map, &Panel { origins: buffers, run, rows: Axis::UNIT }));
-            for operand in 0..M::OUTPUTS {
-                for (&value, place) in staged[operand].iter().zip(&places).take(len) {
-                    *origins[operand].offset(place[operand]) = value;
-                }
-            }
-        }
+    let staged = core::array::from_fn(|operand| match panel.run.strides[operand] {
+        1 => Staged::No,
+        _ if operand < M::OUTPUTS && M::UPDATES => Staged::InAndOut,
+        _ if operand < M::OUTPUTS => Staged::Out,
+        0 => Staged::No,
+        _ => Staged::In,
+    });
+    let width =
+        if panel.run.crosses(&panel.rows) { SQUARE_BYTES / size_of::<T>() } else { usize::MAX };
+    // SAFETY: staging leaves only steps that suit the lanes, and a map writes all its outputs.
+    unsafe {
+        by_blocks(backend, panel, staged, width, &mut |block, _| {
+            on_core!(backend, |core| core.map(map, block))
+        })
     }
 }
 
@@ -164,9 +152,44 @@ unsafe fn repeat<A: Copy, B: Copy, const IS_COPY: bool>(
         let axes = [walk.run(), walk.rows()];
         // SAFETY: the walk stays within views that are not empty, and a mutable one overlaps no other.
         unsafe {
-            if !(IS_COPY && copy_words((from, out.cast()), axes)) {
+            if const { HAS_SIMD && matches!(size_of::<B>(), 1..=8) } && axes[0].crosses(axes[1]) {
+                copy_crossed(backend, (from, out), axes, function);
+            } else if !(IS_COPY && copy_words((from, out.cast()), axes)) {
                 dispatch!(backend, |simd| copy_panel(simd, (from, out), axes, function));
             }
+        }
+    }
+}
+
+/// Reads a block along its columns and writes it along its rows, so that each line of memory is
+/// visited once.
+///
+/// # Safety
+/// - As for [`copy_panel`], and a `B` takes from 1 to 8 bytes.
+#[inline(never)]
+unsafe fn copy_crossed<A: Copy, B: Copy>(
+    backend: Backend,
+    (from, out): (*const A, *mut B),
+    [run, rows]: [&Axis<2>; 2],
+    function: impl Fn(A) -> B + Copy,
+) {
+    let mut stage = OnCacheLine(Stage::uninit());
+    let (buffer, width) = (stage.0.as_mut_ptr().cast::<B>(), SQUARE_BYTES / size_of::<B>().max(1));
+    let height = STAGE_BYTES / SQUARE_BYTES;
+    for down in parts_of(0..rows.len, height) {
+        for across in parts_of(0..run.len, width) {
+            let [to, at] =
+                run.advance(rows.advance([0; 2], down.start as isize), across.start as isize);
+            let axis = |len, strides| Axis { len, strides };
+            // SAFETY: the block lies within both views, and the buffer holds its columns.
+            dispatch!(backend, |simd| unsafe {
+                let column = axis(down.len(), [1, rows.strides[1]]);
+                let columns = axis(across.len(), [height as isize, run.strides[1]]);
+                copy_panel(simd, (from.offset(at), buffer), [&column, &columns], function);
+                let row = axis(across.len(), [run.strides[0], height as isize]);
+                let lines = axis(down.len(), [rows.strides[0], 1]);
+                copy_panel(simd, (buffer, out.offset(to)), [&row, &lines], core::convert::identity);
+            });
         }
     }
 }

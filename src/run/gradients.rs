@@ -4,12 +4,14 @@
 use core::ops::Range;
 
 use super::edges::for_each_edges;
-use crate::micro::dispatch;
-use crate::micro::gradients::{GRAD, OTHER, OWN, Shares, UPSTREAM, WINNERS};
+use crate::micro::elementwise::Panel;
+use crate::micro::gradients::{GRAD, OTHER, OWN, Shares, UPSTREAM, WINNERS, Winnings};
 use crate::micro::parts::*;
-use crate::plan::{GradientPlan, Machine, Misfit};
-use crate::spec::{Gradient, Operand, Share, Target};
-use crate::{Backend, Graph, ViewMut};
+use crate::micro::{Core, dispatch, on_core};
+use crate::plan::{EdgeMapPlan, GradientPlan, Machine, Misfit};
+use crate::spec::{Derivative, Gradient, Op, Operand, Share, Target};
+use crate::target::HAS_ROOM;
+use crate::{Backend, Graph, Reduce, ViewMut};
 
 /// Without `MAY_SUM`, the gradient lies on sources or edges and has the shape of the features, so
 /// that no sum can be carried. That leaves out the code for it.
@@ -34,6 +36,18 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
         Share::Mean => (Line::NONE, graph.indptr().as_ptr()),
         Share::Winner(view) => (Operand { on: Target::Dst, view }.rows().0, core::ptr::null()),
     };
+    if HAS_ROOM && plan.follows_winners {
+        let (edge_ids, upstream) = (graph.edge_ids(), views[UPSTREAM].0);
+        let indices =
+            Indices::of(if job.on == Target::Src { Some(graph.sources()) } else { edge_ids });
+        let grad = Gathered { rows: views[GRAD].0, indices };
+        // SAFETY: the plan found a row in these views for every node or edge, of one run.
+        unsafe {
+            Winnings { indptr: graph.indptr(), edge_ids, grad, upstream, winners }
+                .add(features.run())
+        };
+        return Ok(());
+    }
     let with_destinations =
         !matches!(job.share, Share::Whole) || views.iter().any(|&(_, on)| on == Target::Dst);
     let scatter = Scatter { plan, graph, features, views, winners, indptr };
@@ -57,6 +71,76 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
         row = hub + 1;
     }
     Ok(())
+}
+
+/// Writes the gradient, rather than adding to zeros, if a forward loop can do that faster. Returns
+/// whether it has.
+#[inline(always)]
+pub fn write<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    job: &Gradient<T>,
+    grad: &mut ViewMut<T>,
+) -> Result<bool, Misfit> {
+    let [upstream, other, _] = job.inputs;
+    if !HAS_ROOM || grad.layout().features() != job.features {
+        return Ok(false);
+    }
+    let (op, operands) = match (job.on, upstream.on, job.derivative, job.share) {
+        (Target::Edge, Target::Dst, Derivative::One, Share::Whole | Share::Mean) => {
+            return spread(backend, graph, upstream, matches!(job.share, Share::Mean), grad);
+        }
+        (Target::Dst, Target::Edge, Derivative::One, Share::Whole) => (Op::Copy, [upstream; 2]),
+        (Target::Dst, Target::Edge, Derivative::Other, Share::Whole) if other.on != Target::Dst => {
+            (Op::Mul, [other, upstream])
+        }
+        _ => return Ok(false),
+    };
+    super::gspmm::reduce(backend, graph, op, operands, Reduce::Sum, grad, None).map(|()| true)
+}
+
+/// Repeats each node's row for all its edges, if they are several and their rows are in order.
+#[inline(never)]
+fn spread<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    upstream: Operand<T>,
+    is_mean: bool,
+    grad: &mut ViewMut<T>,
+) -> Result<bool, Misfit> {
+    let (features, placed) = (&mut Features::new(), [upstream.placed(); 2]);
+    let machine = Machine::of::<T>(backend);
+    let is_planned =
+        EdgeMapPlan::new(machine, graph, Op::Copy, placed, grad.layout(), features)?.is_some();
+    let ((from, _), to, Axis { len, strides }) = (upstream.rows(), grad.rows(), *features.run());
+    let adjoins = if len == 1 { to.step == 1 } else { strides[LHS] == 1 && strides[OUT] == 1 };
+    if !(is_planned
+        && adjoins
+        && features.is_single_run()
+        && graph.edge_ids().is_none()
+        && graph.has_mean_degree(4))
+    {
+        return Ok(false);
+    }
+    for (row, edges) in graph.row_ranges().enumerate().filter(|(_, edges)| !edges.is_empty()) {
+        let mut share = T::ONE / T::from_count(if is_mean { edges.len() } else { 1 });
+        if len == 1 {
+            // SAFETY: the plan found these elements, and those of the edges adjoin.
+            unsafe {
+                core::slice::from_raw_parts_mut(to.at(edges.start), edges.len())
+                    .fill(*from.at(row) * share)
+            };
+            continue;
+        }
+        let panel = &Panel {
+            origins: [to.at(edges.start), from.at(row), &raw mut share],
+            run: Axis { len, strides: [1, 1, 0] },
+            rows: Axis { len: edges.len(), strides: [to.step, 0, 0] },
+        };
+        // SAFETY: the plan found these rows, of `len` neighbours each.
+        on_core!(backend, |core| unsafe { core.map(Op::Mul, panel) });
+    }
+    Ok(true)
 }
 
 /// One gradient, as addresses. Each view has a row for every node or edge of the graph.

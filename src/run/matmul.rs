@@ -1,10 +1,12 @@
 //! Matrix products. A deep one goes through a tally, a region at a time.
 
+use super::stage::{SQUARE_BYTES, Staged, by_blocks};
+use crate::micro::elementwise::Panel;
 use crate::micro::gemv::MatVec;
 use crate::micro::matmul::MatMul;
 use crate::micro::parts::*;
 use crate::micro::{Core, on_core};
-use crate::plan::{Machine, MatMulPlan, turned};
+use crate::plan::{Machine, MatMulPlan, most_depth, turned};
 use crate::target::{HAS_ROOM, HAS_SIMD};
 use crate::{Backend, Error, View, ViewMut};
 
@@ -50,12 +52,14 @@ pub fn multiply<T: Lanes>(
         c: matrix(c, steps[2]),
         finish,
     };
-    // SAFETY: the plan has the lengths and steps of these three views, and gives SIMD only
-    // contiguous rows of `c`.
+    let (plan, machine) = (MatMulPlan { depth, ..plan }, Machine::of::<T>(backend));
+    // SAFETY: the plan has the lengths and steps of these three views. With SIMD, rows of `c` that are
+    // not contiguous are staged, or else written from a tally.
     unsafe {
-        match (MatMulPlan { depth, ..plan }.as_mat_vec(), plan.backend(Machine::of::<T>(backend))) {
-            (Some(column), _) => MatVec::at(backend, [a, b], c, column, finish).run(backend),
-            (None, (backend, most)) => product.run::<true>(backend, most),
+        match plan.as_mat_vec() {
+            Some(column) => MatVec::at(backend, [a, b], c, column, finish).run(backend),
+            None if plan.is_staged(machine) => product.run_staged(backend),
+            None => product.run::<true>(backend, most_depth(machine)),
         }
     }
     Ok(())
@@ -82,6 +86,25 @@ impl<T: Lanes> MatMul<Scaled<T>> {
     unsafe fn run_short<const GENERAL: bool>(&self, backend: Backend) {
         // SAFETY: `multiply` asks the same.
         on_core!(backend, |core| unsafe { core.multiply::<T, GENERAL>(self) });
+    }
+
+    /// # Safety
+    /// - The product is valid, and `old` is `c`.
+    #[inline(never)]
+    unsafe fn run_staged(&self, backend: Backend) {
+        let axis = |len, step| Axis { len, strides: [step] };
+        let (rows, run) = (axis(self.rows, self.c.steps[0]), axis(self.columns, self.c.steps[1]));
+        let way = if self.finish.reads_output() { Staged::InAndOut } else { Staged::Out };
+        let (whole, width) =
+            (Panel { origins: [self.c.first], run, rows }, SQUARE_BYTES / size_of::<T>());
+        // SAFETY: each block is some rows and columns of this product, into contiguous rows.
+        unsafe {
+            by_blocks(backend, &whole, [way], width, &mut |block, [row, column]| {
+                let (a, b, c) = (self.a.from(row, 0), self.b.from(0, column), block.matrix(0));
+                Self { rows: block.rows.len, columns: block.run.len, a, b, old: c, c, ..*self }
+                    .run_short::<true>(backend)
+            });
+        }
     }
 
     /// # Safety

@@ -20,5 +20,6 @@ pub mod rank;
 pub mod reduce;
 pub mod samplers;
 pub mod softmax;
+mod stage;
 pub mod top_k;
 pub mod training;

@@ -3,7 +3,7 @@
 use crate::error::split;
 use crate::micro::parts::*;
 use crate::micro::rank::{
-    Counts, Order, Pair, correlate_channels, sort_lane, write_counted, write_ranks,
+    Counts, Order, Pair, correlate_channels, known_order, sort_lane, write_counted, write_ranks,
 };
 use crate::plan::LanePlan;
 use crate::view::Layout;
@@ -61,6 +61,10 @@ pub fn argsort<X: Number>(
     for (lane, out) in each_lane(plan, lanes, x, out) {
         // SAFETY: both lanes have an element for each entry.
         unsafe {
+            if let Some(indices) = known_order(backend, lane, order, plan.len) {
+                indices.enumerate().for_each(|(at, index)| *out.at(at) = index as u32);
+                continue;
+            }
             sort_lane(backend, lane, order, entries, spare);
             entries.iter().enumerate().for_each(|(at, &entry)| *out.at(at) = entry as u32);
         }

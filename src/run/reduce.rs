@@ -5,12 +5,15 @@ use crate::micro::gemv::MatVec;
 use crate::micro::gspmm::{Aggregation, Nodes};
 use crate::micro::parts::*;
 use crate::micro::reduce::Winners;
-use crate::micro::{Core, ScalarCore};
-use crate::plan::{MatVecPlan, Misfit, plan_lanes, plan_sum_except, require};
+use crate::micro::{Core, ScalarCore, dispatch};
+use crate::plan::{Machine, MatVecPlan, Misfit, plan_lanes, plan_sum_except, require};
 use crate::spec::Op;
 use crate::target::HAS_VFP;
 use crate::view::Layout;
 use crate::{Backend, Reduce, View, ViewMut};
+
+/// Up to this length, gathering a member of many lanes costs less than reducing each register.
+const SHORT_LANE: usize = 16;
 
 /// `out` = the sums of `x` along `axis`.
 #[inline(never)]
@@ -124,6 +127,24 @@ unsafe fn find<T: Lanes, const FOLDS: bool>(
     let fold =
         || unsafe { fold_rows(reduce, Line::new(pass.x, step), len, others.run(), pass.values) };
     if FOLDS && others.is_single_run() && fold() {
+        return Ok(());
+    }
+    let machine = Machine::of::<T>(backend);
+    if machine.lanes() > 1 && others.run().len >= 4 && (step != 1 || len <= SHORT_LANE) {
+        let (groups, members) = (*others.run(), Axis { len, strides: [step] });
+        for [from, to] in others.run_starts() {
+            let shifted = Winners {
+                x: pass.x.wrapping_offset(from),
+                values: if FOLDS { pass.values.wrapping_offset(to) } else { pass.values },
+                indices: pass.indices.wrapping_offset(to),
+                ..pass
+            };
+            // SAFETY: a run of the other axes and the lanes make a matrix within `x`, and the same run
+            // lies within `out`.
+            dispatch!(machine.for_width(groups.len).backend, |simd| unsafe {
+                shifted.sweep(simd, groups, members)
+            });
+        }
         return Ok(());
     }
     let members = Members {

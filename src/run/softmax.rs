@@ -17,7 +17,7 @@ pub fn forward<T: Lanes>(
     x: Option<&View<T>>,
     out: &mut ViewMut<T>,
 ) -> Result<(), Misfit> {
-    let (others, from) = (&mut Walk::new(), x.map(Place::input));
+    let (others, from) = (&mut Walk::new(), unless_copied(backend, x, out)?.map(Place::input));
     let layouts = [out.layout(), from.map_or(out.layout(), |from| from.layout)];
     let Some(members) = plan_groups(over, layouts, others)? else { return Ok(()) };
     let to = out.origin();
@@ -38,6 +38,7 @@ pub fn logarithms<T: Lanes>(
     x: Option<&View<T>>,
     out: &mut ViewMut<T>,
 ) -> Result<(), Misfit> {
+    let x = unless_copied(backend, x, out)?;
     let (out, others) = (Place::output(out), &mut Walk::new());
     let places = [out, Place::input_or(x, out)];
     if let Some(members) = plan_groups(Over::Axis(axis), places.map(|place| place.layout), others)?
@@ -47,6 +48,25 @@ pub fn logarithms<T: Lanes>(
         unsafe { for_each_group(backend, pass, &members, others) }
     }
     Ok(())
+}
+
+/// An input that would keep the lanes out of the output's neighbours is copied there, and is then `None`.
+#[inline(always)]
+fn unless_copied<'a, 'b, T: Lanes>(
+    backend: Backend,
+    input: Option<&'a View<'b, T>>,
+    out: &mut ViewMut<T>,
+) -> Result<Option<&'a View<'b, T>>, Misfit> {
+    let has_lanes = Machine::of::<T>(backend).lanes() > 1;
+    let leaps = |(&step, &out_step): (&isize, &isize)| out_step == 1 && step != 1;
+    match input {
+        Some(x)
+            if has_lanes && x.layout().strides().iter().zip(out.layout().strides()).any(leaps) =>
+        {
+            super::elementwise::copy(backend, x, out).map(|()| None)
+        }
+        _ => Ok(input),
+    }
 }
 
 /// Writes the softmax of the second of `origins` to the first. `exponentiate` maps all of that.
@@ -83,6 +103,7 @@ pub fn backward<T: Lanes>(
     grad_y: Option<&View<T>>,
     grad_x: &mut ViewMut<T>,
 ) -> Result<(), Misfit> {
+    let grad_y = unless_copied(backend, grad_y, grad_x)?;
     let (out, others) = (Place::output(grad_x), &mut Walk::new());
     let places = [out, Place::input(y), Place::input_or(grad_y, out)];
     if let Some(members) = plan_groups(over, places.map(|place| place.layout), others)? {

@@ -1,8 +1,10 @@
 //! The loss and dropout.
 
 use super::elementwise::Place;
+use super::stage::{Staged, by_blocks, capacity};
 use crate::element::{Real, Variate};
 use crate::micro::dispatch;
+use crate::micro::elementwise::Panel;
 use crate::micro::parts::*;
 use crate::micro::random::one_by_one;
 use crate::micro::training::{Dropout, Loss};
@@ -35,13 +37,55 @@ pub fn cross_entropy<T: Lanes + Variate>(
     // SAFETY: the plan is that of these places, which have a row for each label, and the first is
     // written only if it is a mutable view.
     Ok(unsafe {
+        let machine = Machine::of::<T>(backend).for_width(members.len);
         if const { HAS_SIMD } && members.adjoin {
-            let backend = Machine::of::<T>(backend).for_width(members.len).backend;
-            dispatch!(backend, |simd| loss.run::<_, true>(simd, &members, rows, labels))
+            dispatch!(machine.backend, |simd| loss.run::<_, true>(
+                simd,
+                &members,
+                rows.run(),
+                labels
+            ))
+        } else if machine.lanes() > 1 && members.len <= capacity::<T>(&[Staged::In]) {
+            staged_loss(machine.backend, loss, &members, rows.run(), labels)
         } else {
-            loss.run::<_, false>(pulp::Scalar, &members, rows, labels)
+            loss.run::<_, false>(pulp::Scalar, &members, rows.run(), labels)
         }
     })
+}
+
+/// Each block of the logits turns into that of the gradient, in one buffer.
+///
+/// # Safety
+/// - As for [`Loss::run`] without SIMD, and a row fits the stage.
+#[inline(never)]
+unsafe fn staged_loss<T: Lanes + Variate>(
+    backend: Backend,
+    loss: Loss<T>,
+    members: &Members<2>,
+    rows: &Axis<2>,
+    labels: &[u32],
+) -> T {
+    let run = Axis { len: members.len, strides: members.steps };
+    let (whole, mut total) =
+        (Panel { origins: loss.origins, run, rows: *rows }, LongSum::new(pulp::Scalar));
+    let members = Members { steps: [1; 2], adjoin: true, ..*members };
+    // SAFETY: a block has whole rows, each with its label, and the gradient has the same ones.
+    unsafe {
+        by_blocks(backend, &whole, [Staged::No, Staged::In], run.len, &mut |block, [row, _]| {
+            let (buffer, len) = (block.matrix(1), block.rows.len);
+            let in_place = Loss { origins: [buffer.first; 2], ..loss };
+            let rows = Axis { len, strides: [buffer.steps[0]; 2] };
+            let labels = labels.get_unchecked(row..row + len);
+            dispatch!(backend, |simd| {
+                let share = in_place.run::<_, true>(simd, &members, &rows, labels);
+                total.add(Vector::splat(pulp::Scalar, share));
+                if loss.writes {
+                    copy_block(simd, buffer, block.matrix(0), [len, run.len]);
+                }
+            });
+        });
+    }
+    total.value().first()
 }
 
 /// In place.

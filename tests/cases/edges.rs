@@ -181,6 +181,12 @@ fn check_queries(source: &mut Source, graph: &Graph, model: &Edges) {
         (num_dst, num_src, turned)
     );
 
+    let mut old_ids = vec![7; triples.len()];
+    let in_order = triples.iter().zip(0..).map(|(&(src, dst, _), id)| (src, dst, id));
+    assert_eq!(listed(&graph.renumbered(&mut old_ids).unwrap()), in_order.collect::<Vec<_>>());
+    assert!(old_ids.iter().eq(triples.iter().map(|(.., id)| id)));
+    assert!(graph.renumbered(&mut vec![7; triples.len() + 1]).is_err());
+
     let mut looped = triples.clone();
     looped.extend((0..num_dst as u32).map(|node| (node, node, triples.len() as u32 + node)));
     looped.sort_by_key(|&(_, dst, _)| dst);

@@ -40,6 +40,9 @@ static void gradients(kl_rng *rng) {
     kl_graph star, looped;
     CALL(kl_graph_from_csr, &star, 3, 3, 2, indptr, src, NULL, NULL, 0);
     CALL(kl_graph_with_self_loops, &looped, &star, scratch, KL_LEN(scratch));
+    CALL(kl_graph_renumbered, &star, &looped, winners, 5);
+    CALL(TYPED(kl_gcn_norm), &star, OUT(edges, 5), winners, KL_GCN_NORM_SCRATCH_LEN(3));
+    REPORT_EXACT(edges);
     CALL(TYPED(kl_gcn_norm), &looped, OUT(edges, 5), winners, KL_GCN_NORM_SCRATCH_LEN(3));
     REPORT_EXACT(edges);
 }

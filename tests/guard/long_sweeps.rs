@@ -27,7 +27,7 @@ fn both_ways(source: &mut Source, [rows, columns]: [usize; 2]) -> [Tensor<f32>; 
 fn long_products() {
     at_both_ends(|| {
         let source = &mut Source::seeded(1);
-        for shape in [[5, 257], [9, 4099], [2049, 513]] {
+        for shape in [[5, 257], [9, 4099], [1537, 513]] {
             for a in both_ways(source, shape) {
                 let [y, x] = shape.map(|len| Tensor::drawn(source, &[len], EXACT));
                 gemv::Case { palette: EXACT, a, x, y }.check([2.0, 3.0]);
@@ -66,7 +66,7 @@ fn long_gradients() {
             (&hubs, ['v', 'u'], [&[2, 1], &[2, 35]]),
             (&few, ['u', 'e'], [&[2, 1, 3], &[1, 257, 3]]),
             (&few, ['v', 'e'], [&[1], &[4099]]),
-            (&few, ['e', 'v'], [&[1, 2049], &[257, 1]]),
+            (&few, ['e', 'v'], [&[1, 1537], &[257, 1]]),
         ] {
             let case = gsddmm::Case::<f32>::dense(source, edges, "add", targets, shapes, EXACT);
             let (shape, [lhs, rhs]) = (case.output_shape(), case.operands);

@@ -16,6 +16,7 @@ mod allocator {
 }
 #[path = "../cases/mod.rs"]
 mod cases;
+mod large_blocks;
 mod long_sweeps;
 mod network_sweeps;
 mod properties;

@@ -146,7 +146,7 @@ fn matrix_times_matrix() {
             finish: FINISH,
         };
         // SAFETY: the three are row-major, with one whole register of columns and then `last`.
-        unsafe { job.tiles::<S, 4, 2>(simd, Some(last)) };
+        unsafe { job.tiles::<S, 4, 2, false>(simd, Some(last), |_| [Line::NONE; 2]) };
         let cell = |at| {
             result((0..depth).map(|k| (a[at / columns * depth + k], b[k * columns + at % columns])))
         };

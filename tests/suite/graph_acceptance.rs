@@ -83,7 +83,7 @@ fn gsddmm_f64() {
 #[test]
 fn features_larger_than_the_cache() {
     let source = &mut Source::seeded(3);
-    let edges = Edges::uniform(source, 9000, 40, 300);
+    let edges = Edges::uniform(source, 23_000, 40, 300);
     for op in ["copy_lhs", "mul"] {
         gspmm::Case::<f32>::dense(source, &edges, op, [&[70], &[1]], Palette::SmallIntegers)
             .check_reducers();
@@ -102,11 +102,11 @@ fn features_larger_than_the_cache() {
 #[test]
 fn gradients_larger_than_the_cache() {
     let (source, palette) = (&mut Source::seeded(6), Palette::SmallIntegers);
-    let edges = Edges::uniform(source, 9000, 40, 300);
+    let edges = Edges::uniform(source, 23_000, 40, 300);
     let sum = Forward::Gspmm(kernlet::Reduce::Sum, Tensor::blank(&[0]));
     for (op, forward, shapes) in [
-        ("mul", sum, [[9000, 70], [300, 1], [40, 70]]),
-        ("dot", Forward::Gsddmm(['u', 'v']), [[9000, 70], [40, 70], [300, 1]]),
+        ("mul", sum, [[23_000, 70], [300, 1], [40, 70]]),
+        ("dot", Forward::Gsddmm(['u', 'v']), [[23_000, 70], [40, 70], [300, 1]]),
     ] {
         let inputs = shapes.map(|shape| Tensor::<f32>::drawn(source, &shape, palette));
         let grads = [0, 1].map(|side| Tensor::drawn(source, &shapes[side], palette));

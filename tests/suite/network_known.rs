@@ -148,8 +148,9 @@ fn refusals_name_their_operand() {
         refusal(&[2], |on, out| edge_softmax_backward(on, &part, x, x, out)),
         refusal::<f32>(&[2], |on, out| gcn_norm(on, &part, out, &mut [0; 2])),
         part.with_self_loops(&mut [0; 20]).map(drop),
+        part.renumbered(&mut [0; 2]).map(drop),
     ];
-    assert_eq!(partial, [Err(Error::PartialGraph); 6]);
+    assert_eq!(partial, [Err(Error::PartialGraph); 7]);
     assert_error(
         refusal::<f32>(&[2], |on, out| gcn_norm(on, &graph, out, &mut [0])),
         Error::TooShort { operand: "scratch", needed: 2, actual: 1 },

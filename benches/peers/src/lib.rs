@@ -18,8 +18,8 @@ pub struct Product<T> {
     m: usize,
     k: usize,
     n: usize,
-    /// 1 if `a` is stored as (k, m).
-    is_transposed: usize,
+    /// 1 if `a` is stored as (k, m), and likewise for `b`.
+    transposes: [usize; 2],
     calls: usize,
     a: *const T,
     b: *const T,
@@ -47,12 +47,14 @@ const NO_TRANSPOSE: i32 = 111;
 
 impl<T: Copy + ComplexField + From<f32>> Product<T> {
     unsafe fn run(&self, interface: Interface, function: Pointer) {
-        let Self { m, k, n, is_transposed, calls, a, b, c, views: [a_view, b_view, c_view] } =
-            *self;
-        let (stored, one, zero) =
-            (if is_transposed == 1 { [k, m] } else { [m, k] }, T::from(1.0), T::from(0.0));
-        let [rows, columns] = stored.map(|len| len as i32);
-        let turn = NO_TRANSPOSE + is_transposed as i32;
+        let Self { m, k, n, transposes, calls, a, b, c, views: [a_view, b_view, c_view] } = *self;
+        let (one, zero) = (T::from(1.0), T::from(0.0));
+        let stored = |[rows, columns]: [usize; 2], operand: usize| {
+            if transposes[operand] == 1 { [columns, rows] } else { [rows, columns] }
+        };
+        let [[rows, columns], [_, b_lead]] =
+            [stored([m, k], 0), stored([k, n], 1)].map(|lens| lens.map(|len| len as i32));
+        let [turn, b_turn] = transposes.map(|is_transposed| NO_TRANSPOSE + is_transposed as i32);
         // SAFETY: the caller passes arrays of these sizes, and the function that `n` calls for.
         unsafe {
             match (interface, n) {
@@ -76,31 +78,18 @@ impl<T: Copy + ComplexField + From<f32>> Product<T> {
                         (transmute::<Pointer, Gemm<T>>(function), [m, k, n].map(|len| len as i32));
                     (0..calls).for_each(|_| {
                         gemm(
-                            ROW_MAJOR,
-                            turn,
-                            NO_TRANSPOSE,
-                            m,
-                            n,
-                            k,
-                            one,
-                            a,
-                            columns,
-                            b,
-                            n,
-                            zero,
-                            c,
+                            ROW_MAJOR, turn, b_turn, m, n, k, one, a, columns, b, b_lead, zero, c,
                             n,
                         )
                     });
                 }
                 (Interface::Faer, _) => {
-                    let a = MatRef::from_row_major_slice(
-                        slice::from_raw_parts(a, m * k),
-                        stored[0],
-                        stored[1],
-                    );
-                    let a = if is_transposed == 1 { a.transpose() } else { a };
-                    let b = MatRef::from_row_major_slice(slice::from_raw_parts(b, k * n), k, n);
+                    let [a, b] = [(a, [m, k], 0), (b, [k, n], 1)].map(|(first, lens, operand)| {
+                        let [rows, columns] = stored(lens, operand);
+                        let data = slice::from_raw_parts(first, rows * columns);
+                        let matrix = MatRef::from_row_major_slice(data, rows, columns);
+                        if transposes[operand] == 1 { matrix.transpose() } else { matrix }
+                    });
                     let mut c =
                         MatMut::from_row_major_slice_mut(slice::from_raw_parts_mut(c, m * n), m, n);
                     (0..calls).for_each(|_| {
@@ -165,6 +154,35 @@ pub unsafe extern "C" fn read_all(words: *const u32, len: usize, calls: usize) {
                 })
             },
         ));
+    }
+}
+
+/// Visits the lines of memory that a graph kernel must, with no arithmetic and no branch at the end of a
+/// row: it reads each edge's source row, and reads or writes its destination's.
+///
+/// # Safety
+/// `ends` has a source and a destination for each edge, which name rows of `width` words.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn visit_rows(
+    ends: *const [u32; 2],
+    edges: usize,
+    sources: *const u32,
+    destinations: *mut u32,
+    width: usize,
+    writes: bool,
+) {
+    // SAFETY: the caller's contract.
+    unsafe {
+        for &[src, dst] in slice::from_raw_parts(ends, edges) {
+            let from = sources.add(src as usize * width);
+            let to = destinations.add(dst as usize * width);
+            let visit = |at| {
+                from.add(at).read_volatile();
+                if writes { to.add(at).write_volatile(0) } else { _ = to.add(at).read_volatile() }
+            };
+            (0..width).step_by(16).for_each(visit);
+            visit(width - 1);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 use core::ptr::{dangling_mut, null_mut, slice_from_raw_parts_mut};
 
-use super::{Argument, Claims, Refusal, Unit, claim_bytes, peek, peek_one};
+use super::{Argument, Claims, Refusal, Status, Unit, claim_bytes, peek, peek_one};
 use crate::view::Layout;
 use crate::{Error, MAX_AXES, Shape, View, ViewMut};
 
@@ -68,9 +68,30 @@ pub unsafe fn describe<E: Refusal>(
     extent: &mut Extent,
     claims: &mut Claims,
 ) -> Result<(), E> {
+    // SAFETY: the two contracts are one.
+    unsafe { describe_as(raw, None, (unit, is_written), layout, extent, claims) }
+}
+
+/// With `usual_ndim`, it refuses all that is not [`Usual`].
+///
+/// # Safety
+/// - As for [`Argument::claim`].
+#[inline(always)]
+unsafe fn describe_as<E: Refusal>(
+    raw: In<u8>,
+    usual_ndim: Option<usize>,
+    (unit, is_written): (Unit, bool),
+    layout: &mut MaybeUninit<Layout>,
+    extent: &mut Extent,
+    claims: &mut Claims,
+) -> Result<(), E> {
     // SAFETY: nothing is borrowed yet, and the descriptor is not kept.
     let (raw, shape, strides) = unsafe {
         let raw = peek_one(raw)?;
+        if usual_ndim.is_some_and(|ndim| raw.ndim != ndim || (is_written && !raw.strides.is_null()))
+        {
+            return Err(Status::Null.into());
+        }
         if raw.ndim > MAX_AXES {
             return Err(Error::TooManyAxes { actual: raw.ndim }.into());
         }
@@ -78,7 +99,7 @@ pub unsafe fn describe<E: Refusal>(
         (raw, peek(raw.shape, raw.ndim)?, strides)
     };
     unit.check(raw.data.addr(), raw.len)?;
-    let layout = zeroed(layout);
+    let layout = if usual_ndim.is_some() { layout.write(Layout::SCALAR) } else { zeroed(layout) };
     let span = layout
         .describe(shape, strides, raw.offset, raw.len)
         .map_err(|error| E::from(error).renamed("data", ""))?;
@@ -86,6 +107,9 @@ pub unsafe fn describe<E: Refusal>(
         layout.check_distinct()?;
     }
     layout.count_from(span.start);
+    if usual_ndim.is_some() && span.is_empty() {
+        return Err(Status::Null.into());
+    }
     let size = usize::from(unit.size);
     if span.end > span.start {
         *extent =
@@ -114,6 +138,7 @@ impl<T> Unbound<T> {
     #[inline(always)]
     unsafe fn claim<E: Refusal, const MUTABLE: bool>(
         raw: *const RawView<T, MUTABLE>,
+        usual_ndim: Option<usize>,
         held: &mut MaybeUninit<Self>,
         claims: &mut Claims,
     ) -> Result<(), E> {
@@ -121,8 +146,11 @@ impl<T> Unbound<T> {
             (held.as_mut_ptr(), Extent { first: dangling_mut::<T>().cast(), len: 0 });
         // SAFETY: `describe` asks the same, and both fields lie within `held`.
         unsafe {
-            let layout = &mut (*held).layout;
-            describe::<E>(raw.cast(), (Unit::of::<T>(), MUTABLE), layout, &mut extent, claims)?;
+            let (kind, layout) = ((Unit::of::<T>(), MUTABLE), &mut (*held).layout);
+            match usual_ndim {
+                None => describe::<E>(raw.cast(), kind, layout, &mut extent, claims)?,
+                _ => describe_as::<E>(raw.cast(), usual_ndim, kind, layout, &mut extent, claims)?,
+            }
             (*held).data = slice_from_raw_parts_mut(extent.first.cast(), extent.len);
         }
         Ok(())
@@ -140,7 +168,7 @@ impl<E: Refusal, T: 'static> Argument<E> for In<T> {
         claims: &mut Claims,
     ) -> Result<(), E> {
         // SAFETY: the two contracts are one.
-        unsafe { Unbound::claim(self, held, claims) }
+        unsafe { Unbound::claim(self, None, held, claims) }
     }
 
     #[inline(always)]
@@ -162,12 +190,43 @@ impl<E: Refusal, T: 'static> Argument<E> for Out<T> {
         claims: &mut Claims,
     ) -> Result<(), E> {
         // SAFETY: the two contracts are one.
-        unsafe { Unbound::claim(self, held, claims) }
+        unsafe { Unbound::claim(self, None, held, claims) }
     }
 
     #[inline(always)]
     unsafe fn borrow(self, held: &mut MaybeUninit<Unbound<T>>) -> Self::Borrowed<'_> {
         // SAFETY: the two types have one layout. The span is valid, and no other argument meets it.
         unsafe { &mut *held.as_mut_ptr().cast() }
+    }
+}
+
+/// A view that is expected to have `NDIM` axes and some elements, and no strides if it is written. Its
+/// checks are inlined, and then need no loop and no memory. A refusal's status means nothing: the caller
+/// tries again with the view itself.
+#[derive(Clone, Copy)]
+pub struct Usual<V, const NDIM: usize>(pub V);
+
+impl<E: Refusal, T, const MUTABLE: bool, const NDIM: usize> Argument<E>
+    for Usual<*const RawView<T, MUTABLE>, NDIM>
+where
+    *const RawView<T, MUTABLE>: Argument<E, Held = Unbound<T>>,
+{
+    type Held = Unbound<T>;
+    type Borrowed<'a> = <*const RawView<T, MUTABLE> as Argument<E>>::Borrowed<'a>;
+
+    #[inline(always)]
+    unsafe fn claim(
+        self,
+        held: &mut MaybeUninit<Unbound<T>>,
+        claims: &mut Claims,
+    ) -> Result<(), E> {
+        // SAFETY: the two contracts are one.
+        unsafe { Unbound::claim(self.0, Some(NDIM), held, claims) }
+    }
+
+    #[inline(always)]
+    unsafe fn borrow(self, held: &mut MaybeUninit<Unbound<T>>) -> Self::Borrowed<'_> {
+        // SAFETY: the view has passed all of its own checks.
+        unsafe { self.0.borrow(held) }
     }
 }

@@ -47,6 +47,18 @@ pub trait Isa: pulp::Simd {
     /// is `lane_words` (1 or 2) wide.
     fn unzip(self, lane_words: usize, a: Self::u32s, b: Self::u32s) -> [Self::u32s; 2];
 
+    /// The even 128-bit blocks of `a` then of `b`, and the odd ones likewise.
+    #[inline(always)]
+    fn unzip_blocks(self, a: Self::u32s, b: Self::u32s) -> [Self::u32s; 2] {
+        [a, b]
+    }
+
+    /// In each lane of floats, `a` if it is greater than `b` and else `b`, if one instruction does that.
+    #[inline(always)]
+    fn greater(self, _lane_words: usize, _a: Self::u32s, _b: Self::u32s) -> Option<Self::u32s> {
+        None
+    }
+
     /// The top bit of each lane, with the first lane's lowest.
     fn sign_bits(self, lane_words: usize, words: Self::u32s) -> u32;
 
@@ -93,9 +105,9 @@ fn cross_terms<S: Isa>(simd: S, [low, high]: [S::u32s; 2], factor: u64) -> S::u3
 /// Where a prefetched line goes.
 #[derive(Clone, Copy)]
 pub enum Cache {
-    /// For rows that are added to in place.
+    /// For what is read within the next few rows. A second fetch, from the next level, would cost more.
     First,
-    /// It can wait for more lines from memory at once.
+    /// For what is read much later.
     Second,
 }
 

@@ -87,6 +87,20 @@ impl Isa for V3 {
     }
 
     #[inline(always)]
+    fn unzip_blocks(self, a: u32x8, b: u32x8) -> [u32x8; 2] {
+        let (avx, a, b) = (self.avx, cast(a), cast(b));
+        cast([avx._mm256_permute2f128_ps::<0x20>(a, b), avx._mm256_permute2f128_ps::<0x31>(a, b)])
+    }
+
+    #[inline(always)]
+    fn greater(self, lane_words: usize, a: u32x8, b: u32x8) -> Option<u32x8> {
+        Some(match lane_words {
+            1 => cast(self.avx._mm256_max_ps(cast(a), cast(b))),
+            _ => cast(self.avx._mm256_max_pd(cast(a), cast(b))),
+        })
+    }
+
+    #[inline(always)]
     fn sign_bits(self, lane_words: usize, words: u32x8) -> u32 {
         match lane_words {
             1 => self.avx._mm256_movemask_ps(cast(words)) as u32,
@@ -168,6 +182,20 @@ impl Isa for V4 {
             [avx._mm512_shuffle_ps::<0x88>(a, b), avx._mm512_shuffle_ps::<0xDD>(a, b)]
         } else {
             [avx._mm512_shuffle_ps::<0x44>(a, b), avx._mm512_shuffle_ps::<0xEE>(a, b)]
+        })
+    }
+
+    #[inline(always)]
+    fn unzip_blocks(self, a: Self::u32s, b: Self::u32s) -> [Self::u32s; 2] {
+        let (avx, a, b) = (self.avx512f, cast(a), cast(b));
+        cast([avx._mm512_shuffle_f32x4::<0x88>(a, b), avx._mm512_shuffle_f32x4::<0xDD>(a, b)])
+    }
+
+    #[inline(always)]
+    fn greater(self, lane_words: usize, a: Self::u32s, b: Self::u32s) -> Option<Self::u32s> {
+        Some(match lane_words {
+            1 => cast(self.avx512f._mm512_max_ps(cast(a), cast(b))),
+            _ => cast(self.avx512f._mm512_max_pd(cast(a), cast(b))),
         })
     }
 

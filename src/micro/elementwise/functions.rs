@@ -12,6 +12,16 @@ impl<T: Lanes> Map<T, 3> for Op {
     }
 
     #[inline(always)]
+    fn by_kind(self, run: impl Fn(Self)) {
+        match self {
+            Op::Add => run(Op::Add),
+            Op::Sub => run(Op::Sub),
+            Op::Mul => run(Op::Mul),
+            other => run(other),
+        }
+    }
+
+    #[inline(always)]
     fn formula(self) -> Option<Formula<T>> {
         Some(Formula::Arithmetic(self))
     }

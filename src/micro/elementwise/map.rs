@@ -27,6 +27,13 @@ pub trait Map<T: Lanes, const N: usize>: Copy {
         None
     }
 
+    /// Calls `run` with itself. A cheap function of several kinds does so in a branch for each, which
+    /// takes the choice out of the loop.
+    #[inline(always)]
+    fn by_kind(self, run: impl Fn(Self)) {
+        run(self);
+    }
+
     /// Maps a run without lanes. A function of several kinds gives each its own loop.
     ///
     /// # Safety
@@ -68,6 +75,12 @@ impl<T, const N: usize> Panel<T, N> {
         Line::new(self.origins[operand], self.rows.strides[operand])
     }
 
+    #[inline(always)]
+    pub fn matrix(&self, operand: usize) -> Matrix<T> {
+        let steps = [self.rows.strides[operand], self.run.strides[operand]];
+        Matrix { first: self.origins[operand], steps }
+    }
+
     /// Calls `visit` with the start of each run.
     #[inline(always)]
     pub fn each_row(&self, mut visit: impl FnMut([*mut T; N])) {
@@ -93,15 +106,35 @@ pub unsafe fn map_panel<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
         // SAFETY: each row starts a run of the panel.
         return panel.each_row(|at| unsafe { map.one_by_one(at, &panel.run) });
     }
-    // SAFETY: the whole registers end before the run does, and `tail` covers the rest.
-    enter!(simd, unsafe {
-        let (Panel { mut origins, run, rows }, lanes) = (*panel, Vector::<T, S>::LANES);
-        let (whole, left) = (run.len / lanes, run.len % lanes);
-        let tail = Vector::<T, S>::prefix(simd, left);
-        // A broadcast operand is read again and again from here, so one loop serves them all.
-        let mut repeated = [Vector::<T, S>::zero(simd); N];
-        for _ in 0..rows.len {
-            let mut at = origins;
+    // SAFETY: the two contracts are one.
+    unsafe {
+        enter!(
+            simd,
+            map.by_kind(
+                #[inline(always)]
+                |map| map_rows(simd, map, panel)
+            )
+        );
+    }
+}
+
+/// # Safety
+/// - As for [`map_panel`].
+#[inline(always)]
+unsafe fn map_rows<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
+    simd: S,
+    map: M,
+    panel: &Panel<T, N>,
+) {
+    let (Panel { mut origins, run, rows }, lanes) = (*panel, Vector::<T, S>::LANES);
+    let (whole, left) = (run.len / lanes, run.len % lanes);
+    let tail = Vector::<T, S>::prefix(simd, left);
+    // A broadcast operand is read again and again from here, so one loop serves them all.
+    let mut repeated = [Vector::<T, S>::zero(simd); N];
+    for _ in 0..rows.len {
+        let mut at = origins;
+        // SAFETY: the whole registers end before the run does, and `tail` covers the rest.
+        unsafe {
             for operand in M::OUTPUTS..N {
                 if lanes > 1 && run.strides[operand] == 0 {
                     repeated[operand] = Vector::splat(simd, *at[operand]);
@@ -111,13 +144,14 @@ pub unsafe fn map_panel<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
             for _ in 0..whole {
                 map_register(simd, map, at, None);
                 run.step(&mut at, lanes as isize);
+                stay_rolled::<S>();
             }
             if left > 0 {
                 map_register(simd, map, at, Some(tail));
             }
-            rows.step(&mut origins, 1);
         }
-    });
+        rows.step(&mut origins, 1);
+    }
 }
 
 /// Maps rows that lie anywhere, in turn, each with its own function. One call serves a list of edges.

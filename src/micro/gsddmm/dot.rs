@@ -140,7 +140,7 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                             self.simd,
                             edge + PREFETCH_DISTANCE,
                             self.terms.len,
-                            Cache::Second,
+                            Cache::First,
                         );
                     }
                 }

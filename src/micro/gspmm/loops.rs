@@ -141,7 +141,8 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
     ) {
         let is_usual = job.prefetch_end == 0
             && job.reduce == R::USUAL
-            && (!C::READS_RHS || job.rhs.rows.step == 1);
+            && (!C::READS_RHS || job.rhs.rows.step == 1)
+            && (!C::READS_RHS || S::IS_SCALAR || job.lhs.indices != Indices::POSITIONS);
         let is_whole = last_lanes == Vector::<T, S>::LANES;
         // SAFETY: the usual loops get only the usual job, and `WHOLE` only a full register.
         unsafe {
@@ -157,7 +158,7 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
 
     /// # Safety
     /// - As for a scaled [`stretch`](Self::stretch).
-    /// - The right operand's rows adjoin, if they are read.
+    /// - If the right operand is read, its rows adjoin, and with SIMD the left one has indices.
     /// - With `WHOLE`, the last register is full.
     #[inline(always)]
     unsafe fn usual_stretch<const K: usize, const WHOLE: bool>(
@@ -177,7 +178,19 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
             let tile =
                 if WHOLE { Stretch::<_, S, true>::WHOLE } else { Stretch::new(simd, last_lanes) };
             // SAFETY: the job is as valid as before, and the tile is the same elements.
-            unsafe { job.each_row::<S, C, R, K>(simd, tile, rows) }
+            unsafe {
+                if const { !S::IS_SCALAR } {
+                    core::hint::assert_unchecked(
+                        !C::READS_RHS || job.lhs.indices != Indices::POSITIONS,
+                    );
+                    // One copy of the loop for each kind of index, so that no edge asks which it has.
+                    let varying = if C::READS_RHS { job.rhs } else { job.lhs };
+                    if varying.indices == Indices::POSITIONS {
+                        return job.each_row::<S, C, R, K>(simd, tile, rows);
+                    }
+                }
+                job.each_row::<S, C, R, K>(simd, tile, rows)
+            }
         });
     }
 

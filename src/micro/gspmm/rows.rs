@@ -48,6 +48,9 @@ impl<P: Precision> Aggregation<P> {
             for row in rows {
                 let end = *self.indptr.add(row + 1) as usize;
                 debug_assert!(start <= end);
+                if !S::IS_SCALAR && start < self.prefetch_end {
+                    tile.prefetch(simd, self.out.at(row + 2).cast());
+                }
                 R::reduce::<S, C, K>(simd, &self, &tile, row, start..end);
                 start = end;
             }
@@ -74,6 +77,29 @@ impl<P: Precision> Aggregation<P> {
             [lhs.rows.at(lhs.indices.at(position)), rhs.rows.at(rhs.indices.at(position))]
         }
     }
+}
+
+/// Narrow rows wait for branches. The fewer are taken, and the more places a row can end at, the more
+/// degrees a predictor can learn.
+const fn edges_at_a_trip<S: Isa>(registers: usize) -> usize {
+    if S::IS_SCALAR || registers > 2 { 1 } else { 4 / registers }
+}
+
+/// A row's loop over its edges, for a tile of `K` registers of `S`.
+macro_rules! each_edge {
+    ($position:ident in $positions:ident, $body:block) => {
+        let mut $position = $positions.start;
+        while $position < $positions.end {
+            unroll!(for step in 0..(edges_at_a_trip::<S>(K)) {
+                if step > 0 && $position == $positions.end {
+                    break;
+                }
+                $body
+                $position += 1;
+            });
+            stay_rolled::<S>();
+        }
+    };
 }
 
 pub trait ReduceRow<P: Precision> {
@@ -115,17 +141,13 @@ impl<P: Precision> ReduceRow<P> for Total {
         let mut sums = [Vector::zero(simd); K];
         // SAFETY: each position is an edge, and each index one of the `K` registers of the tile.
         unsafe {
-            for position in positions {
+            each_edge!(position in positions, {
                 let rows = job.operand_rows(simd, tile, position);
                 unroll!(for index in 0..K {
                     let [lhs, rhs] = tile.load(simd, index, rows);
                     sums[index] = C::add_to(job.op, sums[index], lhs, rhs);
                 });
-                // A copy's loop is so short that it gains more by unrolling.
-                if C::READS_RHS {
-                    stay_rolled::<S>();
-                }
-            }
+            });
             if job.reduce == Reduce::Mean {
                 unroll!(for index in 0..K {
                     sums[index] = sums[index].mean(degree.max(1));
@@ -160,7 +182,7 @@ impl<T: Lanes, const WINNERS: bool> ReduceRow<Plain<T>> for Extreme<WINNERS> {
             };
             let mut best = [start; K];
             let mut winners = [Vector::splat(simd, T::carrying(first_id)); K];
-            for position in positions {
+            each_edge!(position in positions, {
                 let rows = job.operand_rows(simd, tile, position);
                 let id = Vector::splat(simd, T::carrying(job.edge_ids.at(position) as u32));
                 unroll!(for index in 0..K {
@@ -171,7 +193,7 @@ impl<T: Lanes, const WINNERS: bool> ReduceRow<Plain<T>> for Extreme<WINNERS> {
                     }
                     best[index] = best[index].max_then(message);
                 });
-            }
+            });
             unroll!(for index in 0..K {
                 tile.store(job.finish, index, job.out.at(row), best[index] ^ sign);
                 if WINNERS && !job.arg.first.is_null() {

@@ -4,6 +4,7 @@ use core::ops::Range;
 
 use super::rows::FloatAggregation;
 use crate::micro::parts::*;
+use crate::micro::reduce::first_greatest;
 use crate::target::MAX_WORDS;
 use crate::{NO_EDGE, Reduce};
 
@@ -43,6 +44,30 @@ impl<T: Lanes> Messages<T> {
                 self.compute::<_, C>(pulp::Scalar, job, done);
             }
             Vector::load(simd, None, self.values.as_ptr().add(position - self.positions.start))
+        }
+    }
+
+    /// Where the first messages of `positions` lie side by side, and how many do.
+    ///
+    /// # Safety
+    /// - As for [`at`](Self::at), and `positions` are edges, at least one.
+    #[inline(always)]
+    unsafe fn stretch<S: Isa, C: Combine<T>>(
+        &mut self,
+        simd: S,
+        job: &FloatAggregation<T>,
+        Range { start, end }: Range<usize>,
+    ) -> (*const T, usize) {
+        if !C::READS_RHS && job.lhs.indices == Indices::POSITIONS {
+            return (job.lhs.rows.at(start), end - start);
+        }
+        // SAFETY: `at` moves the window over `start`.
+        unsafe {
+            self.at::<S, C>(simd, job, start);
+            (
+                self.values.as_ptr().add(start - self.positions.start),
+                end.min(self.positions.end) - start,
+            )
         }
     }
 
@@ -121,9 +146,20 @@ unsafe fn total<T: Lanes, S: Isa, C: Combine<T>>(
     let mut sum = LongSum::new(simd);
     // SAFETY: `start` rises through `positions`.
     unsafe {
-        while end - start > Vector::<T, S>::LANES {
+        // Messages that lie in a row need no window, and four registers share the wait for the sum.
+        let lanes = Vector::<T, S>::LANES;
+        while !C::READS_RHS && job.lhs.indices == Indices::POSITIONS && end - start > 4 * lanes {
+            let first = job.lhs.rows.first.add(start);
+            let front =
+                Vector::load(simd, None, first) + Vector::load(simd, None, first.add(lanes));
+            let first = first.add(2 * lanes);
+            let back = Vector::load(simd, None, first) + Vector::load(simd, None, first.add(lanes));
+            sum.add(front + back);
+            start += 4 * lanes;
+        }
+        while end - start > lanes {
             sum.add(messages.at::<S, C>(simd, job, start));
-            start += Vector::<T, S>::LANES;
+            start += lanes;
         }
         (sum.value() + messages.at::<S, C>(simd, job, start).first_lanes_or(end - start, T::ZERO))
             .sum()
@@ -151,10 +187,16 @@ unsafe fn winner<T: Lanes, S: Isa, C: Combine<T>>(
     // SAFETY: `start` rises through `positions`. Lanes past `end` are -inf, which beats nothing.
     unsafe {
         while start < end {
-            let count = (end - start).min(Vector::<T, S>::LANES);
-            let candidates =
-                (messages.at::<S, C>(simd, job, start) ^ sign).first_lanes_or(count, -T::INFINITY);
-            let (value, lane) = candidates.first_max();
+            let mut count = (end - start).min(Vector::<T, S>::LANES);
+            let (value, lane) = if end - start > 4 * count {
+                let first;
+                (first, count) = messages.stretch::<S, C>(simd, job, start..end);
+                first_greatest(first, count, sign)
+            } else {
+                (messages.at::<S, C>(simd, job, start) ^ sign)
+                    .first_lanes_or(count, -T::INFINITY)
+                    .first_max()
+            };
             if value.beats(best) {
                 (best, position) = (value, start + lane);
             }

@@ -18,7 +18,7 @@ pub trait Tile<P: Precision, S: Isa, const K: usize>: Copy {
     /// Where register `index` starts in a row of winning ids, and how many it has.
     fn lanes_of_ids(&self, index: usize) -> (isize, usize);
 
-    fn prefetch(&self, _simd: S, _lhs_row: *mut P::Load) {}
+    fn prefetch(&self, _simd: S, _row: *mut P::Load) {}
 }
 
 /// Neighbouring elements from the start of the row, of which only the last register may be
@@ -75,13 +75,13 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
     }
 
     #[inline(always)]
-    fn prefetch(&self, simd: S, lhs_row: *mut P::Load) {
+    fn prefetch(&self, simd: S, row: *mut P::Load) {
         for line in 0..(K * Self::LANES * size_of::<P::Load>()).div_ceil(CACHE_LINE) {
-            simd.prefetch(lhs_row.cast::<u8>().wrapping_add(line * CACHE_LINE), Cache::Second);
+            simd.prefetch(row.cast::<u8>().wrapping_add(line * CACHE_LINE), Cache::First);
         }
         // A stretch that does not start on a line can end on one more.
         let last = (K - 1) * Self::LANES + self.last_lanes - 1;
-        simd.prefetch(lhs_row.wrapping_add(last).cast(), Cache::Second);
+        simd.prefetch(row.wrapping_add(last).cast(), Cache::First);
     }
 }
 

@@ -65,6 +65,11 @@ impl<T> Matrix<T> {
         Line::new(Line::new(self.first, self.steps[0]).at(row), self.steps[1])
     }
 
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        Self { steps: [self.steps[1], self.steps[0]], ..self }
+    }
+
     /// The part from this row and column on.
     #[inline(always)]
     pub fn from(self, row: usize, column: usize) -> Self {

@@ -24,7 +24,7 @@ pub const CHAIN: usize = 256;
 /// The most sums of such chains that may be added plainly. The two set the promised bound.
 pub const CHAINS: usize = 32;
 /// The most sums of a [`Tally`]. It holds a tile of eight registers at least.
-pub const TALLY_LEN: usize = if HAS_ROOM { 2048 } else { 8 * MAX_WORDS };
+pub const TALLY_LEN: usize = if HAS_ROOM { 1536 } else { 8 * MAX_WORDS };
 
 /// The new total, and what is left of the part.
 #[inline(always)]

@@ -11,6 +11,11 @@ impl<T: Lanes, S: Isa, const N: usize, const ALONG: bool> Group<T, S, N, ALONG> 
         self.positions.end - self.positions.start
     }
 
+    #[inline(always)]
+    pub fn first_position(&self) -> usize {
+        self.positions.start
+    }
+
     /// The members in one operand, unless indices pick them.
     #[inline(always)]
     pub fn line(&self, origins: [*mut T; N], operand: usize) -> Option<Line<T>> {

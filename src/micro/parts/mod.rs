@@ -1,6 +1,7 @@
 //! What microkernels are built from, and the plain data that plans hand to them.
 
 mod address;
+mod blocks;
 mod combine;
 mod edges;
 mod features;
@@ -17,7 +18,8 @@ mod vector;
 mod walk;
 
 pub use super::arch::*;
-pub use {address::*, combine::*, edges::*, features::*, functions::*, groups::*, lanes::*};
+pub use {address::*, blocks::*, combine::*, edges::*, features::*, functions::*};
+pub use {groups::*, lanes::*};
 pub use {long_sum::*, pairs::*, pieces::*, precision::*, unroll::*, vector::*, walk::*};
 
 #[cfg(all(target_arch = "arm", any(feature = "dsp", feature = "helium")))]

@@ -1,6 +1,6 @@
 //! Loops over registers, written out or kept rolled.
 
-use super::{Isa, Lanes, Vector};
+use super::Isa;
 
 /// `for index in 0..K { … }`, for a constant `K` of at most 8. Firmware is optimised for size,
 /// where the compiler would keep the loop and so keep the arrays that it indexes in memory.
@@ -17,13 +17,6 @@ macro_rules! unroll {
     )*};
 }
 pub(crate) use unroll;
-
-/// The lanes of a register, as the step of a loop that must stay rolled. With a step that it knows,
-/// the compiler unrolls the loop, and starting it then costs more than a few registers' work.
-#[inline(always)]
-pub fn rolled_step<T: Lanes, S: Isa>() -> usize {
-    if const { S::IS_SCALAR } { 1 } else { core::hint::black_box(Vector::<T, S>::LANES) }
-}
 
 /// Keeps the loop around it rolled, at no cost. Unrolled, a loop of a few trips gains branches that
 /// a predictor must learn too.

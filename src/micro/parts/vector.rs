@@ -8,7 +8,8 @@ use core::slice;
 
 use pulp::bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
-use super::{Accumulator, Isa, Lanes};
+use super::{Accumulator, Isa, Lanes, Line, unroll};
+use crate::target::MAX_WORDS;
 
 #[derive(Clone, Copy)]
 pub struct Vector<T: Accumulator, S: Isa> {
@@ -170,6 +171,28 @@ impl<T: Accumulator, S: Isa> Vector<T, S> {
         self.with(cast(even)) + self.with(cast(odd))
     }
 
+    /// Transposes the square that the first `LANES` vectors make.
+    #[inline(always)]
+    pub fn transpose(square: &mut [Self; MAX_WORDS]) {
+        // Each round trades one bit of a vector's number for one of a lane's.
+        unroll!(for round in 0..4 {
+            let gap = 1 << round;
+            unroll!(for pair in 0..8 {
+                if gap < Self::LANES && 2 * pair < Self::LANES {
+                    let low = pair / gap * 2 * gap + pair % gap;
+                    let (a, b) = (square[low % MAX_WORDS], square[(low + gap) % MAX_WORDS]);
+                    let [even, odd] = if gap * Self::LANE_WORDS < 4 {
+                        a.simd.unzip(Self::LANE_WORDS, cast(a.register), cast(b.register))
+                    } else {
+                        a.simd.unzip_blocks(cast(a.register), cast(b.register))
+                    };
+                    square[low % MAX_WORDS] = a.with(cast(even));
+                    square[(low + gap) % MAX_WORDS] = a.with(cast(odd));
+                }
+            });
+        });
+    }
+
     /// The sum of all 128-bit blocks, in the first block.
     #[inline(always)]
     fn add_blocks(mut self) -> Self {
@@ -190,6 +213,22 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         let numbers = Self::from_fn(self.simd, T::from_count);
         let is_kept = numbers.lt(Self::splat(self.simd, T::from_count(count as u8 as usize)));
         is_kept.select(self, Self::splat(self.simd, filler))
+    }
+
+    /// The first `count` elements of a line, or a register of them. Any other lanes hold anything.
+    ///
+    /// # Safety
+    /// - The line has `count` elements, at least one.
+    #[inline(always)]
+    pub unsafe fn gather(simd: S, line: Line<T>, count: usize) -> Self {
+        // SAFETY: no lane goes past those elements.
+        unsafe {
+            match line.step {
+                1 => Self::load(simd, Some(Self::prefix(simd, count.min(Self::LANES))), line.first),
+                _ if count >= Self::LANES => Self::from_fn(simd, |lane| *line.at(lane)),
+                _ => Self::from_fn(simd, |lane| *line.at(lane.min(count - 1))),
+            }
+        }
     }
 
     /// Stores the ids that the first `count` lanes carry (see `Real::carrying`).
@@ -282,7 +321,19 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
     /// chain. The instruction sets' own `max` disagree about NaN.
     #[inline(always)]
     pub fn max_then(self, next: Self) -> Self {
-        next.eq(next).select(self.lt(next).select(next, self), next)
+        next.eq(next).select(self.raised_to(next), next)
+    }
+
+    /// `other` where it is greater.
+    #[inline(always)]
+    fn raised_to(self, other: Self) -> Self {
+        if const { Self::LANES > 1 }
+            && let Some(greater) =
+                self.simd.greater(Self::LANE_WORDS, cast(other.register), cast(self.register))
+        {
+            return self.with(cast(greater));
+        }
+        self.lt(other).select(other, self)
     }
 
     /// The first NaN, or else the first of the greatest lanes, and its number.
@@ -290,14 +341,20 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
     pub fn first_max(self) -> (T, usize) {
         let mut max = self;
         for level in (0..Self::LANES.ilog2()).rev() {
-            let other = max.exchanged(1 << level);
-            max = max.lt(other).select(other, max);
+            max = max.raised_to(max.exchanged(1 << level));
         }
         let (nans, greatest) = (!self.eq(self).to_bits(), self.eq(max).to_bits());
         let has_nan = nans << (32 - Self::LANES) != 0;
         let lane = (if has_nan { nans } else { greatest }).trailing_zeros() as usize % Self::LANES;
         (self.lanes()[lane], lane)
     }
+}
+
+/// The lanes of a register, as the step of a loop that must stay rolled. With a step that it knows,
+/// the compiler unrolls the loop, and starting it then costs more than a few registers' work.
+#[inline(always)]
+pub fn rolled_step<T: Lanes, S: Isa>() -> usize {
+    if const { S::IS_SCALAR } { 1 } else { core::hint::black_box(Vector::<T, S>::LANES) }
 }
 
 /// The order for [`Isa::permute`] that fills each word from word `source(word)`.

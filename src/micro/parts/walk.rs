@@ -51,6 +51,13 @@ impl<const N: usize> Axis<N> {
         steps.all(|(operand, &step)| step == 1 || (step == 0 && operand >= outputs))
     }
 
+    /// Whether some operand leaps along this long run, while its neighbours lie along `rows`.
+    #[inline]
+    pub fn crosses(&self, rows: &Self) -> bool {
+        let is_crossed = |(step, row_step): (&isize, &isize)| step.abs() > 1 && *row_step == 1;
+        self.len.min(rows.len) >= 8 && self.strides.iter().zip(&rows.strides).any(is_crossed)
+    }
+
     /// Whether a loop with `strides` around this one just carries on where this one ends.
     #[inline(always)]
     fn is_continued_by(&self, strides: [isize; N]) -> bool {

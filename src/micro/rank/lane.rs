@@ -8,6 +8,9 @@ use crate::micro::parts::*;
 use crate::target::HAS_SIMD;
 use crate::{Backend, Direction, NanRank};
 
+/// Shorter lanes would lose more by a look at their order than they could gain.
+const LEAST_ORDERED_LEN: usize = 256;
+
 /// How values become keys.
 #[derive(Clone, Copy)]
 pub struct Order {
@@ -45,6 +48,19 @@ pub unsafe fn sort_lane<X: Numeric>(
     spare: &mut [u64],
 ) -> usize {
     debug_assert!(u32::try_from(entries.len()).is_ok());
+    // SAFETY: the two contracts are one, and each index is that of an entry.
+    unsafe {
+        if let Some(indices) = known_order(backend, lane, order, entries.len()) {
+            let (mut previous, mut group, mut nans) = (0, 0, 0);
+            for (at, (slot, index)) in entries.iter_mut().zip(indices).enumerate() {
+                let (value, key) = (*lane.at(index), order.key(*lane.at(index)));
+                group = if key == previous { group } else { at as u32 };
+                (*slot, previous) = (entry(group, index), key);
+                nans += usize::from(value.is_missing());
+            }
+            return nans;
+        }
+    }
     let slots = &mut *entries;
     // SAFETY: either line is `lane`.
     let nans = dispatch!(backend, |simd| enter!(simd, unsafe {
@@ -60,6 +76,39 @@ pub unsafe fn sort_lane<X: Numeric>(
         refine(backend, entries, spare, |index| order.key(unsafe { *lane.at(index) }) as u32);
     }
     nans
+}
+
+/// The sorted indices of a long lane that never falls, or always falls. Any other gives `None`, usually
+/// after a few elements.
+///
+/// # Safety
+/// - `lane` is readable for `len` elements.
+#[inline(always)]
+pub unsafe fn known_order<X: Numeric>(
+    backend: Backend,
+    lane: Line<X>,
+    order: Order,
+    len: usize,
+) -> Option<impl Iterator<Item = usize>> {
+    if !HAS_SIMD || len < LEAST_ORDERED_LEN {
+        return None;
+    }
+    // SAFETY: each index is below `len`.
+    let key = move |index| order.key(unsafe { *lane.at(index) });
+    let falls = key(0) > key(1);
+    let is_steady = dispatch!(backend, |simd| enter!(simd, {
+        for part in parts_of(1..len, LEAST_ORDERED_LEN) {
+            let mut turns = false;
+            for index in part {
+                turns |= (key(index - 1) > key(index)) != falls;
+            }
+            if turns {
+                return false;
+            }
+        }
+        true
+    }));
+    is_steady.then(|| (0..len).map(move |at| if falls { len - 1 - at } else { at }))
 }
 
 /// # Safety

@@ -22,6 +22,7 @@
 //! | From 64 | A spare lane and two histograms | `radix` |
 //! | Any | Nothing | `quick`, which takes O(n log n) at worst |
 //!
+//! On a host, a long lane that is already in order, or in the opposite one, is not sorted again.
 //! A short lane's average, least or greatest rank needs no order at all, and `direct` counts it.
 
 mod counting;
@@ -36,7 +37,7 @@ mod spearman;
 mod ties;
 
 pub use direct::{Counts, most_counted, write_counted};
-pub use lane::{Order, sort_lane};
+pub use lane::{Order, known_order, sort_lane};
 pub use radix::spare_len;
 pub use spearman::{Pair, correlate_channels};
 pub use ties::write_ranks;
