@@ -54,7 +54,8 @@ pub struct Loss<T> {
 
 impl<T: Lanes + Variate> Loss<T> {
     /// # Safety
-    /// - `rows` and `members` together stay within the operands, with a row for each label.
+    /// - `rows` and `members` together stay within the operands, with a row for each label. The
+    ///   members have no ids.
     /// - With `writes`, the first operand is writable.
     /// - With SIMD, `ALONG` is set, and with `ALONG` the members adjoin.
     #[inline(never)]
@@ -68,6 +69,8 @@ impl<T: Lanes + Variate> Loss<T> {
         debug_assert!(
             labels.len() == rows.len && if ALONG { members.adjoin } else { S::IS_SCALAR }
         );
+        // Saying so spares each loop a test for ids.
+        let members = &Members { indices: Indices::POSITIONS, ..*members };
         // SAFETY: each row is a group of the operands, and a label is used only if it is a member's
         // index.
         enter!(simd, unsafe {

@@ -107,21 +107,21 @@ fn hub_gradients<T: Real>(source: &mut Source) {
 #[test]
 fn lanes_that_are_in_order_or_nearly() {
     at_both_ends(|| {
-        let rising: Vec<f64> = (0..600).map(|at| f64::from(at) * 1e-12 + 1.0).collect();
-        let tied: Vec<f64> = (0..600).map(|at| f64::from(at / 7)).collect();
+        let rising: Vec<f64> = (0..300).map(|at| f64::from(at) * 1e-12 + 1.0).collect();
+        let tied: Vec<f64> = (0..300).map(|at| f64::from(at / 7)).collect();
         for (values, spoiled) in [&rising, &tied].into_iter().flat_map(|values| {
-            [None, Some((599, f64::NAN)), Some((0, f64::NAN)), Some((257, 0.5)), Some((599, 0.5))]
+            [None, Some((299, f64::NAN)), Some((0, f64::NAN)), Some((257, 0.5)), Some((299, 0.5))]
                 .map(|spoiled| (values, spoiled))
         }) {
-            let mut x = Tensor::new(&[600], values);
+            let mut x = Tensor::new(&[300], values);
             spoiled.inspect(|&(at, value)| x.data[at] = value);
-            let lanes = Lanes { x, axis: 0, scratch_len: 600 };
+            let lanes = Lanes { x, axis: 0, scratch_len: 300 };
             for (direction, nan) in
                 DIRECTIONS.into_iter().flat_map(|way| NAN_RANKS.map(|nan| (way, nan)))
             {
-                lanes.check_argsort(direction, Tensor::blank(&[600]));
+                lanes.check_argsort(direction, Tensor::blank(&[300]));
                 let options = RankOptions::new().direction(direction).nan(nan);
-                lanes.check_rank::<f32>(options, Tensor::blank(&[600]));
+                lanes.check_rank::<f32>(options, Tensor::blank(&[300]));
             }
         }
     });

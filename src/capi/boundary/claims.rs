@@ -46,8 +46,7 @@ impl Unit {
 }
 
 /// Adds `bytes` bytes from `start` on, unless they meet a span and either of the two is written.
-#[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64"), inline(always))]
-#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64")), inline)]
+#[inline(always)]
 pub fn claim_bytes(
     claims: &mut Claims,
     start: usize,
