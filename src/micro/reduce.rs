@@ -1,5 +1,7 @@
 //! The least or greatest element along an axis, or its index.
 
+use core::ops::Range;
+
 use super::parts::*;
 use crate::target::HAS_ROOM;
 
@@ -42,14 +44,13 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
                 (best, winners) = (sign.all(most), sign.all(T::carrying(winner as u32)));
             } else if ALONG {
                 let first = self.x.offset(group.starts[0]).add(group.first_position());
-                let (value, index) = first_greatest(first, group.len(), sign);
+                let (value, index) =
+                    first_greatest(first, group.len(), sign, self.values.is_null());
                 (best, winners) = (sign.all(value), sign.all(T::carrying(index as u32)));
             } else {
                 for register in group.registers() {
                     let values = group.load(origins, 0, register) ^ sign;
-                    winners =
-                        values.beats(best).select(sign.all(T::carrying(register as u32)), winners);
-                    best = best.max_then(values);
+                    challenge(&mut best, &mut winners, values, register);
                 }
             }
             let count = if ALONG { 1 } else { group.lanes };
@@ -73,34 +74,25 @@ impl<T: Lanes> Winners<T> {
     pub unsafe fn sweep<S: Isa>(self, simd: S, groups: Axis<2>, members: Axis<1>) {
         const WIDTH: usize = 2048;
         let (lanes, [step, out_step]) = (Vector::<T, S>::LANES, groups.strides);
-        let band = if members.strides[0].abs() < step.abs() { members.len } else { 8 };
+        let band = if members.strides[0].abs() < step.abs() { members.len } else { BAND };
         let mut kept = [[T::ZERO; WIDTH]; 2];
         let [best, winners] = kept.each_mut().map(|kept| kept.as_mut_ptr());
-        // SAFETY: a lane past the last group repeats it, and whole registers fit what is kept.
+        // SAFETY: the bands of a part come in order, and whole registers fit what is kept.
         enter!(simd, unsafe {
             let sign = Vector::splat(simd, self.sign);
             for part in parts_of(0..groups.len, WIDTH) {
                 let x = Matrix { first: self.x.cast_mut(), steps: [members.strides[0], step] };
+                let x = x.from(0, part.start);
                 for band in parts_of(0..members.len, band) {
-                    for at in (0..part.len().div_ceil(lanes)).map(|register| register * lanes) {
-                        let (mut most, mut winner) = match band.start {
-                            0 => (sign.all(-T::INFINITY), sign.all(T::carrying(0))),
-                            _ => (
-                                Vector::load(simd, None, best.add(at)),
-                                Vector::load(simd, None, winners.add(at)),
-                            ),
-                        };
-                        for member in band.clone() {
-                            let line = x.row(member).skip(part.start + at);
-                            let values = Vector::gather(simd, line, part.len() - at) ^ sign;
-                            winner = values
-                                .beats(most)
-                                .select(sign.all(T::carrying(member as u32)), winner);
-                            most = most.max_then(values);
-                        }
-                        (if band.end == members.len { most ^ sign } else { most })
-                            .store(None, best.add(at));
-                        winner.store(None, winners.add(at));
+                    let is_usual = step == 1 && band.len() == BAND;
+                    let whole = if is_usual { part.len() / lanes } else { 0 };
+                    let is_last = band.end == members.len;
+                    let band = Band { x, members: band, is_last, sign, best, winners };
+                    for register in 0..whole {
+                        band.take::<true>(register * lanes, lanes);
+                    }
+                    for groups in parts_of(whole * lanes..part.len(), lanes) {
+                        band.take::<false>(groups.start, groups.len());
                     }
                 }
                 let (values, indices) =
@@ -116,7 +108,67 @@ impl<T: Lanes> Winners<T> {
     }
 }
 
-/// The first NaN or else the first of the greatest, among each element `^ sign`, and its index.
+/// The members that a sweep takes at once, if each is a row.
+const BAND: usize = 4;
+
+/// Some members of many groups, and what each group's earlier members have left.
+struct Band<T: Lanes, S: Isa> {
+    /// A column for each group.
+    x: Matrix<T>,
+    members: Range<usize>,
+    is_last: bool,
+    sign: Vector<T, S>,
+    best: *mut T,
+    winners: *mut T,
+}
+
+impl<T: Lanes, S: Isa> Band<T, S> {
+    /// # Safety
+    /// - `x` has the members of `count` groups from `at` on, which is from one to a register.
+    /// - `best` and `winners` hold a register from `at` on.
+    /// - With `USUAL`, the groups adjoin and fill a register, and there are [`BAND`] members.
+    #[inline(always)]
+    unsafe fn take<const USUAL: bool>(&self, at: usize, count: usize) {
+        let (sign, simd, x) = (self.sign, self.sign.simd, self.x.from(0, at));
+        // SAFETY: a lane past the last group repeats it, or is not read.
+        unsafe {
+            let (best, winners) = (self.best.add(at), self.winners.add(at));
+            let (mut most, mut winner) = match self.members.start {
+                0 => (sign.all(-T::INFINITY), sign.all(T::carrying(0))),
+                _ => (Vector::load(simd, None, best), Vector::load(simd, None, winners)),
+            };
+            if USUAL {
+                unroll!(for row in 0..BAND {
+                    let member = self.members.start + row;
+                    let values = Vector::load(simd, None, x.row(member).first);
+                    challenge(&mut most, &mut winner, values ^ sign, member);
+                });
+            } else {
+                for member in self.members.clone() {
+                    let values = Vector::gather(simd, x.row(member), count);
+                    challenge(&mut most, &mut winner, values ^ sign, member);
+                }
+            }
+            (if self.is_last { most ^ sign } else { most }).store(None, best);
+            winner.store(None, winners);
+        }
+    }
+}
+
+/// In each lane that `values` wins, `member` becomes the winner.
+#[inline(always)]
+fn challenge<T: Lanes, S: Isa>(
+    best: &mut Vector<T, S>,
+    winners: &mut Vector<T, S>,
+    values: Vector<T, S>,
+    member: usize,
+) {
+    *winners = values.beats(*best).select(values.all(T::carrying(member as u32)), *winners);
+    *best = best.max_then(values);
+}
+
+/// The first NaN or else the first of the greatest, among each element `^ sign`, and its index if that is
+/// wanted.
 ///
 /// # Safety
 /// - `first` starts `len` neighbours, at least one.
@@ -125,6 +177,7 @@ pub unsafe fn first_greatest<T: Lanes, S: Isa>(
     first: *const T,
     len: usize,
     sign: Vector<T, S>,
+    wants_index: bool,
 ) -> (T, usize) {
     let (simd, lanes, least) = (sign.simd, Vector::<T, S>::LANES, sign.all(-T::INFINITY));
     let (mut best, mut at) = (-T::INFINITY, 0);
@@ -149,6 +202,10 @@ pub unsafe fn first_greatest<T: Lanes, S: Isa>(
             if most.beats(best) {
                 (best, at) = (most, block.start);
             }
+        }
+        // Only among zeros and NaNs can the first differ from the others.
+        if !wants_index && best != T::ZERO && !best.is_nan() {
+            return (best, at);
         }
         loop {
             let values = signed_or_least(first.add(at), len - at, sign);

@@ -191,7 +191,7 @@ unsafe fn winner<T: Lanes, S: Isa, C: Combine<T>>(
             let (value, lane) = if end - start > 4 * count {
                 let first;
                 (first, count) = messages.stretch::<S, C>(simd, job, start..end);
-                first_greatest(first, count, sign)
+                first_greatest(first, count, sign, true)
             } else {
                 (messages.at::<S, C>(simd, job, start) ^ sign)
                     .first_lanes_or(count, -T::INFINITY)
