@@ -24,7 +24,7 @@ CORA = Path(os.environ["KERNLET_CORA"])
 SMALLER = ["Cora", "skewed"] if CORA.is_dir() else ["skewed"]
 BOTH_ORDERS = [name + order for name in SMALLER for order in ("", " unsorted")]
 WIDTHS = [8, 16, 64, 100, 256]
-TRAFFIC = "its memory traffic alone"
+TRAFFIC = "a bare visit of its rows"
 Shape = tuple[int, ...]
 # The left features, and the right ones for gspmm and for gsddmm.
 BROADCASTS: list[tuple[Shape, Shape, Shape]] = [
