@@ -87,7 +87,7 @@ impl<T: Lanes> Winners<T> {
                     let is_usual = step == 1 && band.len() == BAND;
                     let whole = if is_usual { part.len() / lanes } else { 0 };
                     let is_last = band.end == members.len;
-                    let band = Band { x, members: band, is_last, sign, best, winners };
+                    let band = Challengers { x, members: band, is_last, sign, best, winners };
                     for register in 0..whole {
                         band.take::<true>(register * lanes, lanes);
                     }
@@ -112,7 +112,7 @@ impl<T: Lanes> Winners<T> {
 const BAND: usize = 4;
 
 /// Some members of many groups, and what each group's earlier members have left.
-struct Band<T: Lanes, S: Isa> {
+struct Challengers<T: Lanes, S: Isa> {
     /// A column for each group.
     x: Matrix<T>,
     members: Range<usize>,
@@ -122,7 +122,7 @@ struct Band<T: Lanes, S: Isa> {
     winners: *mut T,
 }
 
-impl<T: Lanes, S: Isa> Band<T, S> {
+impl<T: Lanes, S: Isa> Challengers<T, S> {
     /// # Safety
     /// - `x` has the members of `count` groups from `at` on, which is from one to a register.
     /// - `best` and `winners` hold a register from `at` on.
