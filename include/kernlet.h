@@ -59,11 +59,12 @@ enum {
     KL_ERR_INDEX_OUT_OF_RANGE = 18,   /**< an index is out of range */
     KL_ERR_BAD_INDPTR = 19,           /**< indptr must rise from 0 to the count that it divides */
     KL_ERR_REPEATED_EDGE_ID = 20,     /**< an edge id is repeated */
-    KL_ERR_TOO_LARGE = 21,            /**< a count is too large for 32-bit indices */
+    KL_ERR_TOO_LARGE = 21,            /**< a count is past its limit */
     KL_ERR_PARTIAL_GRAPH = 22,        /**< needs a whole graph, not a range of its rows */
     KL_ERR_BAD_INTERVAL = 23,         /**< low must be below high, by a finite difference */
     KL_ERR_OUT_OF_DOMAIN = 24,        /**< a number is outside the range that the call allows */
     KL_ERR_UNSEEDED = 25,             /**< the generator was never seeded */
+    KL_ERR_RANGE = 26,                /**< a value is NaN, or outside the range that the model can compute */
 };
 
 /** Why a call was refused. Each function that returns a status has a twin, with _detailed after its

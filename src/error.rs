@@ -38,7 +38,7 @@ pub enum Error {
     BadIndptr { position: usize, expected: usize, actual: usize },
     /// The edge `id` at `position` has been used before.
     RepeatedEdgeId { position: usize, id: usize },
-    /// A count is above the `limit` that 32-bit indices allow.
+    /// A count is above its `limit`: a compiled model's own, or what 32-bit indices allow.
     TooLarge { operand: &'static str, limit: usize, actual: usize },
     /// The call needs every edge, but the graph is a part made by [`rows`](crate::Graph::rows).
     PartialGraph,
@@ -48,6 +48,8 @@ pub enum Error {
     OutOfDomain { operand: &'static str, domain: &'static str },
     /// A saved generator has an even increment, which no seeding gives.
     Unseeded,
+    /// A compiled model has met a value that its numbers cannot hold.
+    Range,
 }
 
 impl fmt::Display for Error {
@@ -100,6 +102,9 @@ impl fmt::Display for Error {
             Self::BadInterval => f.write_str("low must be below high, by a finite difference"),
             Self::OutOfDomain { operand, domain } => write!(f, "{operand} must be {domain}"),
             Self::Unseeded => f.write_str("the generator was never seeded: its increment is even"),
+            Self::Range => {
+                f.write_str("a value is NaN, or outside the range that the model can compute")
+            }
         }
     }
 }

@@ -36,7 +36,10 @@ impl<T: Lanes> Map<T, 4> for AdamStep<T> {
         let g =
             if weight_decay == T::ZERO { *grad } else { *grad + grad.all(weight_decay) * *weight };
         let m = g.all(beta1) * *mean + g.all(T::ONE - beta1) * g;
-        let v = g.all(beta2) * *square + g.all(T::ONE - beta2) * (g * g);
+        // The square of a vast gradient overflows where its share does not.
+        let (share, whole) = (g.all(T::ONE - beta2), g * g);
+        let added = whole.lt(g.all(T::INFINITY)).select(share * whole, share * g * g);
+        let v = g.all(beta2) * *square + added;
         *mean = m.abs().lt(m.all(floor)).select(m.all(T::ZERO), m);
         *weight = *weight - g.all(learning_rate) * *mean / (v.sqrt() + g.all(epsilon));
         *square = v.lt(v.all(square_floor)).select(v.all(T::ZERO), v);

@@ -53,7 +53,9 @@ pub fn adam_step<T: Float>(
     update(&mut weights, |index, weight| {
         let g = scaled([options.weight_decay, T::ONE], || weight, get(&grad, index));
         let m = beta1 * get(&mean.as_view(), index) + (T::ONE - beta1) * g;
-        let v = beta2 * get(&square.as_view(), index) + (T::ONE - beta2) * (g * g);
+        let share = T::ONE - beta2;
+        let added = if g * g < T::INFINITY { share * (g * g) } else { share * g * g };
+        let v = beta2 * get(&square.as_view(), index) + added;
         let m = if -floor < m && m < floor { T::ZERO } else { m };
         set(&mut mean, index, m);
         set(&mut square, index, if v < square_floor { T::ZERO } else { v });

@@ -213,7 +213,7 @@ pub fn aggregate(
         width: each,
         out: results,
     };
-    let mut left = width;
+    let mut left = if shape[0] == 0 { 0 } else { width };
     while left > 0 {
         // SAFETY: all has been checked, `out` is mutable, and each view now starts at the next head.
         dispatch!(backend, |simd| unsafe { job.run(simd) });
@@ -238,7 +238,8 @@ pub fn edge_softmax(indptr: &[u32], Quantized(x, form): Bytes, out: BytesMut) ->
     let slope = (f32::from_bits(form.scale.to_bits().min(16f32.to_bits()))
         * (65536.0 * core::f32::consts::LOG2_E)
         + 0.5) as u32;
-    let (width, x, out) = (x.shape()[1], x.line(), out.0.as_rows().line());
+    let width = if x.is_empty() { 0 } else { x.shape()[1] };
+    let (x, out) = (x.line(), out.0.as_rows().line());
     for (ends, head) in indptr.windows(2).flat_map(|ends| (0..width).map(move |head| (ends, head)))
     {
         let edges = ends[0] as usize..ends[1] as usize;

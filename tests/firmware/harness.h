@@ -1,5 +1,5 @@
 /* What the test firmwares share. The same source runs on the host and on each board, and prints
- * lines that scripts/test-firmware compares:
+ * lines that tests/checks/boards compares:
  *
  *     exact LABEL DIGEST             the same on every board
  *     close LABEL BOUND VALUE...     each value within the bound of the host's
@@ -72,11 +72,24 @@ static kl_detail detail_;
 #define IS_DESCRIBED(outcome) 1
 #endif
 
+/* During a call, a Cortex-M faults on any unaligned access: the bit UNALIGN_TRP of CCR. */
+__attribute__((always_inline)) static inline void trap_unaligned(int is_on) {
+#if __ARM_ARCH >= 7 && __ARM_ARCH_PROFILE == 'M'
+    volatile uint32_t *const control = (volatile uint32_t *)0xe000ed14;
+    *control = (*control & ~8u) | (is_on ? 8u : 0);
+    __asm__ volatile("dsb; isb" : : : "memory");
+#else
+    (void)is_on;
+#endif
+}
+
 /* Makes a call that must return `expected`. */
 #define EXPECT(expected, function, ...)                                                            \
     do {                                                                                           \
         volatile uint32_t *top_ = paint_stack();                                                   \
+        trap_unaligned(1);                                                                         \
         kl_status status_ = INVOKE(function, __VA_ARGS__);                                         \
+        trap_unaligned(0);                                                                         \
         int bytes_ = stack_used(top_);                                                             \
         printf("stack %s %d\n", NAME_OF(function), bytes_);                                        \
         if (status_ != (expected)) printf("got: %s\n", kl_status_text(status_));                   \

@@ -1,4 +1,4 @@
-//! A user's program. scripts/test-package builds it outside the checkout.
+//! A user's program. tests/checks/package builds it outside the checkout.
 
 use kernlet::{Backend, Error, Graph, Message, Reduce, gspmm};
 

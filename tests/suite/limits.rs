@@ -82,3 +82,44 @@ fn empty_views_with_vast_axes_return_at_once() -> Result<(), Error> {
     assert_eq!(rng, Rng::new(0, 0));
     Ok(())
 }
+
+#[test]
+fn empty_rows_with_a_vast_axis_return_at_once() -> Result<(), Error> {
+    use kernlet::compact::int8::{self, Quantization, Quantized};
+    use kernlet::compact::{self, Rows, RowsMut};
+
+    let (form, unit) = (
+        Quantization { scale: 1.0, zero_point: 0 },
+        Quantization { scale: 1.0 / 255.0, zero_point: -128 },
+    );
+    for backend in Backend::available() {
+        for [rows, width] in [[0, 1 << 50], [1 << 50, 0]] {
+            let (x, out) = (Rows::new(&[], rows, width)?, || RowsMut::new(&mut [], rows, width));
+            let bytes = Quantized(Rows::new(&[], rows, width)?, form);
+            let bytes_out = |form| RowsMut::new(&mut [], rows, width).map(|it| Quantized(it, form));
+            compact::softmax(backend, Some(x), out()?)?;
+            compact::log_softmax(backend, Some(x), out()?)?;
+            compact::layer_norm(backend, Some(x), None, None, 0.0, out()?)?;
+            compact::binary(backend, Arithmetic::Add, Some(x), Some(x), out()?)?;
+            compact::sum_edges(backend, &[], &[], None, 1.0, x, out()?)?;
+            int8::quantize(backend, x, bytes_out(form)?)?;
+            int8::dequantize(backend, bytes, out()?)?;
+            int8::add(backend, bytes, 1.0, bytes, bytes_out(form)?)?;
+            int8::multiply(backend, bytes, bytes, bytes_out(form)?)?;
+            int8::lookup(&[0; 256], bytes, bytes_out(form)?)?;
+            int8::gather(bytes, None, bytes_out(form)?)?;
+            if rows > 0 {
+                continue;
+            }
+            let (graph, sums) = (Graph::from_csr(0, &[0], &[])?, RowsMut::new(&mut [], 0, width)?);
+            compact::aggregate(backend, &graph, Reduce::Sum, x, Some(x), out()?)?;
+            compact::sum_edges(backend, &[], &[], Some(x), 0.0, x, out()?)?;
+            compact::edge_softmax(backend, &graph, Some(x), out()?)?;
+            compact::reduce_features(backend, Reduce::Max, x, out()?)?;
+            int8::edge_softmax(&[0, 0], bytes, bytes_out(unit)?)?;
+            int8::aggregate(backend, Reduce::Sum, &[0], &[], bytes, Some(bytes), bytes_out(form)?)?;
+            int8::aggregate_sums(backend, &[0], &[], bytes, Some(bytes), sums)?;
+        }
+    }
+    Ok(())
+}

@@ -238,6 +238,17 @@ fn activations_keep_the_sign_of_zero() {
 }
 
 #[test]
+fn adam_follows_a_gradient_whose_square_overflows() {
+    for backend in implementations() {
+        let mut state = [[1.0f32], [0.0], [0.0]];
+        let [weights, mean, square] = state.each_mut().map(ViewMut::from);
+        call!(backend, adam_step(Adam::new(0.01), 1, (&[3e19]).into(), weights, mean, square))
+            .unwrap();
+        assert!((state[0][0] - 0.99).abs() < 1e-6, "{state:?}");
+    }
+}
+
+#[test]
 fn adam_leaves_no_subnormal_state() {
     for (backend, decay, beta) in
         implementations().flat_map(|on| [(on, 0.0, 0.95), (on, 5e-4, 0.999)])

@@ -44,11 +44,12 @@ statuses! {
     IndexOutOfRange = 18: c"an index is out of range",
     BadIndptr = 19: c"indptr must rise from 0 to the count that it divides",
     RepeatedEdgeId = 20: c"an edge id is repeated",
-    TooLarge = 21: c"a count is too large for 32-bit indices",
+    TooLarge = 21: c"a count is past its limit",
     PartialGraph = 22: c"needs a whole graph, not a range of its rows",
     BadInterval = 23: c"low must be below high, by a finite difference",
     OutOfDomain = 24: c"a number is outside the range that the call allows",
     Unseeded = 25: c"the generator was never seeded",
+    Range = 26: c"a value is NaN, or outside the range that the model can compute",
 }
 
 /// What a C function is compiled to return. With a [`Status`], the code for all detail falls away.
@@ -117,6 +118,7 @@ impl Detail {
             E::BadInterval => (S::BadInterval, "high", [0; 3]),
             E::OutOfDomain { operand, .. } => (S::OutOfDomain, operand, [0; 3]),
             E::Unseeded => (S::Unseeded, "rng", [0; 3]),
+            E::Range => (S::Range, "", [0; 3]),
         };
         Self { status, argument, values }
     }

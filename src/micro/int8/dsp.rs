@@ -60,13 +60,14 @@ pub unsafe fn dots(job: &ByteDots) {
 /// - `x` has `len` bytes, and `to` is writable for two of every four words, for as many.
 #[inline(always)]
 unsafe fn widen(x: *const i8, len: usize, to: *mut u32) {
+    // Firmware may have the core trap unaligned loads, so only an aligned row goes by words.
+    let in_words = if x.addr().is_multiple_of(4) { len & !3 } else { 0 };
     // SAFETY: the words, and then the bytes that are left, are those of `x`.
     unsafe {
-        widen_words(x, len / 4, to);
-        if !len.is_multiple_of(4) {
-            let last =
-                (len & !3..len).rev().fold(0, |word, at| word << 8 | *x.add(at) as u8 as u32);
-            widen_words((&raw const last).cast(), 1, to.add(len & !3));
+        widen_words(x, in_words / 4, to);
+        for at in in_words..(len + 3) & !3 {
+            let half = if at < len { (*x.add(at)).into() } else { 0 };
+            *to.add((at & !3) + (at & 1)).cast::<i16>().add(at >> 1 & 1) = half;
         }
     }
 }
@@ -84,7 +85,10 @@ pub unsafe fn finish(job: &Finish) {
 
 #[inline(always)]
 pub unsafe fn sum_sixteen(job: &FewEdges) -> bool {
-    // SAFETY: the contracts are one.
-    unsafe { sum_nodes(job) };
-    true
+    let is_aligned = (job.x.first.addr() | job.x.step as usize).is_multiple_of(4);
+    if is_aligned {
+        // SAFETY: the job is valid for 16 columns, which the loop loads as aligned words.
+        unsafe { sum_nodes(job) };
+    }
+    is_aligned
 }

@@ -1,4 +1,4 @@
-@ r0: bytes. r1: how many words of them. r2: where the even and the odd halves go, 16 bytes apart.
+@ r0: aligned bytes. r1: how many words of them. r2: where the even and the odd halves go, 16 bytes apart.
     cmp     r1, #0
     beq     2f
 1:  ldr     r12, [r0], #4

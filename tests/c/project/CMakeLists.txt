@@ -1,4 +1,4 @@
-# A user's project. scripts/test-c copies it out of the checkout, with the sensor mesh as main.c.
+# A user's project. tests/checks/c copies it out of the checkout, with the sensor mesh as main.c.
 cmake_minimum_required(VERSION 3.19)
 project(app C)
 

@@ -22,7 +22,7 @@ fn iterators(graph: &Graph, node: usize) {
 
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
-    // `scripts/test-no-panic` writes this list.
+    // `tests/checks/no-panic` writes this list.
     black_box(include!("functions.rs"));
     black_box(iterators as *const ());
 }

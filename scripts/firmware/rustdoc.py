@@ -1,4 +1,4 @@
-"""The public items of the crate, from rustdoc's JSON."""
+"""The public functions of the crate, from rustdoc's JSON."""
 
 import json
 from collections.abc import Iterator
@@ -6,10 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import tomllib
-
-from firmware.elements import ELEMENTS, FLOATS, INTEGERS
-from firmware.tools import BUILDS, run
+from .elements import ELEMENTS, FLOATS, INTEGERS
+from .tools import BUILDS, run
 
 Json = dict[str, Any]
 # The types to try for a parameter with each bound.
@@ -21,8 +19,6 @@ CHOICES = {
     "Stored": ["u32", "i32", "i8"],
     "usize": ["3"],
 }
-# Traits that no program can name, and that come and go with the compiler.
-UNSTABLE = ("Freeze", "Structural", "Trivial", "UnsafeUnpin")
 
 
 def spell(node: Any, names: dict[str, str]) -> str:
@@ -76,11 +72,6 @@ def parameters(generics: Json) -> dict[str, str]:
     return {name: " + ".join(bounds) for name, bounds in found.items()}
 
 
-def angled(generics: Json) -> str:
-    listed = [f"{name}: {bounds}".rstrip(": ") for name, bounds in parameters(generics).items()]
-    return f"<{', '.join(listed)}>" if listed else ""
-
-
 class Crate:
     def __init__(self, root: Path) -> None:
         # The JSON is an unstable format, which this variable lets a stable rustdoc write.
@@ -89,9 +80,7 @@ class Crate:
         run(*command, root / "Cargo.toml", "--target-dir", BUILDS / "lint", *options)
         document = json.loads((BUILDS / "lint/doc/kernlet.json").read_text())
         self.index: Json = document["index"]
-        self.paths: Json = document["paths"]
         self.items = dict(self.members(self.index[str(document["root"])], ""))
-        self.features = tomllib.loads((root / "Cargo.toml").read_text())["features"]
 
     def all(self, ids: list[int | None]) -> list[Json]:
         return [self.index[str(id)] for id in ids if str(id) in self.index]
@@ -115,61 +104,6 @@ class Crate:
             for block in self.all(inner.get("impls", inner.get("implementations", []))):
                 if not block["inner"]["impl"]["blanket_impl"]:
                     yield block["inner"]["impl"]
-
-    def fields(self, kind: Any) -> str:
-        """The public fields of a struct or a variant."""
-        if not isinstance(kind, dict):
-            return ""
-        (inner,) = kind.values()
-        fields = self.all(inner if isinstance(inner, list) else inner["fields"])
-        listed = (f"{field['name']}: {spell(field['inner'], {})}" for field in fields)
-        return " {" + ", ".join(listed) + "}" if fields else ""
-
-    def describe(self, path: str, item: Json) -> Iterator[str]:
-        ((kind, inner),) = item["inner"].items()
-        is_open = "non_exhaustive" in str(item["attrs"])
-        start = f"{kind} {path}{angled(inner['generics']) if 'generics' in inner else ''}"
-        match kind:
-            case "function":
-                inputs = spell([kind for _, kind in inner["sig"]["inputs"]], {})
-                yield f"{start}({inputs}) -> {spell(inner['sig']['output'], {}) or '()'}"
-                yield from [f"const function {path}"] * inner["header"]["is_const"]
-                yield from [f"safe function {path}"] * (not inner["header"]["is_unsafe"])
-            case "struct":
-                yield start + self.fields(inner["kind"]) + " .." * is_open
-            case "enum":
-                variants = self.all(inner["variants"])
-                yield start + (" .." if is_open else f" of {len(variants)}")
-                for at, variant in enumerate(variants):
-                    fields = self.fields(variant["inner"]["variant"]["kind"])
-                    yield f"variant {path}::{variant['name']}{fields or f' = {at}'}"
-            case "trait":
-                yield start
-                for bound in inner["bounds"]:
-                    name, id = spell(bound, {}), bound["trait_bound"]["trait"]["id"]
-                    # A sealing trait is the crate's own, and not public.
-                    if name in self.items or self.paths.get(str(id), {}).get("crate_id"):
-                        yield f"trait {path}: {name}"
-            case "constant":
-                value = inner["const"]["value"] or inner["const"]["expr"]
-                yield f"{start}: {spell(inner['type'], {})} = {value}"
-            case _:
-                yield f"{start}: {spell(inner['type'], {})}"
-
-    def facts(self) -> set[str]:
-        """All that a program may rely on, a line each."""
-        lines = {f"feature {name}" for name in self.features}
-        lines |= {f"default feature {name}" for name in self.features["default"]}
-        for path, item in self.items.items():
-            lines.update(self.describe(path, item))
-        for block in self.impls():
-            owner, generics = spell(block["for"], {}), angled(block["generics"])
-            if not block["trait"]:
-                for item in self.all(block["items"]):
-                    lines.update(self.describe(f"impl{generics} {owner}::{item['name']}", item))
-            elif not block["is_negative"] and not spell(block["trait"], {}).startswith(UNSTABLE):
-                lines.add(f"impl{generics} {spell(block['trait'], {})} for {owner}")
-        return lines
 
     def functions(self) -> Iterator[str]:
         """An expression for each function, with each type that it takes, but for the reference and

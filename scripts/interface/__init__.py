@@ -1,1 +1,0 @@
-"""Reads the public interface, in Rust and in C."""
