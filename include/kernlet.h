@@ -29,12 +29,15 @@ extern "C" {
 #endif
 
 #define KL_VERSION_MAJOR 0
-#define KL_VERSION_MINOR 1
+#define KL_VERSION_MINOR 2
 #define KL_VERSION_PATCH 0
-#define KL_VERSION "0.1.0"
+#define KL_VERSION "0.2.0"
 
 /* ---- Status --------------------------------------------------------------------------------- */
 
+/* The header of a portable model has this part too. */
+#ifndef KL_STATUS_DEFINED
+#define KL_STATUS_DEFINED
 /** With several causes, the code is any one of them. */
 typedef int32_t kl_status;
 enum {
@@ -66,6 +69,7 @@ enum {
     KL_ERR_UNSEEDED = 25,             /**< the generator was never seeded */
     KL_ERR_RANGE = 26,                /**< a value is NaN, or outside the range that the model can compute */
 };
+#endif
 
 /** Why a call was refused. Each function that returns a status has a twin, with _detailed after its
  * name, which takes a pointer to one of these last. The twin makes the same call, and fills it only if
@@ -1921,7 +1925,7 @@ kl_status kl_compact_pack_i8(const kl_layer_i8 *layer, int32_t *packed, size_t w
 kl_status kl_compact_pack_i8_detailed(const kl_layer_i8 *layer, int32_t *packed, size_t words,
                                       kl_detail *detail);
 
-/** A layer with its bias and clamp, with TFLite Micro's results.
+/** A layer with its bias and clamp, rounded as by TFLite Micro.
  * @param x (rows, inputs).
  * @param packed (words), packed for the scales of x and out.
  * @param out (rows, outputs). */

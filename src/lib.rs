@@ -43,6 +43,9 @@ pub use ops::gspmm::*;
 pub use ops::layer_norm::*;
 pub use ops::matmul::*;
 pub use ops::meshgrid::*;
+#[doc(hidden)]
+pub use ops::models as private_1;
+pub use ops::models::Arena;
 pub use ops::neighbours::*;
 pub use ops::random::*;
 pub use ops::ranges::*;

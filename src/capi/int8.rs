@@ -71,7 +71,7 @@ export! {
         }
     }
 
-    /// A layer with its bias and clamp, with TFLite Micro's results. `x`: (rows, inputs).
+    /// A layer with its bias and clamp, rounded as by TFLite Micro. `x`: (rows, inputs).
     /// `packed`: (words), packed for the scales of x and out. `out`: (rows, outputs).
     fn compact_linear_i8(x: *const RawBytes, packed: *const i32, words: usize, out: *const RawBytesMut) {
         // SAFETY: the C contract holds, and the output is borrowed last.

@@ -21,7 +21,6 @@ pub(crate) mod boundary;
 
 mod activations;
 mod compact;
-
 mod elementwise;
 mod gcn_norm;
 mod gemv;
@@ -34,6 +33,7 @@ mod layer_norm;
 mod library;
 mod matmul;
 mod meshgrid;
+mod models;
 mod neighbours;
 mod random;
 mod ranges;

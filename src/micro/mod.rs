@@ -14,6 +14,7 @@ mod helium;
 pub mod int8;
 pub mod layer_norm;
 pub mod matmul;
+pub mod models;
 pub mod neighbours;
 pub mod parts;
 pub mod random;

@@ -82,7 +82,8 @@ pub fn pack(layer: &Layer, packed: &mut [i32]) -> Result<(), Error> {
     layer.pack(packed)
 }
 
-/// A layer with its bias and clamp. The results are TFLite Micro's, bit for bit.
+/// A layer with its bias and clamp. It rounds as TFLite Micro does, in the versions that
+/// docs/int8.md names.
 ///
 /// # Errors
 /// If `out` does not have the rows of `x`, or the layer was packed for other widths or scales.

@@ -72,6 +72,7 @@ fn generated_cases_with_any_strides() {
         cases::compact::check,
         cases::int8::check,
         cases::layer_norm::check,
+        cases::models::check,
         cases::neighbours::check,
         cases::samplers::check,
     ];

@@ -57,6 +57,7 @@ properties! {
     compact: 15_000,
     int8: 4000,
     layer_norm: 3000,
+    models: 3000,
     neighbours: 3000,
     samplers: 4000,
 }

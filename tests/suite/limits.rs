@@ -85,18 +85,16 @@ fn empty_views_with_vast_axes_return_at_once() -> Result<(), Error> {
 
 #[test]
 fn empty_rows_with_a_vast_axis_return_at_once() -> Result<(), Error> {
-    use kernlet::compact::int8::{self, Quantization, Quantized};
-    use kernlet::compact::{self, Rows, RowsMut};
+    use kernlet::compact::{self, Rows, RowsMut, int8};
 
-    let (form, unit) = (
-        Quantization { scale: 1.0, zero_point: 0 },
-        Quantization { scale: 1.0 / 255.0, zero_point: -128 },
-    );
+    let (form, unit) = ((1.0, 0), (1.0 / 255.0, -128));
     for backend in Backend::available() {
         for [rows, width] in [[0, 1 << 50], [1 << 50, 0]] {
             let (x, out) = (Rows::new(&[], rows, width)?, || RowsMut::new(&mut [], rows, width));
-            let bytes = Quantized(Rows::new(&[], rows, width)?, form);
-            let bytes_out = |form| RowsMut::new(&mut [], rows, width).map(|it| Quantized(it, form));
+            let bytes = Rows::<i8>::new(&[], rows, width)?.quantized(1.0, 0);
+            let bytes_out = |(scale, zero)| {
+                RowsMut::<i8>::new(&mut [], rows, width).map(|it| it.quantized(scale, zero))
+            };
             compact::softmax(backend, Some(x), out()?)?;
             compact::log_softmax(backend, Some(x), out()?)?;
             compact::layer_norm(backend, Some(x), None, None, 0.0, out()?)?;

@@ -1,0 +1,90 @@
+//! What the Rust modules of compiled models call. It is no stable interface: the number in its public
+//! name changes with it, so that a module builds only with the library of its release.
+
+use core::cell::Cell;
+use core::ops::RangeInclusive;
+
+use crate::Error;
+use crate::error::{check_domain, check_len, split};
+pub use crate::micro::models::sqrt;
+pub use crate::run::models::*;
+pub use crate::target::{HAS_FPU, HAS_LONG_PRODUCT};
+
+impl From<Stray> for Error {
+    #[inline(always)]
+    fn from(_: Stray) -> Self {
+        Self::SizeOverflow
+    }
+}
+
+/// Reads without a path to a panic.
+pub trait Elements<E: Element> {
+    /// One element.
+    fn at(&self, index: usize) -> Result<E::Number, Stray>;
+    /// `LEN` of them.
+    fn part<const LEN: usize>(&self, start: usize) -> Result<&[E; LEN], Stray>;
+}
+
+impl<E: Element> Elements<E> for [E] {
+    #[inline(always)]
+    fn at(&self, index: usize) -> Result<E::Number, Stray> {
+        self.get(index).map(E::number).ok_or(Stray)
+    }
+
+    #[inline(always)]
+    fn part<const LEN: usize>(&self, start: usize) -> Result<&[E; LEN], Stray> {
+        self.get(start..).and_then(<[E]>::first_chunk).ok_or(Stray)
+    }
+}
+
+/// Writes without a path to a panic.
+pub trait Places<T> {
+    /// One element.
+    fn put(&self, index: usize, value: T) -> Result<(), Stray>;
+}
+
+impl<T: Copy> Places<T> for [Cell<T>] {
+    #[inline(always)]
+    fn put(&self, index: usize, value: T) -> Result<(), Stray> {
+        self.get(index).map(|place| place.set(value)).ok_or(Stray)
+    }
+}
+
+/// The number of rows in a set, if it is within the model's limits.
+#[inline(always)]
+pub fn count(
+    operand: &'static str,
+    actual: usize,
+    limits: RangeInclusive<usize>,
+) -> Result<usize, Error> {
+    check_domain(actual >= *limits.start(), operand, "at least 1")?;
+    let limit = *limits.end();
+    if actual > limit { Err(Error::TooLarge { operand, limit, actual }) } else { Ok(actual) }
+}
+
+/// It must have exactly that length.
+#[inline(always)]
+pub fn input<'a, T>(name: &'static str, array: &'a [T], len: usize) -> Result<&'a [T], Error> {
+    check_len(name, len, array.len()).map(|()| array)
+}
+
+/// It may be longer.
+#[inline(always)]
+pub fn output<'a, T>(
+    name: &'static str,
+    array: &'a mut [T],
+    len: usize,
+) -> Result<&'a [Cell<T>], Error> {
+    Ok(Cell::from_mut(split(name, len, array)?.0).as_slice_of_cells())
+}
+
+/// Marks the branch that calls it as seldom taken.
+#[cold]
+#[inline(always)]
+pub fn rarely() {}
+
+pub use libm::{atan2f as atan2, fmodf as fmod, powf as pow};
+
+/// The products without their lengths, for C.
+#[cfg(feature = "capi")]
+pub(crate) use crate::micro::models as unchecked;

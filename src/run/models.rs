@@ -1,0 +1,169 @@
+//! The memory and the products of compiled Rust modules.
+//!
+//! A model's buffers overlap in the arena, and change their types as they come and go. As cells of
+//! plain numbers they may, without `unsafe` in the module.
+
+use core::cell::Cell;
+
+use pulp::bytemuck::Pod;
+
+pub use crate::micro::models::Narrow;
+use crate::micro::models::{BLOCK, HEADER, SHORT, float_product, long_product, short_product};
+
+/// The working memory of a compiled model. It keeps nothing from one call to the next, so models that
+/// do not run at the same time can share the largest of theirs.
+///
+/// ```
+/// static ARENA: kernlet::Arena<2048> = kernlet::Arena::new();
+/// assert_eq!(size_of_val(&ARENA), 2048);
+/// ```
+#[repr(C, align(8))]
+pub struct Arena<const BYTES: usize>([u8; BYTES]);
+
+impl<const BYTES: usize> Arena<BYTES> {
+    /// One that can be a `static`.
+    pub const fn new() -> Self {
+        Self([0; BYTES])
+    }
+}
+
+impl<const BYTES: usize> Default for Arena<BYTES> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// An access outside of its buffer, which the compiler has proved that a model never makes.
+pub struct Stray;
+
+/// An arena while a model runs.
+#[derive(Clone, Copy)]
+pub struct Memory<'a>(&'a [Cell<u8>]);
+
+impl<'a> Memory<'a> {
+    /// Borrows it.
+    #[inline(always)]
+    pub fn of<const BYTES: usize>(arena: &'a mut Arena<BYTES>) -> Self {
+        Self(Cell::from_mut(arena.0.as_mut_slice()).as_slice_of_cells())
+    }
+
+    /// The `LEN` elements that start so many bytes in.
+    #[inline(always)]
+    pub fn buffer<T: Pod, const LEN: usize>(
+        self,
+        offset: usize,
+    ) -> Result<&'a [Cell<T>; LEN], Stray> {
+        let bytes = self.0.get(offset..).filter(|rest| rest.len() >= size_of::<[T; LEN]>());
+        let bytes =
+            bytes.filter(|_| align_of::<T>() <= 8 && offset.is_multiple_of(align_of::<T>()));
+        // SAFETY: the bytes are within the arena, which starts at a multiple of 8. Any are a valid `T`,
+        // and cells may be shared and overlap.
+        bytes.map(|bytes| unsafe { &*bytes.as_ptr().cast() }).ok_or(Stray)
+    }
+}
+
+/// A number, or a cell of one.
+///
+/// # Safety
+/// - It has the layout of its `Number`.
+pub unsafe trait Element {
+    /// What it holds.
+    type Number: Copy;
+
+    /// Reads it.
+    fn number(&self) -> Self::Number;
+}
+
+// SAFETY: a cell has the layout of its content.
+unsafe impl<T: Copy> Element for Cell<T> {
+    type Number = T;
+
+    #[inline(always)]
+    fn number(&self) -> T {
+        self.get()
+    }
+}
+
+macro_rules! numbers {
+    ($($type:ty)*) => {$(
+        // SAFETY: it is its own number.
+        unsafe impl Element for $type {
+            type Number = Self;
+
+            #[inline(always)]
+            fn number(&self) -> Self {
+                *self
+            }
+        }
+    )*};
+}
+numbers!(f32 u8 i8 u16 i16 u32 i32 i64);
+
+/// `y = x · weights + bias`, in blocks of `N` outputs.
+#[inline(always)]
+pub fn product<
+    const N: usize,
+    const RELU: bool,
+    E: Element<Number = f32>,
+    const DEPTH: usize,
+    const LEN: usize,
+    const OUTPUTS: usize,
+>(
+    x: &[E; DEPTH],
+    weights: &[f32; LEN],
+    y: &[Cell<f32>; OUTPUTS],
+) {
+    const { assert!(0 < N && N <= BLOCK && (OUTPUTS == N || (N == BLOCK && OUTPUTS > N))) };
+    const { assert!(OUTPUTS.is_multiple_of(N) && DEPTH > 0 && LEN == (DEPTH + 1) * OUTPUTS) };
+    // SAFETY: the lengths have just been asserted, and `y` is cells.
+    unsafe {
+        let (x, y) = (x.as_ptr().cast(), y.as_ptr().cast_mut().cast());
+        match const { OUTPUTS == N } {
+            true => float_product::<N, false, RELU>(x, DEPTH, weights.as_ptr(), y, 1),
+            false => float_product::<BLOCK, true, RELU>(x, DEPTH, weights.as_ptr(), y, OUTPUTS / N),
+        }
+    }
+}
+
+/// The same in integers, with weights of `W`. A bit above the lowest 16 of what it returns is set if
+/// a result does not fit.
+#[inline(always)]
+pub fn integer_product<
+    W: Narrow,
+    const PAIRS: usize,
+    const RELU: bool,
+    X: Narrow,
+    Y: Narrow,
+    const DEPTH: usize,
+    const LEN: usize,
+    const OUTPUTS: usize,
+>(
+    x: &[Cell<X>; DEPTH],
+    weights: &[i32; LEN],
+    y: &[Cell<Y>; OUTPUTS],
+) -> Result<u32, Stray> {
+    const {
+        let are_halves = size_of::<X>() + size_of::<W>() + size_of::<Y>() == 6;
+        let is_short = are_halves && DEPTH == 2 * PAIRS && DEPTH <= SHORT;
+        let is_long = PAIRS == 0 && DEPTH.is_multiple_of(8) && OUTPUTS.is_multiple_of(4);
+        assert!((is_short || is_long) && size_of::<W>() <= size_of::<X>());
+        assert!(0 < DEPTH && DEPTH < 1 << 16 && 0 < OUTPUTS && OUTPUTS < 1 << 16);
+        assert!(LEN == (HEADER + DEPTH * size_of::<W>() / 4) * OUTPUTS);
+    };
+    let (x, y) = (x.as_ptr().cast::<X>(), y.as_ptr().cast_mut().cast::<Y>());
+    if !x.cast::<i32>().is_aligned() {
+        return Err(Stray);
+    }
+    // SAFETY: the lengths have just been asserted, `x` is aligned to a word, and `y` is cells.
+    Ok(unsafe {
+        match const { PAIRS > 0 } {
+            true => short_product::<PAIRS, RELU>(x.cast(), weights.as_ptr(), y.cast(), OUTPUTS),
+            false => long_product::<X, W, Y, RELU>(
+                x,
+                weights.as_ptr(),
+                y,
+                (OUTPUTS << 16 | DEPTH) as u32,
+            ),
+        }
+    })
+}

@@ -1,0 +1,94 @@
+//! The products of compiled models, against their definitions in wide numbers.
+
+use std::cell::Cell;
+
+use kernlet::private_1::{Narrow, integer_product, product};
+
+use super::{Check, Outcome, Source};
+
+pub fn check(source: &mut Source) -> Outcome {
+    let checks: [Check; 12] = [
+        floats::<1, false, 1, 2, 1>,
+        floats::<3, true, 7, 24, 3>,
+        floats::<8, false, 4, 40, 8>,
+        floats::<13, true, 18, 247, 13>,
+        floats::<16, true, 9, 480, 48>,
+        integers::<i16, i16, i16, 1, false, 2, 9, 3>,
+        integers::<i16, i16, i16, 7, true, 14, 45, 5>,
+        integers::<i16, i16, i16, 0, true, 56, 120, 4>,
+        integers::<i16, i8, i16, 0, false, 40, 96, 8>,
+        integers::<i16, i8, i8, 0, true, 8, 16, 4>,
+        integers::<i8, i8, i16, 0, true, 72, 80, 4>,
+        integers::<i8, i8, i8, 0, false, 24, 32, 4>,
+    ];
+    source.pick(&checks)(source);
+    Outcome::Computed
+}
+
+/// On the heap, where the guard pages and the sanitizer watch its ends.
+fn drawn<T, const LEN: usize>(draw: impl FnMut(usize) -> T) -> Box<[T; LEN]> {
+    Box::new(std::array::from_fn(draw))
+}
+
+/// Small whole numbers make every order of the sums exact.
+fn floats<
+    const N: usize,
+    const RELU: bool,
+    const DEPTH: usize,
+    const LEN: usize,
+    const OUT: usize,
+>(
+    source: &mut Source,
+) {
+    let mut x = drawn::<_, DEPTH>(|_| source.noise_below(19) as f32 - 9.0);
+    let weights = drawn::<_, LEN>(|_| source.noise_below(199) as f32 - 99.0);
+    if source.one_in(4) {
+        x[source.below(DEPTH)] = source.pick(&[f32::NAN, -f32::NAN, -0.0]);
+    }
+    let y = drawn(|_| Cell::new(0.0));
+    product::<N, RELU, _, DEPTH, LEN, OUT>(&x, &weights, &y);
+    for (output, found) in y.iter().map(Cell::get).enumerate() {
+        let column = weights[output / N * (DEPTH + 1) * N + output % N..].iter().step_by(N);
+        let factors = [1.0].into_iter().chain(x.map(|x| if RELU && x < 0.0 { 0.0 } else { x }));
+        let wanted: f32 = factors.zip(column).map(|(factor, weight)| factor * weight).sum();
+        assert!(found == wanted || (found.is_nan() && wanted.is_nan()), "{found} for {wanted}");
+    }
+}
+
+#[repr(align(4))]
+struct Aligned<T>(T);
+
+fn integers<
+    X: Narrow,
+    W: Narrow,
+    Y: Narrow,
+    const PAIRS: usize,
+    const RELU: bool,
+    const DEPTH: usize,
+    const LEN: usize,
+    const OUT: usize,
+>(
+    source: &mut Source,
+) {
+    let x =
+        Box::new(Aligned(std::array::from_fn(|_| Cell::new(X::wrapped(source.noise() as i32)))));
+    let (words, least_shift) = (LEN / OUT, source.between(8, 26));
+    let weights = drawn(|at| match at % words {
+        1 => (least_shift + source.noise_below(4)) as i32,
+        _ => source.noise() as i32,
+    });
+    let y = drawn(|_| Cell::new(Y::wrapped(0)));
+    let excess = integer_product::<W, PAIRS, RELU, X, Y, DEPTH, LEN, OUT>(&x.0, &weights, &y);
+    let (each, mut all_fit) = (4 / size_of::<W>(), true);
+    for (row, found) in weights.chunks(words).zip(y.iter()) {
+        let weight = |at: usize| W::wrapped(row[2 + at / each] >> (at % each * 32 / each)).into();
+        let terms = x.0.iter().enumerate().map(|(at, x)| x.get().into() * weight(at));
+        let sum = terms.fold(row[0], i32::wrapping_add) >> row[1];
+        let wanted =
+            if RELU { sum.max(0) - if size_of::<Y>() == 1 { 128 } else { 0 } } else { sum };
+        let fits = Y::wrapped(wanted).into() == wanted;
+        assert!(!fits || found.get().into() == wanted);
+        all_fit &= fits;
+    }
+    assert_eq!(excess.ok().map(|excess| excess < 1 << 16), Some(all_fit));
+}
