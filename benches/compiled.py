@@ -1,9 +1,11 @@
-"""Measures compiled models: on a Cortex-M4F, in RAM, and on the host beside PyG and onnxruntime.
+"""Measures compiled models: in RAM, and on the host beside PyG and onnxruntime.
 
 scripts/python benches/compiled.py [CORA]
 """
 
+import ctypes
 import sys
+import tempfile
 import time
 import timeit
 import warnings
@@ -18,10 +20,10 @@ from torch import Tensor, nn
 from torch_geometric import nn as gnn
 
 import kernlet
-from firmware.boards import M4F, prepare
-from firmware.models import footprint
+from firmware.boards import HOST, library
 from firmware.tools import BUILDS, ROOT, run
-from kernlet.front.tracing import quietly
+from kernlet.front.tracing import without_dumps
+from kernlet.host import Runner
 
 Graph = dict[str, Tensor]
 
@@ -82,6 +84,24 @@ def in_onnxruntime(model: nn.Module, graph: Graph) -> Callable[[], Any]:
     return lambda: session.run(None, arrays)[0]
 
 
+def with_library(net: kernlet.Network) -> Runner:
+    """`net(...)` runs the portable C. This is the C that calls the library's SIMD products."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, shared = net.write(folder)[1], Path(folder, "model.so")
+        run(
+            "cc",
+            "-O2",
+            "-shared",
+            "-fPIC",
+            f"-I{ROOT / 'include'}",
+            source,
+            library(HOST),
+            "-o",
+            shared,
+        )
+        return Runner(net._program, net._code, net.name, ctypes.CDLL(str(shared)))
+
+
 def race(label: str, model: nn.Module, graph: Graph) -> None:
     start = time.perf_counter()
     net = compiled(model.eval(), graph)
@@ -96,7 +116,7 @@ def race(label: str, model: nn.Module, graph: Graph) -> None:
         torch.testing.assert_close(
             torch.as_tensor(call()), expected, rtol=0, atol=1e-4 * expected.abs().max()
         )
-    calls["C"] = net._runner.bound(graph)[0]
+    calls["C"] = with_library(net).bound(graph)[0]
     best = dict.fromkeys(calls, 1.0)
     for _ in range(30):
         for name, call in calls.items():
@@ -116,9 +136,6 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.manual_seed(0)
     molecule = random_graph(28, 62, 7)
-    prepare([M4F])
-    print(run(ROOT / "scripts/cycles", "--only", "gin"))
-    print(f"compiled: {footprint(M4F, compiled(Molecules(), molecule), molecule)}")
     arena = compiled(Cloud(), {"x": torch.randn(128, 3)}).arena_bytes
     # The least that an eager run holds at once: both ends of each edge, and their concatenation.
     print(
@@ -127,7 +144,7 @@ def main() -> None:
     )
     print("| Model | Compiling | Arena | From C | Fastest peer | Speed-up from C | From Python |")
     print("|---|--:|--:|--:|---|--:|--:|")
-    with quietly():
+    with without_dumps():
         race("GIN, 28 nodes", Molecules(), molecule)
         for name in ["GCN", "GraphSAGE", "GAT"]:
             options = {"heads": 4} if name == "GAT" else {}

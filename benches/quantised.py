@@ -1,4 +1,4 @@
-"""Measures int8 models against their float forms.
+"""Measures integer models against their float forms.
 
 scripts/python benches/quantised.py [CORA]
 """
@@ -13,19 +13,20 @@ from compiled import Graph, Molecules, compiled, cora, random_graph
 from torch import nn
 from torch_geometric import nn as gnn
 
-from firmware.boards import M4F, M55, prepare
-from firmware.models import footprint
-
 
 def compare(
     label: str, model: nn.Module, calibration: Sequence[Graph], held: Sequence[Graph]
 ) -> None:
-    exact, rough = compiled(model, held[0]), compiled(model, held[0], int8=calibration)
-    wanted, actual = (torch.cat([net(**graph) for graph in held]) for net in (exact, rough))
-    decibels = 10 * (wanted.square().sum() / (actual - wanted).square().sum()).log10()
-    same = (actual.argmax(1) == wanted.argmax(1)).float().mean()
-    weights, arena = rough.weight_bytes / exact.weight_bytes, rough.arena_bytes / exact.arena_bytes
-    print(f"| {label} | {decibels:.1f} dB | {same:.1%} | {weights:.0%} | {arena:.0%} |", flush=True)
+    exact = compiled(model, held[0])
+    wanted = torch.cat([exact(**graph) for graph in held])
+    for numbers in ("int16", "int8"):
+        net = compiled(model, held[0], **{numbers: calibration})
+        actual = torch.cat([net(**graph) for graph in held])
+        decibels = 10 * (wanted.var(0) / (actual - wanted).square().mean(0)).min().log10()
+        same = (actual.argmax(1) == wanted.argmax(1)).float().mean()
+        weights, arena = net.weight_bytes / exact.weight_bytes, net.arena_bytes / exact.arena_bytes
+        shares = f"{same:.1%} | {weights:.0%} | {arena:.0%}"
+        print(f"| {label} | {numbers} | {decibels:.0f} dB | {shares} |", flush=True)
 
 
 def trained(
@@ -42,7 +43,7 @@ def trained(
 
 def main() -> None:
     torch.manual_seed(0)
-    print("| Model | Logits | Classes unchanged | Weights | Arena |\n|---|--:|--:|--:|--:|")
+    print("| Model | | Worst logit | Classes kept | Weights | Arena |\n|---|---|--:|--:|--:|--:|")
     for folder in map(Path, sys.argv[1:]):
         graph, (labels, known) = (
             cora(folder),
@@ -65,18 +66,6 @@ def main() -> None:
     batches = [(x, x["x"][:, :2].sum(0, keepdim=True).argmax(1)) for x in graphs[:1500]]
     gin = trained(Molecules().eval(), batches, 0.001)
     compare("GIN", gin, graphs[:200], graphs[1500:])
-
-    prepare([M4F, M55])
-    rows = {"input": torch.randn(32, 64)}
-    layers = nn.Sequential(*(each for _ in range(4) for each in (nn.Linear(64, 64), nn.ReLU())))
-    nets = {
-        "four int8 layers": (compiled(layers[:-1], rows, int8=[rows]), rows),
-        "f32 GIN": (compiled(gin, graphs[0]), graphs[0]),
-        "int8 GIN": (compiled(gin, graphs[0], int8=graphs[:200]), graphs[0]),
-    }
-    for label, (net, case) in nets.items():
-        for board in (M4F, M55):
-            print(f"{label} on {board.name} (emulated): {footprint(board, net, case)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,9 @@
 set(KERNLET_RUST_TARGET "" CACHE STRING
     "A core of cmake/cores.txt, or a Rust target. If empty, the C compiler's flags choose it.")
 
+set(KERNLET_PORTABLE_HINT
+    "A compiled model needs no library on any core: use net.write(folder, core=\"portable\").")
+
 # The compile options that may name a CPU. A list splits a generator expression at its semicolons, so
 # those are put together again.
 function(kernlet_cpu_options result)
@@ -47,7 +50,7 @@ function(kernlet_choose_core result)
     try_compile(kernlet_probed "${CMAKE_CURRENT_BINARY_DIR}/kernlet_probe"
         "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/core.c" LINK_LIBRARIES kernlet_probe OUTPUT_VARIABLE answer)
     if(answer MATCHES "\"unserved: ([^\"]+)\"")
-        message(FATAL_ERROR "kernlet has no build for ${CMAKE_MATCH_1}.")
+        message(FATAL_ERROR "kernlet has no build for ${CMAKE_MATCH_1}. ${KERNLET_PORTABLE_HINT}")
     endif()
     if(NOT answer MATCHES "\"architecture ([^\"]+)\".*\"fpu ([^\"]+)\".*\"abi ([^\"]+)\"")
         message(FATAL_ERROR "kernlet cannot tell the core, as the C compiler refuses its flags:\n${answer}")
@@ -68,7 +71,7 @@ function(kernlet_choose_core result)
     endforeach()
     message(FATAL_ERROR
         "kernlet has no build for ${described}, as Rust has no target with that calling convention and "
-        "no more instructions. cmake/cores.txt lists those that it has.")
+        "no more instructions. cmake/cores.txt lists those that it has. ${KERNLET_PORTABLE_HINT}")
 endfunction()
 
 # Sets `result` to a release's archive for the C toolchain.
@@ -78,7 +81,7 @@ function(kernlet_find_archive result)
     if(NOT EXISTS "${archive}")
         message(FATAL_ERROR
             "This release of kernlet has no archive for ${core}. Use its repository in place of this "
-            "folder, which builds one with Rust.")
+            "folder, which builds one with Rust. ${KERNLET_PORTABLE_HINT}")
     endif()
     set(${result} "${archive}" PARENT_SCOPE)
 endfunction()

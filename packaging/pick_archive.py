@@ -19,7 +19,8 @@ def choose_core(
         if line[0] != "#" and all(map(re.fullmatch, line.split()[1:4], found)):
             return line.split()[0]
     sys.exit(
-        f"kernlet has no build for {said.get('unserved:') or ' '.join(found).strip() or answer}"
+        f"kernlet has no build for {said.get('unserved:') or ' '.join(found).strip() or answer}. "
+        'A compiled model needs no library on any core: use net.write(folder, core="portable")'
     )
 
 

@@ -16,7 +16,7 @@ from torch_geometric.nn import GCNConv
 
 import kernlet
 from firmware.boards import M4F, prepare
-from firmware.models import footprint
+from firmware.models import Build, footprint
 
 HIDDEN, TRAINING_WEEKS, WINDOW = 16, 416, 16
 Step = Callable[..., tuple[Tensor, Tensor]]
@@ -64,11 +64,20 @@ def main() -> None:
         f"mean squared error over {len(held)} held-out weeks; forecasting "
         f"0 gives {held.square().mean():.4f}"
     )
+    known = [{"x": week, "h": example["h"]} for week in weeks[:TRAINING_WEEKS]]
+    in_integers = kernlet.compile(
+        model, example, name="forecast", constants={"edge_index": edges}, int16=known
+    )
     steps: dict[str, Step] = {"PyG": model.requires_grad_(False), "the generated C": net}
-    for name, step in steps.items():
-        print(f"{name}: {(forecasts(step, weeks, edges)[-len(held) :] - held).square().mean():.4f}")
+    steps["the same in 16 bits"] = in_integers
+    found = {name: forecasts(step, weeks, edges)[-len(held) :] for name, step in steps.items()}
+    for name, forecast in found.items():
+        print(f"{name}: {(forecast - held).square().mean():.4f}")
+    exact, _, rough = found.values()
+    print(f"16 bits keep {10 * (exact.var() / (rough - exact).square().mean()).log10():.0f} dB")
     prepare([M4F])
-    print(f"a week on {M4F.name} (emulated): {footprint(M4F, net, example)}")
+    for label, each in [("f32", net), ("int16", in_integers)]:
+        print(f"a week in {label} on {M4F.name} (emulated): {footprint(Build(M4F), each, example)}")
 
 
 if __name__ == "__main__":

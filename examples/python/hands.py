@@ -1,5 +1,5 @@
 """Trains a hand-sign classifier, compiles it with its skeleton in flash, and runs it in QEMU, in
-floats and in 8 bits.
+floats and in integers.
 
     scripts/python examples/python/hands.py DIR
 
@@ -8,6 +8,7 @@ DIR has joints.npy, labels.npy and edges.npy. docs/graph-networks.md says where 
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,7 +17,7 @@ from torch_geometric.nn import GraphConv
 
 import kernlet
 from firmware.boards import M0, M4F, prepare
-from firmware.models import Job, footprint, run_in_c
+from firmware.models import Build, Job, footprint
 
 JOINTS, HIDDEN, SIGNS = 21, 32, 4
 # Neighbouring rows are near copies, so whole blocks are held out: every fifth.
@@ -63,19 +64,21 @@ def main() -> None:
 
     calibration = [{"x": hand} for hand in joints[~is_held][::8]]
     prepare([M4F, M0])
-    for label, examples, board in [("f32", None, M4F), ("int8", calibration, M0)]:
+    for label, board in [("f32", M4F), ("int16", M0), ("int8", M0)]:
+        options: Any = {label: calibration} if label != "f32" else {}
         net = kernlet.compile(
-            model, hands[0], name="signs", constants={"edge_index": bones}, int8=examples
+            model, hands[0], name="signs", constants={"edge_index": bones}, **options
         )
-        logits = torch.stack([out for [out] in run_in_c(board, [Job(net, hands)])[0]])
-        classes, noise = logits.argmax(1), (logits - expected).square().sum()
+        [results] = Build(board).run([Job(net, hands)])
+        logits = torch.stack([out[0] if out else torch.full([SIGNS], torch.nan) for out in results])
+        classes, noise = logits.argmax(1), (logits - expected).square().mean(0)
         print(
             f"{label} on {board.name} (emulated): {(classes == signs).sum()} of {len(hands)}; "
-            f"{(classes == expected.argmax(1)).sum()} are PyG's classes, and the logits are at "
-            f"{10 * (expected.square().sum() / noise).log10():.0f} dB"
+            f"{(classes == expected.argmax(1)).sum()} are PyG's classes, and the worst logit keeps "
+            f"{10 * (expected.var(0) / noise).min().log10():.0f} dB"
         )
         for each in (M4F, M0):
-            print(f"  {each.name}: {footprint(each, net, hands[0])}")
+            print(f"  {each.name}: {footprint(Build(each), net, hands[0])}")
 
 
 if __name__ == "__main__":

@@ -1,30 +1,37 @@
 """The whole way from a model to a `Network`."""
 
-from collections.abc import Iterable, Mapping
+import operator
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 
-from .back.arena import Planner
-from .back.calls import Code, lower
-from .back.names import check_name
-from .back.schedule import schedule
-from .builder import Builder
-from .checks import index_checks
 from .errors import CompileError
-from .front.example import Caller, Example, arguments_of
+from .front.arguments import name_of
+from .front.caller import Caller
+from .front.example import FIXED, Example
 from .front.importer import Importer
-from .front.tracing import quietly, trace
-from .int8.calibration import checked, decibels, ranges_of
-from .int8.quantise import Quantiser
-from .int8.survey import divide_after_summing
-from .ir import EXACT_INTEGERS, Domain, Program, fixed
+from .front.isolation import own_copy, refuse_state, shielding
+from .front.tracing import place_of, trace
+from .graph.builder import Builder
+from .graph.domains import Domain, Given, fixed
+from .graph.program import Program
+from .graph.simplify import for_floats, simplified
+from .host import Interface
+from .integer.accuracy import quantised
+from .loops.ir import Code
+from .loops.lower import lower
+from .loops.memory import plan_memory
+from .loops.proof import prove
 from .network import Network
-from .passes import accumulate_wide_pools, fuse_own_row, optimise
-from .verify import run_example, verify, verify_plan
+from .render.names import check_name
+from .verify import Verifier
 
-# About so many of the examples of an int8 model measure its errors.
-REPORTED = 32
+MOST_ROWS = (1 << 24) - 1
+MOST_BYTES = (1 << 31) - 1
 
 
 def compile(
@@ -34,78 +41,138 @@ def compile(
     name: str = "model",
     max_nodes: int | None = None,
     max_edges: int | None = None,
-    constants: Mapping[str, torch.Tensor] | None = None,
+    max_rows: Mapping[Any, int] | None = None,
+    constants: Mapping[str, Any] | None = None,
     rows: Mapping[str, str] | None = None,
+    int16: Iterable[Any] | None = None,
     int8: Iterable[Any] | None = None,
+    min_db: float = 30,
 ) -> Network:
     """Compiles the model as it runs in eval mode, for one graph at a time. The model is not
     changed.
 
     Args:
-        example: The arguments of `forward` by name, or a PyG `Data`.
+        example: The arguments of `forward`, by name or as a tuple, or a PyG `Data`.
         name: Starts the names of the files, and of all that they define.
         max_nodes, max_edges: The largest graph, for which the arena is planned.
+        max_rows: The limits of further sets, by the name of a tensor, a node type or an edge type.
         constants: Arguments that never change. They go into flash, and fix the number of their
             rows.
-        rows: For a tensor whose size in the example leaves it open, "nodes", "edges" or "fixed".
-        int8: Examples to calibrate on. With them the model computes in 8 bits.
+        rows: For a tensor whose size in the example leaves it open, its set, or "fixed".
+        int16, int8: Examples to calibrate on. With them the model computes in integers: of 16
+            bits, or as narrow as the floor allows.
+        min_db: The floor for every output column of an integer model.
 
     Raises:
         CompileError: If the model cannot be compiled, or its results would differ.
     """
-    check_name(name)
-    fixed_arguments = arguments_of(constants or {})
-    arguments = arguments_of(example) | fixed_arguments
-    caller = Caller(model, example, arguments)
-    run_example(caller, arguments)
-    if caller.data_type:
-        with quietly():
-            caller.forget_unused(arguments)
-    read = Example.read({key: arguments[key] for key in caller.names}, rows or {})
-    caller.anchor = next((key for key, role in read.roles.items() if role == "nodes"), None)
-    domains = domains_of(read, {"nodes": max_nodes, "edges": max_edges}, set(fixed_arguments))
+    limits = {"nodes": max_nodes, "edges": max_edges, **(max_rows or {})}
+    with as_compile_errors(), torch.no_grad(), shielding(model, own := own_copy(model)) as modules:
+        check_name(name)
+        if int16 is not None and int8 is not None:
+            raise CompileError(
+                "pass int16= or int8=, not both; int8= keeps 16 bits where it needs them"
+            )
+        caller = called(own, example, constants or {})
+        fixed_names = {name_of(path) for path in caller.tensors if path[0] in (constants or {})}
+        given = {key: limit for key, limit in limits.items() if limit is not None}
+        caller.example = read = Example.read(caller.tensors, rows or {}, given)
+        domains = domains_of(read, limits, fixed_names)
+        other = read.resized({}, fixed_names)
+        refuse_state(modules, lambda: caller.results(read.tensors))
+        caller.find_updates(other)
+        results = caller.untouched()
 
-    b, exported = Builder(), trace(caller, read, domains)
-    with torch.no_grad():
-        program = Importer(b, read, domains).run(exported, caller.names, set(fixed_arguments))
-        program = optimise(b, program, [fuse_own_row if int8 is None else divide_after_summing])
-        program = accumulate_wide_pools(b, program, 4 if int8 is None else 1)
-        program.checks = index_checks(b, program)
-        verify(code := planned(b, program), caller, read, domains)
-        if int8 is None:
-            return Network(name, code)
-        cases = checked(program, (arguments_of(case) for case in int8))
-        quantiser = Quantiser(b, program, ranges_of(program, cases))
-        quantised = quantiser.run()
-        verify_plan(code := planned(b, quantised), quantised, read.tensors)
-        errors = decibels(
-            program, quantised, quantiser.origins, cases[:: 1 + len(cases) // REPORTED]
+        b, traced = Builder(), trace(caller, read, domains, fixed_names)
+        program = Importer(b, read, domains).run(traced, fixed_names, results, caller.updated)
+        simple, interface, accuracy = (
+            simplified(b, program),
+            Interface.of(caller, fixed_names),
+            None,
         )
-        return Network(name, code, errors)
+        program = for_floats(b, simple) if int16 is None and int8 is None else simple
+        unchecked = Verifier(caller, read, fixed_names).run(
+            program, domains, [x for _, x in results]
+        )
+        if (examples := int16 if int8 is None else int8) is not None:
+            program, accuracy = quantised(b, program, interface, examples, int8 is not None, min_db)
+        net = Network(name, program, loops_of(b, program), interface, accuracy)
+    for where in unchecked:
+        warnings.warn(f"{name} could not be checked on {where}", stacklevel=2)
+    return net
 
 
-def planned(b: Builder, program: Program) -> Code:
-    return lower(program, Planner(schedule(b, program)).run())
+@contextmanager
+def as_compile_errors() -> Iterator[None]:
+    limit = sys.getrecursionlimit()
+    # The passes recurse along a model's steps.
+    sys.setrecursionlimit(max(limit, 20_000))
+    try:
+        yield
+    except CompileError:
+        raise
+    except Exception as error:
+        raise CompileError(f"compiling failed with {error!r}{place_of(error)}") from error
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def called(model: torch.nn.Module, example: Any, constants: Mapping[str, Any]) -> Caller:
+    """NumPy's arrays stand for tensors, unless the model takes them as they are."""
+    failure = None
+    for takes_numpy in (False, True):
+        caller = Caller.of(model, example, constants, takes_numpy)
+        try:
+            caller.try_out()
+            return caller
+        except Exception as error:
+            failure = failure or error
+    assert failure
+    raise CompileError(f"the model fails on its example: {failure}{place_of(failure)}") from failure
 
 
 def domains_of(
-    example: Example, limits: Mapping[str, int | None], constants: set[str]
+    example: Example, limits: Mapping[Any, Any], constants: set[str]
 ) -> dict[str, Domain]:
-    settled = {role for name, role in example.roles.items() if name in constants}
-    settled |= {"nodes", "edges"} if "edge_index" in constants else set()
-    domains = {}
-    for role in filter(example.counts.__contains__, limits):
-        count, limit = example.counts[role], limits[role]
-        if role in settled:
+    settled = {example.roles[name] for name in constants}
+    settled |= {
+        role or "nodes" for name in constants & set(example.ends) for role in example.ends[name]
+    }
+    limits, domains = {name_of((key,)): limit for key, limit in limits.items()}, {}
+    edge_sets = {example.roles[name] for name in example.ends} | {"edges"}
+    for role, count in example.counts.items():
+        option = f"max_{role}" if role in ("nodes", "edges") else f"max_rows[{role!r}]"
+        if role in settled - {FIXED}:
             domains[role] = fixed(count)
-        elif not isinstance(limit, int) or not 0 < limit < EXACT_INTEGERS.most:
+            continue
+        try:
+            limit = operator.index(limits.get(role))  # type: ignore[arg-type]
+        except TypeError:
+            limit = 0
+        if not 0 < limit <= MOST_ROWS:
             raise CompileError(
-                f"max_{role} must be from 1 to 2^24, unless the graph is in constants="
+                f"{option} must be a whole number from 1 to 2^24 - 1, "
+                "unless the graph is in constants="
             )
-        elif count > limit:
+        if count > limit:
             raise CompileError(
-                f"the example has {count} {role}, which is more than max_{role}={limit}"
+                f"the example has {count} {role}, which is more than {option}={limit}"
             )
-        else:
-            domains[role] = Domain(role, limit)
+        domains[role] = Given(role, limit, least=int(role not in edge_sets))
     return domains
+
+
+def loops_of(b: Builder, program: Program) -> Code:
+    code = lower(b, program)
+    plan_memory(code)
+    sizes = {"the arena": code.arena_bytes} | {
+        x.name: 4 * x.length for x in [*code.inputs, *code.outputs]
+    }
+    for what, size in sizes.items():
+        if size > MOST_BYTES:
+            raise CompileError(
+                f"at the limits, {what} would take {size:,} bytes, "
+                "and 2 GiB is the most. Lower them"
+            )
+    prove(code)
+    return code

@@ -1,100 +1,236 @@
-"""Builds a model's C for this machine, and calls it."""
+"""Builds a model's portable C for this machine, and calls it."""
 
 import ctypes
 import os
+import re
 import shlex
 import shutil
-import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from . import native
-from .back.calls import Code
-from .back.interpreter import count_of
-from .ir import ENDS, Array, Domain, Kind
+from .front import arguments
+from .front.arguments import (
+    Signature,
+    as_tensor,
+    count_graphs,
+    is_batching,
+    is_data,
+    leaves,
+    name_of,
+)
+from .front.caller import Caller
+from .front.isolation import is_equal
+from .graph.domains import INT32, Array, Domain, Type
+from .graph.program import Evaluation, Program
+from .loops.ir import Code
+from .render.c import statuses
+
+
+@dataclass
+class Interface:
+    """What a call must give, and what it must not differ in from the compiled one."""
+
+    signature: Signature
+    inputs: dict[str, arguments.Path]
+    # The constants and the settings.
+    compiled_in: dict[arguments.Path, Any]
+    # What the model asks a `Data` for. It cannot depend on the rest.
+    asked: set[str] | None
+
+    @classmethod
+    def of(cls, caller: Caller, constants: set[str]) -> "Interface":
+        assert caller.example
+        paths, tensors = caller.example.paths, caller.example.tensors
+        inputs = {name: path for name, path in paths.items() if name not in constants}
+        compiled_in = {paths[name]: tensors[name].clone() for name in constants}
+        compiled_in |= {
+            path: np.copy(x) if isinstance(x, np.ndarray) else x
+            for path, x in caller.settings.items()
+        }
+        return cls(
+            caller.signature,
+            inputs,
+            compiled_in,
+            caller.asked if caller.signature.takes_data else None,
+        )
+
+    def tensors(
+        self, model: str, listed: Sequence[Any], named: Mapping[str, Any], is_lenient: bool = False
+    ) -> dict[str, Any]:
+        """A calibration example may also hold what is no argument, such as its label."""
+        if (
+            self.signature.takes_data
+            and self.signature.takes_data in named
+            and is_data(named[self.signature.takes_data])
+        ):
+            named = dict(named)
+            listed = [named.pop(self.signature.takes_data)]
+        is_whole = (
+            len(listed) == 1
+            and isinstance(listed[0], Mapping)
+            and (
+                self.signature.takes_data
+                or is_lenient
+                or set(listed[0])
+                <= {path[0] for path in [*self.inputs.values(), *self.compiled_in]}
+                | set(self.signature.parameters)
+            )
+        )
+        given = (
+            dict(leaves(self.signature.bind(listed[0] if is_whole else tuple(listed), named)))
+            if listed
+            else None
+        )
+        given = dict(leaves({key: x for key, x in named.items()})) if given is None else given
+        wanted = {path: name for name, path in self.inputs.items()}
+        for path, item in given.items():
+            if path not in wanted and (not is_lenient or is_batching(path, item)):
+                self.check(model, path, as_tensor(item))
+        if missing := [name for path, name in wanted.items() if given.get(path) is None]:
+            raise TypeError(f"{model} needs the argument {missing[0]}")
+        return {name: given[path] for path, name in wanted.items()}
+
+    def check(self, model: str, path: arguments.Path, item: Any) -> None:
+        """An argument that is no input."""
+        name = name_of(path)
+        if is_batching(path, item):
+            if count_graphs(path, item) > 1:
+                raise ValueError(
+                    f"{name} has {count_graphs(path, item)} graphs, and {model} "
+                    "takes one a call. Call it for each"
+                )
+        elif path[-1] == "num_nodes" or (
+            self.asked is not None and not self.asked & set(map(str, path))
+        ):
+            return
+        elif path in self.compiled_in:
+            if not is_same(item, as_tensor(self.compiled_in[path])):
+                raise ValueError(
+                    f"{name} was compiled in, with another value. Compile again, with it as a "
+                    "tensor of the example"
+                )
+        elif (
+            not is_same(item, getattr(self.signature.parameters.get(name), "default", None))
+            and item is not None
+        ):
+            raise ValueError(
+                f"{model} was compiled without {name}, and would ignore it. "
+                "Compile again, with it in the example"
+            )
+
+
+def is_same(given: Any, compiled: Any) -> bool:
+    if isinstance(given, torch.Tensor) or isinstance(compiled, torch.Tensor):
+        return all(isinstance(x, torch.Tensor) for x in (given, compiled)) and is_equal(
+            given, compiled
+        )
+    return given is compiled or bool(given == compiled)
 
 
 def load(name: str, write: Callable[[Path], list[Path]]) -> ctypes.CDLL:
     compiler = shlex.split(os.environ.get("CC") or "cc")
     if not shutil.which(compiler[0]):
         raise RuntimeError(
-            f"running a model here takes a C compiler, and {compiler[0]} is "
-            "missing. Install gcc or clang, or set CC"
+            "running a model here takes a C compiler, and "
+            f"{compiler[0]} is missing. Install gcc or "
+            "clang, or set CC"
         )
-    archive = native.archive()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         library, source = Path(folder, "model.so"), write(Path(folder))[1]
-        keep = ["-Wl,-u,kl_status_text,-Bsymbolic"] * (sys.platform == "linux")
-        options = ["-std=c99", "-O2", "-shared", "-fPIC", f"-I{native.INCLUDE}", *keep]
-        native.run(f"compiling {name}.c", [*compiler, *options, source, archive, "-o", library])
+        native.run(
+            f"compiling {name}.c",
+            [*compiler, "-std=c99", "-O2", "-shared", "-fPIC", source, "-o", library, "-lm"],
+        )
         return ctypes.CDLL(str(library))
 
 
-class Runner:
-    def __init__(self, code: Code, name: str, write: Callable[[Path], list[Path]]) -> None:
-        self.code, self.name, library = code, name, load(name, write)
-        self.run, self.status_text = library[f"{name}_run"], library.kl_status_text
-        self.run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
-        self.status_text.restype = ctypes.c_char_p
-        # Every member of the model's struct is as wide as a pointer.
-        self.io = ctypes.c_size_t * (len(code.counted) + len(code.inputs) + len(code.outputs))
-
-    def checked(
-        self, array: Array, arguments: Mapping[str, Any], counts: dict[Domain, int]
-    ) -> torch.Tensor:
-        """The argument as C takes it. Both ends of the edges come as one."""
-        name = "edge_index" if array.is_end else array.name
-        if (given := arguments.get(name)) is None:
-            raise TypeError(f"{self.name} needs the argument {name}")
-        x, shape = torch.as_tensor(given), (2, *array.shape) if array.is_end else array.shape
-        if not array.rows.is_fixed and x.dim() == len(shape):
-            count = counts.setdefault(array.rows, x.shape[array.is_end])
-            shape = (2, count) if array.is_end else (count, *shape[1:])
-        if x.shape != shape:
-            raise ValueError(f"{name} has the shape {tuple(x.shape)}, not {shape}")
-        if array.kind == Kind.INDEX:
-            if x.is_floating_point():
-                raise ValueError(f"{name} must hold integers")
-            # What does not fit becomes an index that is out of any range.
-            x = x.clamp(-1, (1 << 32) - 1) if x.dtype == torch.long else x
-        return x.to("cpu", array.kind.dtype).contiguous()
-
-    def bound(self, arguments: Mapping[str, Any]) -> tuple[Callable[[], None], list[torch.Tensor]]:
-        """The call on these arguments, and the tensors that it will write."""
-        code, counts = self.code, dict[Domain, int]()
-        inputs = [
-            self.checked(x, arguments, counts) for x in code.inputs if ENDS.get(x.name) != "dst"
+def as_stored(array: Array, given: Any, counts: dict[Domain, int]) -> torch.Tensor:
+    """The argument as C takes it."""
+    x, name = (
+        as_tensor(given if isinstance(given, np.ndarray) else torch.as_tensor(given)),
+        array.source,
+    )
+    shape = list(array.shape) if array.end is None else [2, *array.shape]
+    if x.dim() == len(shape):
+        shape = [
+            counts.setdefault(n, own) if isinstance(n, Domain) else n
+            for n, own in zip(shape, x.shape)
         ]
-        outputs = [
-            torch.empty(
-                [max(count_of(x.rows, counts), 0) if n < 0 else n for n in x.shape],
-                dtype=x.kind.dtype,
+    if list(x.shape) != shape:
+        wanted = ", ".join(str(getattr(n, "name", n)) for n in shape)
+        raise ValueError(f"{name} has the shape {tuple(x.shape)}, not ({wanted})")
+    x = x if array.end is None else x[array.end]
+    if array.type.is_float:
+        if x.dtype == torch.float64 != array.dtype and not is_equal(x, x.float().double()):
+            raise ValueError(
+                f"{name} is float64, whose digits would be lost. Convert it with float()"
             )
-            for x in code.outputs
-        ]
-        addresses = [x.data_ptr() for x in inputs + outputs]
-        if code.inputs and code.inputs[0].is_end:
-            addresses.insert(1, addresses[0] + inputs[0].nbytes // 2)
-        io = self.io(*(counts[rows] for rows in code.counted), *addresses)
+        return x.float().contiguous()
+    if x.is_floating_point():
+        raise ValueError(f"{name} must hold integers")
+    if array.end is not None:
+        # An end that does not fit becomes one that is out of any range.
+        return x.long().clamp(-1, INT32.high).int().contiguous()
+    if x.numel() and not array.type.holds(own := Type(int(x.min()), int(x.max()))):
+        cure = " Integers are unsigned unless the example has a negative one"
+        cure *= own.low < 0 <= array.type.low
+        raise ValueError(f"{name} holds a number that is out of range for its 32 bits.{cure}")
+    return x.int().contiguous()
+
+
+def laid_out(
+    program: Program, tensors: Mapping[str, Any]
+) -> tuple[dict[Domain, int], dict[Array, torch.Tensor]]:
+    """The counts of a call, and its inputs and the room for its outputs."""
+    counts: dict[Domain, int] = {}
+    held = {x: as_stored(x, tensors[x.source], counts) for x in program.inputs}
+    sizes = Evaluation(program, held)
+    for array in program.results:
+        if array not in held:
+            dtype = torch.float32 if array.type.is_float else torch.int32
+            held[array] = torch.empty(sizes.shape_of(array), dtype=dtype)
+    return counts, held
+
+
+class Runner:
+    def __init__(self, program: Program, code: Code, name: str, library: ctypes.CDLL) -> None:
+        self.program, self.code, self.name, self.run = program, code, name, library[f"{name}_run"]
+        self.run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
+        self.arrays = list(dict.fromkeys([*program.inputs, *program.results]))
+        # Every member of the model's struct is as wide as a pointer.
+        self.io = ctypes.c_size_t * (len(code.given) + len(self.arrays))
+
+    def bound(
+        self, tensors: Mapping[str, Any]
+    ) -> tuple[Callable[[], None], dict[Array, torch.Tensor]]:
+        """The call on these arguments, and the tensors that it reads and writes."""
+        code, (counts, held) = self.code, laid_out(self.program, tensors)
+        io = self.io(
+            *(counts[rows] for rows in code.given), *(held[x].data_ptr() for x in self.arrays)
+        )
         arena = torch.empty(code.arena_bytes, dtype=torch.uint8)
 
-        def call(_alive: object = (inputs, outputs)) -> None:
+        def call(_alive: object = held) -> None:
             if status := self.run(io, arena.data_ptr(), code.arena_bytes):
-                sizes = "".join(
-                    f", with {count} of at most {rows.most} {rows.name}"
-                    for rows, count in counts.items()
+                limits = "".join(
+                    f", with {n} of at most {rows.most} {rows.name}" for rows, n in counts.items()
                 )
-                raise ValueError(
-                    f"{self.name} refused its input{sizes}: {self.status_text(status).decode()}"
-                )
+                [text] = re.findall(rf"= {status}, +/\*\*< (.*) \*/", statuses())
+                raise ValueError(f"{self.name} refused its input{limits}: {text}")
 
-        return call, outputs
+        return call, held
 
-    def __call__(self, arguments: Mapping[str, Any]) -> list[torch.Tensor]:
-        call, outputs = self.bound(arguments)
+    def __call__(self, tensors: Mapping[str, Any]) -> list[torch.Tensor]:
+        call, held = self.bound(tensors)
         call()
-        return [x.to(array.dtype) for x, array in zip(outputs, self.code.outputs)]
+        for array in self.program.results:
+            if array in self.program.inputs:
+                torch.as_tensor(tensors[array.source]).detach().copy_(held[array])
+        return [held[x].to(x.dtype) for x in self.program.results if x not in self.program.inputs]

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -39,9 +38,8 @@ def builds() -> Path:
 
 
 @cache
-def archive(core: str = "host") -> Path:
-    own = f"{platform.machine()}-{sys.platform}" if core == "host" else core
-    if (prebuilt := PACKAGE / "lib" / own / "libkernlet.a").exists():
+def archive(core: str) -> Path:
+    if (prebuilt := PACKAGE / "lib" / core / "libkernlet.a").exists():
         return prebuilt
     folder = builds()
     built = folder / "c" / core / "libkernlet.a"
@@ -49,17 +47,14 @@ def archive(core: str = "host") -> Path:
         return built
     if not shutil.which("cargo"):
         raise RuntimeError(
-            f"kernlet's library for {core} must be built once, and cargo is missing. Get Rust from https://rustup.rs"
+            f"kernlet's library for {core} must be built once, and cargo is missing. Get Rust "
+            'from https://rustup.rs, or pass core="portable", which needs no library'
         )
     if not built.exists():
         print(
             f"building kernlet's library for {core}, which takes a few minutes once",
             file=sys.stderr,
         )
-    command: list[str | Path] = [
-        "bash",
-        ROOT / "scripts/build-c-library",
-        *[core] * (core != "host"),
-    ]
+    command: list[str | Path] = ["bash", ROOT / "scripts/build-c-library", core]
     run("building kernlet's library", command, CARGO_TARGET_DIR=str(folder))
     return built

@@ -32,7 +32,7 @@ def knn_graph(x: torch.Tensor, k: int, batch: torch.Tensor | None = None) -> tor
     if k < 1 or x.dim() not in (1, 2):
         raise ValueError("knn_graph takes a (points, width) tensor and a k of at least 1")
     points = x.detach() if x.dim() == 2 else x.detach().unsqueeze(1)
-    if batch is None:
+    if batch is None or not batch.any():
         return _knn_graph(points, k)
     graphs = ((batch == graph).nonzero().flatten() for graph in batch.unique())
     return torch.cat([members[_knn_graph(points[members], k)] for members in graphs], dim=1)

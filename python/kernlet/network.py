@@ -1,28 +1,30 @@
 """A compiled model."""
 
 import os
-import shutil
-from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from . import native
-from .back.calls import Code
-from .back.emit_c import C
-from .back.emit_rust import Rust
-from .front.example import arguments_of
-from .host import Runner
-from .ir import Value
+from .files import write_all
+from .graph.program import Program
+from .host import Interface, Runner, load
+from .loops.ir import Code
+from .render.c import C
+from .render.rust import Rust
+from .summary import summary
+
+PORTABLE = "portable"
 
 
 class Network:
     """What `kernlet.compile` returns."""
 
     def __init__(
-        self, name: str, code: Code, decibels: Mapping[Value, float] | None = None
+        self, name: str, program: Program, code: Code, interface: Interface, accuracy: Any = None
     ) -> None:
-        self.name, self._code, self._decibels = name, code, decibels
+        self.name, self._program, self._code = name, program, code
+        self._interface, self._accuracy = interface, accuracy
 
     @property
     def arena_bytes(self) -> int:
@@ -32,7 +34,7 @@ class Network:
     @property
     def weight_bytes(self) -> int:
         """The flash that its weights and other constants take."""
-        return sum(x.data.nbytes for x in self._code.buffers if x.data is not None)
+        return sum(x.length * x.kind.size for x in self._code.constants)
 
     def write(
         self, folder: str | os.PathLike[str], language: str = "c", *, core: str | None = None
@@ -40,60 +42,48 @@ class Network:
         """Writes NAME.h and NAME.c, or with `language="rust"` NAME.rs. Returns their paths.
 
         For a `core` such as "cortex-m4f", it adds kernlet.h and libkernlet.a, which is all that the
-        C needs.
+        C needs. With `core="portable"` the C needs no library, and builds for any core.
+
+        Raises:
+            FileExistsError: If a file that kernlet did not write is in the way. None is written.
         """
-        if core is not None and (language != "c" or core not in native.cores()):
-            raise ValueError(f"core goes with C, and is one of {', '.join(native.cores())}")
-        library = [native.INCLUDE / "kernlet.h", native.archive(core)] if core else []
+        if core is not None and (language != "c" or core not in [PORTABLE, *native.cores()]):
+            raise ValueError(
+                f"core goes with C, and is one of {', '.join(native.cores())}. For any other core, "
+                f'pass core="{PORTABLE}"'
+            )
         if language == "c":
-            emitter = C(self._code, self.name)
-            texts = {"h": emitter.header(), "c": emitter.source()}
+            renderer = C(self._code, self.name, core == PORTABLE)
+            texts = {"h": renderer.header(), "c": renderer.source()}
         elif language == "rust":
             texts = {"rs": Rust(self._code, self.name).module()}
         else:
             raise ValueError(f'language must be "c" or "rust", not {language!r}')
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        paths = [Path(folder, f"{self.name}.{suffix}") for suffix in texts]
-        for path, text in zip(paths, texts.values()):
-            path.write_text(text, encoding="ascii")
-        return paths + [shutil.copyfile(path, Path(folder, path.name)) for path in library]
+        files = {f"{self.name}.{suffix}": text.encode("ascii") for suffix, text in texts.items()}
+        if core is not None and core != PORTABLE:
+            files |= {
+                x.name: x.read_bytes() for x in (native.INCLUDE / "kernlet.h", native.archive(core))
+            }
+        return write_all(folder, files)
 
-    def __call__(self, data: Any = None, /, **arguments: Any) -> Any:
-        """Runs the generated C on this machine, on arguments by name or on a PyG `Data`.
+    def __call__(self, /, *listed: Any, **named: Any) -> Any:
+        """Runs the generated C on this machine, on the arguments of `forward` or on a PyG `Data`.
 
-        Returns a tensor, or a tuple of them. An input that the C refuses raises `ValueError`.
+        Returns a tensor, or a tuple of them. An input that the C refuses raises `ValueError`, and
+        so does an argument that it would ignore.
         """
-        results = self._runner(arguments if data is None else arguments_of(data) | arguments)
+        results = self._runner(self._interface.tensors(self.name, listed, named))
         return results[0] if len(results) == 1 else tuple(results)
 
     @cached_property
     def _runner(self) -> Runner:
-        return Runner(self._code, self.name, self.write)
+        library = load(self.name, partial(self.write, core=PORTABLE))
+        return Runner(self._program, self._code, self.name, library)
 
     def __getstate__(self) -> dict[str, Any]:
         raise TypeError("a Network cannot be pickled; keep the model, or the files that it writes")
 
     def __str__(self) -> str:
-        lines = [
-            f"{self.name}: {self.weight_bytes} bytes of weights, {self.arena_bytes} bytes of arena"
-        ]
-        for block in self._code.blocks:
-            if block.is_loop and block.rows:
-                lines.append(
-                    f"  for {block.tile} "
-                    f"{'rows' if block.rows.is_fixed else block.rows.name} at a time:"
-                )
-            for call in block.calls:
-                options = [x for x in call.attrs.values() if isinstance(x, str)] + ["relu"] * bool(
-                    call.attrs.get("relu")
-                )
-                step = "  " * (1 + block.is_loop) + " ".join([call.kernel, *options])
-                shape = f"{call.used[-1].rows.name} x {call.used[-1].width}"
-                if self._decibels is not None:
-                    figure = self._decibels.get(call.value)
-                    error = "" if figure is None else f"{figure:.0f} dB"
-                    shape = f"{shape:<18}{call.used[-1].buffer.kind.value:<5}{error:<8}"
-                lines.append(f"{step:<30}{shape:<18}{call.value.layer}".rstrip())
-        return "\n".join(lines)
+        return summary(self.name, self._program, self._code, self._accuracy)
 
     __repr__ = __str__

@@ -1,116 +1,168 @@
-"""Checks the lowered calls against the model itself, so that a wrong model is never returned."""
+"""Checks a program against the model itself, so that a wrong one is never returned."""
 
+import warnings
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass
+from itertools import product
 
 import torch
-from torch.overrides import TorchFunctionMode
 
-from .back.calls import Call, Code
-from .back.interpreter import Interpreter
 from .errors import CompileError
-from .front.example import Caller, Example, Tensors
-from .front.tracing import place_of, quietly
-from .int8.calibration import run
-from .ir import Domain, Kind, Program
+from .front.arguments import Tensors
+from .front.caller import Caller
+from .front.example import Example
+from .graph.domains import Array, Domain
+from .graph.ops import Refusal
+from .graph.program import Evaluation, Program
 
-# Of the largest output. Rounding stays far below it, and a wrong step far above.
+# Of a column's usual size. Rounding stays far below it, and a wrong step far above.
 TOLERANCE = 3e-4
+# The limits are tried if no value then has more elements than this.
+MOST_ELEMENTS = 1 << 21
 
 
-class Neighbours(TorchFunctionMode):
-    """Notes the model's searches. Near ties may fall either way, so the interpreter takes their
-    results."""
+def evaluation(program: Program, tensors: Tensors) -> Evaluation:
+    def given(array: Array) -> torch.Tensor:
+        return tensors[array.source] if array.end is None else tensors[array.source][array.end]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.searches: list[tuple[torch.Tensor, torch.Tensor]] = []
-
-    def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = func(*args, **(kwargs or {}))
-        if str(func).startswith("kernlet.knn_graph"):
-            self.searches.append((args[0].float().clone(), result[0].unsqueeze(1)))
-        return result
-
-    def replay(self, call: Call, _: int, views: dict[str, torch.Tensor]) -> None:
-        for points, found in self.searches if call.kernel == "knn" else []:
-            if found.shape == views["out"].shape and difference(views["x"], points) <= TOLERANCE:
-                views["out"].copy_(found)
+    return Evaluation(program, {array: given(array) for array in program.inputs})
 
 
-def difference(actual: torch.Tensor, expected: torch.Tensor) -> float:
-    """The greatest error, over the largest value. What the model itself cannot compute is left
-    out."""
-    if actual.shape != expected.shape:
-        return torch.inf
-    is_finite = expected.isfinite()
-    if not is_finite.any():
-        return 0.0
-    errors = (actual.double() - expected.double())[is_finite].abs().nan_to_num(torch.inf)
-    # Below this, the outputs are what is left of terms that cancel.
-    return float(errors.max() / expected[is_finite].double().abs().max().clamp(min=1e-2))
+def sizes(
+    program: Program, example: Example, domains: Mapping[str, Domain]
+) -> Iterator[dict[str, int]]:
+    """Ordinary ones, the limits, and each mix of the counts that export does not vouch for."""
+    varying = {role: rows for role, rows in domains.items() if not rows.is_fixed}
+    edge_sets = {example.roles[name] for name in example.ends} | {"edges"}
+    usual = {
+        role: min(rows.most, 37 if role in edge_sets else 13) for role, rows in varying.items()
+    }
+    yield from [usual, {role: max(n - 1, 1) for role, n in usual.items()}]
+    if all(value.rows.most * value.width <= MOST_ELEMENTS for value in program.values()):
+        yield {role: rows.most for role, rows in varying.items()}
+    few = {role: (0, 1) if role in edge_sets else (1, 2) for role in varying}
+    if len(varying) <= 2:
+        mixes = [dict(zip(few, each)) for each in product(*([*few[x], usual[x]] for x in few))]
+    else:
+        mixes = [usual | {role: n} for role in few for n in few[role]]
+        mixes += [{role: few[role][at] for role in few} for at in (0, 1)]
+    for mix in mixes:
+        if mix != usual and all(n <= varying[role].most for role, n in mix.items()):
+            yield mix
 
 
-def other_sizes(example: Example, domains: Mapping[str, Domain]) -> Iterator[dict[str, int]]:
-    """One of another size, and those that export does not vouch for."""
-    varying = {role: rows.most for role, rows in domains.items() if not rows.is_fixed}
-    usual = {"nodes": 13, "edges": 37}
-    other = {role: min(most, usual[role]) for role, most in varying.items()}
-    yield {role: n - (n == example.counts[role] and n > 1) for role, n in other.items()}
-    for edges in (0, 1) if "edges" in varying else (0,):
-        yield {role: min(most, 1 if role == "nodes" else edges) for role, most in varying.items()}
+@dataclass
+class Trial:
+    where: str
+    tensors: Tensors
+    expected: list[torch.Tensor]
 
 
-def expect(caller: Caller, tensors: Tensors) -> tuple[list[torch.Tensor], Neighbours]:
-    with quietly(), Neighbours() as neighbours:
-        return caller.results(tensors), neighbours
+def as_columns(x: torch.Tensor, array: Array) -> torch.Tensor:
+    return x.double().reshape(-1, array.width)
 
 
-def run_example(caller: Caller, tensors: Tensors) -> tuple[list[torch.Tensor], Neighbours]:
-    try:
-        return expect(caller, tensors)
-    except Exception as error:
-        raise CompileError(f"the model fails on its example: {error}{place_of(error)}") from error
+@dataclass
+class Verifier:
+    caller: Caller
+    example: Example
+    constants: set[str]
 
+    def results(self, tensors: Tensors) -> list[torch.Tensor]:
+        # These inputs are made up, so what the model says of them is no news to the user.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return self.caller.results(tensors)
 
-def compare(
-    code: Code, tensors: Tensors, expected: list[torch.Tensor], neighbours: Neighbours, where: str
-) -> None:
-    try:
-        results = Interpreter(code, tensors).run(neighbours.replay)
-    except IndexError as error:
-        raise CompileError(f"the compiled model refuses {where}: {error}") from error
-    for array, actual, wanted in zip(code.outputs, results, expected, strict=True):
-        if (gap := difference(actual, wanted)) > TOLERANCE:
-            raise CompileError(
-                f"on {where}, {array.name} would differ from the model's "
-                f"by {gap:.2g} of its largest "
-                "value. The model may be random, keep state, branch on a "
-                "size, or lose its digits in f32"
-            )
+    def nudged(self, tensors: Tensors, share: float, seed: int) -> Tensors:
+        generator = torch.Generator().manual_seed(seed)
+        return {
+            name: x * (1 + share * torch.randn(x.shape, generator=generator)).to(x.dtype)
+            if x.is_floating_point() and name not in self.constants
+            else x
+            for name, x in tensors.items()
+        }
 
+    def run(
+        self, program: Program, domains: Mapping[str, Domain], own: list[torch.Tensor]
+    ) -> list[str]:
+        """`own` has the results of the user's call. Returns what could not be checked."""
+        trials, unchecked = [Trial("the example", self.example.tensors, own)], []
+        for seed, counts in enumerate(sizes(program, self.example, domains)):
+            tensors = self.example.resized(counts, self.constants, seed)
+            where = " and ".join(f"{count} {role}" for role, count in counts.items())
+            where = f"a graph of {where}" if where else "another input"
+            try:
+                trials.append(Trial(where, tensors, self.results(tensors)))
+            except Exception as error:
+                if self.answers(program, tensors):
+                    unchecked.append(
+                        f"{where}, where the model fails ({str(error).splitlines()[0]})"
+                    )
+        scales = [self.usual_sizes(array, at, trials) for at, array in enumerate(program.results)]
+        for trial in trials:
+            if fault := self.fault(program, trial, scales):
+                # A near tie, as between two neighbours, may fall either way. A fault stays.
+                near = (self.nudged(trial.tensors, 1e-3, seed) for seed in range(3))
+                if all(
+                    self.fault(program, Trial(trial.where, x, self.results(x)), scales)
+                    for x in near
+                ):
+                    raise CompileError(fault)
+        return list(dict.fromkeys(unchecked))
 
-def verify(code: Code, caller: Caller, example: Example, domains: Mapping[str, Domain]) -> None:
-    compare(code, example.tensors, *run_example(caller, example.tensors), "the example")
-    for counts in filter(None, other_sizes(example, domains)):
-        tensors = example.resized(counts)
+    @staticmethod
+    def answers(program: Program, tensors: Tensors) -> bool:
         try:
-            expected = expect(caller, tensors)
-        except Exception:
-            # Such as a maximum over no edges, for which the model has no answer to compare with.
-            continue
-        where = "a graph of " + " and ".join(f"{count} {role}" for role, count in counts.items())
-        compare(code, tensors, *expected, where)
+            evaluation(program, tensors).results()
+        except Refusal:
+            return False
+        return True
 
+    @staticmethod
+    def usual_sizes(array: Array, at: int, trials: list[Trial]) -> torch.Tensor:
+        """Of each column. A few masked elements, such as of -1e9, do not set them."""
+        whole = [x.expected[at] for x in trials if len(x.expected) > at]
+        columns = [as_columns(x, array) for x in whole if x.numel() % array.width == 0]
+        sizes = torch.cat(columns)[:4096].abs()
+        sizes[(sizes == 0) | sizes.isinf()] = torch.nan
+        lower, upper = (sizes.nanquantile(x, 0, interpolation="lower") for x in (0.25, 0.75))
+        return torch.minimum(upper, 100 * lower).nan_to_num(0)
 
-def verify_plan(code: Code, program: Program, tensors: Tensors) -> None:
-    """Of an int8 model, whose results are not the float model's: its calls do what its steps
-    say."""
-    known = run(program, tensors)
-    for array, actual, value in zip(
-        code.outputs, Interpreter(code, tensors).run(), program.results
-    ):
-        # A float sum in another order may round the other way, once or twice.
-        wanted = known[value].view(actual.shape)
-        if array.kind == Kind.FLOAT and difference(actual, wanted) > 0.1:
-            raise CompileError(f"in 8 bits, {array.name} swings with the last bit of a float")
+    def fault(self, program: Program, trial: Trial, scales: list[torch.Tensor]) -> str | None:
+        try:
+            results = evaluation(program, trial.tensors).results()
+        except Refusal as error:
+            return (
+                f"the compiled model would refuse {trial.where}, as "
+                f"{error}. Integers have 32 bits, "
+                "and are unsigned unless the example has a negative one"
+            )
+        if [x.numel() for x in results] != [x.numel() for x in trial.expected]:
+            return (
+                f"on {trial.where}, the model's results have other shapes. It may branch on a size"
+            )
+        for at, (array, scale) in enumerate(zip(program.results, scales)):
+            actual, wanted = (as_columns(x[at], array) for x in (results, trial.expected))
+            # What the model itself cannot compute is left out.
+            errors = (actual - wanted).abs().nan_to_num(torch.inf)
+            errors[(actual == wanted) | wanted.isnan() | (wanted.isinf() & actual.isnan())] = 0
+            allowed = TOLERANCE * torch.maximum(wanted.abs().nan_to_num(0, 0), scale)
+            allowed *= array.type.is_float
+            if (errors > allowed).any() and array.type.is_float:
+                allowed += 16 * self.rounding(trial, at, array)
+            if (errors > allowed).any():
+                row, column = (errors > allowed).nonzero()[0].tolist()
+                return (
+                    f"on {trial.where}, column {column} of {array.name} would differ from the "
+                    f"model's: {actual[row, column]:.6g} for "
+                    f"{wanted[row, column]:.6g}. The model may "
+                    "branch on a size; use torch.where, or pass the graph in constants="
+                )
+        return None
+
+    def rounding(self, trial: Trial, at: int, array: Array) -> torch.Tensor:
+        """How far each column moves with the inputs' last bits, as where terms cancel."""
+        runs = [self.results(self.nudged(trial.tensors, 2.0**-22, seed))[at] for seed in range(4)]
+        moves = [(as_columns(x, array) - as_columns(trial.expected[at], array)).abs() for x in runs]
+        return torch.cat(moves).nan_to_num(0, 0).amax(0)

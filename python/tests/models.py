@@ -61,6 +61,10 @@ def graph(names, nodes, edges, hub=False, seed=0):
 SIZES = [(11, 23), (1, 0), (1, 3), (5, 0), (2, 1), (MAX_NODES, MAX_EDGES), (9, MAX_EDGES, True)]
 
 
+def examples_for(model):
+    return [graph(model.inputs, 5 + seed, 10 + 3 * seed, seed=seed) for seed in range(24)]
+
+
 def mlp(*widths, act=nn.ReLU):
     layers = [each for pair in zip(widths, widths[1:]) for each in (nn.Linear(*pair), act())]
     return nn.Sequential(*layers[:-1])
@@ -344,6 +348,8 @@ MODELS = {
             F.one_hot(kinds, 5).float(),
         )
     ),
+    "wide": of(lambda f, x: f(x), lambda: mlp(IN, 43, 64, 40, 17, 3)),
+    "waves": of(lambda x: torch.cat([(3 * x).sin(), x.cos(), torch.atan2(x, x.roll(1, 1) + 9)], 1)),
     "activations": of(activations),
     "arithmetic": of(arithmetic),
     "shapes": of(shapes),

@@ -17,7 +17,7 @@ static const uint32_t ends[] = {0, 2}, past[] = {0, 3}, kinds[] = {0, 4, 1}, unk
         change;                                                                                    \
         const kl_status status = net_run(given, memory, bytes);                                    \
         if (status != wanted || (status != KL_OK && (out0[0] != 77 || out1[0] != 77)))             \
-            printf("%s gave %s\n", #change, kl_status_text(status));                               \
+            printf("%s gave %d\n", #change, (int)status);                                          \
     } while (0)
 
 int main(void) {

@@ -1,22 +1,15 @@
 """Compiles the models of the tests, and compares results with PyTorch's."""
 
+import os
+
 import torch
 
 import kernlet
-from firmware.models import Job, results_in
-from firmware.tools import BUILDS, ROOT, run
+from firmware.models import Job
 from models import MAX_EDGES, MAX_NODES, SIZES, graph
 
-RUST_MAIN = """\
-trait Word: Copy { fn of(bits: u32) -> Self; fn bits(self) -> u32; }
-impl Word for u32 { fn of(bits: u32) -> u32 { bits } fn bits(self) -> u32 { self } }
-impl Word for f32 { fn of(bits: u32) -> f32 { f32::from_bits(bits) }
-                    fn bits(self) -> u32 { self.to_bits() } }
-fn of<T: Word>(bits: &[u32]) -> Vec<T> { bits.iter().map(|&bits| T::of(bits)).collect() }
-fn show<T: Word>(all: &[T]) {
-    println!("out{}", all.iter().map(|x| format!("{:08x}", x.bits())).collect::<String>())
-}
-"""
+IS_ALL = bool(os.environ.get("KERNLET_ALL"))
+SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
 def compiled(model, name="net", **options):
@@ -26,15 +19,17 @@ def compiled(model, name="net", **options):
     )
 
 
-def job(model, name):
-    return Job(compiled(model, name), [graph(model.inputs, *size) for size in SIZES])
+def job(model, name, **options):
+    return Job(compiled(model, name, **options), [graph(model.inputs, *size) for size in SIZES])
 
 
-def fixed_job(model, name):
+def fixed_job(model, name, numbers=None):
     """With its graph in flash."""
     edges = graph(["edge_index"], 12, 29, seed=5)
-    cases = [graph(model.inputs, 12, 29, seed=seed) | edges for seed in (1, 2)]
-    return Job(compiled(model, name, constants=edges, max_nodes=None, max_edges=None), cases)
+    cases = [graph(model.inputs, 12, 29, seed=seed) | edges for seed in range(18)]
+    options = {numbers: cases[2:]} if numbers else {}
+    net = compiled(model, name, constants=edges, max_nodes=None, max_edges=None, **options)
+    return Job(net, cases[:2])
 
 
 def as_tuple(results):
@@ -43,6 +38,7 @@ def as_tuple(results):
 
 def assert_matches(actual, expected, label=""):
     """Within 1e-4 of the largest output."""
+    assert actual is not None, f"{label} was refused"
     for got, wanted in zip(as_tuple(actual), as_tuple(expected), strict=True):
         largest = (
             float(wanted.detach().float().nan_to_num(0, 0, 0).abs().max()) if wanted.numel() else 0
@@ -57,22 +53,8 @@ def assert_matches(actual, expected, label=""):
         )
 
 
-def run_in_rust(jobs):
-    """The modules must also pass clippy as `no_std` code without `unsafe`."""
-    crate = BUILDS / "models"
-    for each in jobs:
-        each.net.write(crate / "src", language="rust")
-    (crate / "Cargo.toml").write_text(
-        '[package]\nname = "models"\nedition = "2024"\n[workspace]\n[profile.dev]\ndebug = false\n'
-        f"[dependencies]\nkernlet = {{ path = '{ROOT}' }}\n"
-    )
-    (crate / "Cargo.lock").write_bytes((ROOT / "Cargo.lock").read_bytes())
-    modules = "".join(f"pub mod {each.net.name};\n" for each in jobs)
-    (crate / "src/lib.rs").write_text(
-        f"#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings)]\n{modules}"
-    )
-    calls = "".join("(|| {\n" + "\n".join(each.in_rust()) + "\n})();\n" for each in jobs)
-    (crate / "src/main.rs").write_text(f"{RUST_MAIN}fn main() {{\n{calls}}}\n")
-    manifest = ["--quiet", "--manifest-path", crate / "Cargo.toml"]
-    run("cargo", "clippy", *manifest, "--lib", "--target", "thumbv7em-none-eabihf")
-    return results_in(run("cargo", "run", *manifest), jobs)
+def decibels(actual, wanted):
+    """Of the worst column, about its mean."""
+    actual, wanted = (x.detach().double().reshape(-1, x.shape[-1]) for x in (actual, wanted))
+    noise = (actual - wanted).square().mean(0)
+    return float(10 * (wanted.var(0) / noise).nan_to_num(torch.inf).log10().min())

@@ -14,7 +14,6 @@ from torch_geometric.data import Data
 
 import kernlet
 from firmware.boards import HOST
-from firmware.tools import ROOT, run
 from kernlet import CompileError
 from models import IN, OUT, Model, graph, make
 from support import assert_matches, compiled
@@ -110,13 +109,6 @@ def test_far_from_the_origin_a_difference_comes_before_its_product():
     assert_matches(compiled(model)(**case), model(**case))
 
 
-def test_integers_that_a_float_would_round_are_refused():
-    net = compiled(Model(lambda kinds: (kinds - kinds[0]).float()))
-    assert net(kinds=torch.tensor([9, 4])).tolist() == [0, -5]
-    with pytest.raises(ValueError, match="out of range"):
-        net(kinds=torch.tensor([1 << 25, (1 << 25) + 1]))
-
-
 def test_knn_graph_joins_few_points_fully_and_keeps_graphs_apart():
     points = torch.tensor([0.0, 1, 3, 100, 102]) + 1e6
     assert kernlet.knn_graph(points[:3], 5).tolist() == [[1, 2, 0, 2, 1, 0], [0, 0, 1, 1, 2, 2]]
@@ -132,9 +124,7 @@ def with_sort(x):
     ("forward", "message"),
     [
         (with_sort, r"aten.sort.*\n.*\.py:\d+"),
-        (lambda x: x.sin(), "aten.sin"),
         (lambda x: x.cumsum(0), "aten.cumsum"),
-        (lambda x: x @ x.t(), "pairs rows"),
         (lambda x: x.flip(0), "mixes rows"),
         (lambda x: x[1:], "rows|numbers of nodes"),
         (lambda x: x[x[:, 0] > 0], "a row for each node or edge"),
@@ -150,20 +140,12 @@ def with_sort(x):
             "only for some numbers",
         ),
         (lambda x, edge_index: x + 1 if edge_index.numel() else x, "0 edges"),
-        (lambda kinds: kinds - 9, "refuses the example"),
+        (lambda kinds: (kinds + 9) << 30, "would refuse the example"),
     ],
 )
 def test_what_cannot_be_compiled_is_refused(forward, message):
     with pytest.raises(CompileError, match=message):
         compiled(Model(forward))
-
-
-def test_a_wrong_lowering_is_caught(monkeypatch):
-    monkeypatch.setitem(
-        kernlet.front.operators.LOWERINGS, "tanh", kernlet.front.operators.LOWERINGS["sigmoid"]
-    )
-    with pytest.raises(CompileError, match="would differ"):
-        compiled(Model(lambda x: x.tanh()))
 
 
 def test_examples_that_leave_something_open():
@@ -180,34 +162,6 @@ def test_examples_that_leave_something_open():
     ]:
         with pytest.raises(CompileError, match=message):
             compiled(model, **options)
-    with pytest.raises(CompileError, match="kinds is negative"):
-        kernlet.compile(Model(lambda kinds: kinds), {"kinds": torch.tensor([1, -1])}, max_nodes=2)
-
-
-def test_names_stay_text(tmp_path):
-    class Awkward(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.layers = nn.ModuleDict({"*/ ??/\\\n#error é": nn.Linear(IN, 2)})
-
-        def forward(self, x, src, out, float, X):
-            return next(iter(self.layers.values()))(x + src + out + float + X)
-
-    example = dict(zip(["x", "src", "out", "float", "X"], torch.randn(5, 3, IN)))
-    net = kernlet.compile(model := Awkward(), example, max_nodes=3)
-    assert_matches(net(**example), model(**example))
-    header = net.write(tmp_path)[0]
-    assert all(f"*{name};" in header.read_text() for name in ["src_", "out_", "float_", "X_"])
-    run(
-        "g++",
-        "-std=c++17",
-        "-Wall",
-        "-Werror",
-        f"-I{ROOT / 'include'}",
-        "-fsyntax-only",
-        "-xc++",
-        header,
-    )
 
 
 def test_the_c_refuses_bad_calls(tmp_path):
@@ -216,8 +170,9 @@ def test_the_c_refuses_bad_calls(tmp_path):
         return state, table((state[:, 0] * 0 + kinds).long())
 
     model = Model(forward, nn.Embedding(5, 2), gnn.GCNConv(OUT, OUT), nn.GRUCell(OUT, OUT))
-    sources = [Path(__file__).with_name("refusals.c"), compiled(model).write(tmp_path)[1]]
-    assert HOST.execute(HOST.link("refusals", [f"-I{tmp_path}", *sources])) == "refused\n"
+    source = compiled(model).write(tmp_path, core="portable")[1]
+    inputs = [f"-I{tmp_path}", Path(__file__).with_name("refusals.c"), source]
+    assert HOST.execute(HOST.link("refusals", inputs, has_library=False)) == "refused\n"
 
 
 def test_a_missing_compiler_is_named(monkeypatch):

@@ -1,8 +1,11 @@
-"""The arena stays as small as docs/graph-networks.md says."""
+"""The arena stays as small as docs/graph-networks.md says, and its plan is proved."""
 
 import pytest
 from torch_geometric import nn as gnn
 
+from kernlet import CompileError
+from kernlet.loops import ir
+from kernlet.loops.proof import prove
 from models import EDGE, IN, Interaction, featured, make, mlp, plain
 from support import compiled
 
@@ -27,3 +30,25 @@ WIDE = 32
 def test_each_edge_takes_at_most_20_bytes_and_4_for_each_head(build, heads):
     small, large = (compiled(build(), max_edges=edges).arena_bytes for edges in (100_000, 200_000))
     assert (large - small) / 100_000 <= 20 + 4 * heads
+
+
+def test_planted_faults_fail_the_proof():
+    code = compiled(make("gat"))._code
+    nodes = list(ir.walk(code.body))
+    buffers = [x.buffer for x in nodes if isinstance(x, ir.Declare)]
+    stored = [x.buffer for x in code.body if isinstance(x, ir.Declare)]
+    loop = next(x for x in code.body if isinstance(x, ir.For))
+    check = next(x for x in nodes if isinstance(x, ir.Require))
+    faults = [
+        (code, "arena_bytes", code.arena_bytes - 8),
+        (stored[1], "offset", stored[0].offset),
+        (stored[-1], "offset", stored[-1].offset + 1),
+        (loop, "stop", loop.stop + 1),
+        (check, "stop", None),
+        *((buffer, "length", buffer.length - 1) for buffer in buffers),
+    ]
+    for part, name, wrong in faults:
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(CompileError, match="fault"):
+            patch.setattr(part, name, wrong)
+            prove(code)
+    prove(code)

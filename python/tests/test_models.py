@@ -1,52 +1,144 @@
-"""Every model, at other sizes than its example's: on the host and the boards, and from Rust."""
+"""Every model against PyTorch, from no edges up to its limits, in each form of the output.
+
+The integer forms must have the bits of their program on every core. By default a slice of the
+models goes through each form. KERNLET_ALL=1 takes all of them.
+"""
 
 import os
+from functools import cache
 
 import pytest
 import torch
 
-from firmware.boards import BOARDS, HOST, M0, prepare
-from firmware.models import run_in_c
-from models import MODELS, make
+from firmware import crates
+from firmware.boards import HOST, M0, M4F, M55, RV32, prepare
+from firmware.models import Build
+from firmware.tools import need, run
+from firmware.xtensa import XTENSA
+from kernlet.graph.ops import Refusal
+from kernlet.verify import evaluation
+from models import MODELS, examples_for, make
 from random_models import random_model
-from support import assert_matches, fixed_job, job, run_in_rust
+from support import IS_ALL, SANITIZERS, assert_matches, fixed_job, job
 
+FIRST_SEED = int(os.environ.get("KERNLET_SEED", 0))
+SEEDS = [
+    str(FIRST_SEED + at) for at in range(int(os.environ.get("KERNLET_MODELS", 4 + 28 * IS_ALL)))
+]
 FIXED = (
     "gcn gcn_weighted sage_max gat_edges cheb edge_conv tracker equivariant gru scatters".split()
 )
-FIRST_SEED, SEEDS = (
-    int(os.environ.get(f"KERNLET_{key}", usual)) for key, usual in [("SEED", 0), ("MODELS", 8)]
+EVERY = [*MODELS, *(f"fixed-{name}" for name in FIXED), *SEEDS]
+EVERY += ["int16-" + name for name in [*MODELS, "fixed-gru", *SEEDS]]
+EVERY += ["int8-" + name for name in ("wide", "gin", "fixed-stock", "dgcnn")]
+SLICE = (
+    """gat_edges dgcnn integers arithmetic wide fixed-gru swapped_state int16-gcn int16-gat
+    int16-norms int16-dgcnn int16-wide int8-wide""".split()
+    + SEEDS[:2]
 )
-GROUP = 10
-M0_RAM = 11_000
+IN_EACH_FORM = EVERY if IS_ALL else SLICE
+GROUP, M0_RAM = 8, 11_000
 
 
-@pytest.fixture(scope="module")
-def pool():
-    models = [(make(name), f"net_{name}", job) for name in MODELS]
-    models += [(make(name), f"fixed_{name}", fixed_job) for name in FIXED]
-    for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
-        models.append((random_model(seed), f"random_{seed}", fixed_job if seed % 4 == 3 else job))
-    return [(model, build(model, name)) for model, name, build in models]
+@cache
+def built(label):
+    """A label is a model's name or seed, after any of int16-, int8- and fixed-."""
+    *kinds, name = label.split("-")
+    model = random_model(int(name)) if name.isdigit() else make(name)
+    numbers = next((kind for kind in kinds if kind != "fixed"), None)
+    title = f"net_{label.replace('-', '_')}"
+    if "fixed" in kinds:
+        return model, fixed_job(model, title, numbers)
+    return model, job(model, title, **{numbers: examples_for(model)} if numbers else {})
 
 
-def check(pairs, all_results):
-    for (model, each), results in zip(pairs, all_results, strict=True):
-        for at, (case, actual) in enumerate(zip(each.cases, results, strict=True)):
+def check(label, results):
+    model, each = built(label)
+    for at, (case, actual) in enumerate(zip(each.cases, results, strict=True)):
+        if not label.startswith(("int16-", "int8-")):
             with torch.no_grad():
-                assert_matches(actual, model(**case), f"{each.net.name}, case {at}")
+                assert_matches(actual, model(**case), f"{label}, case {at}")
+            continue
+        try:
+            wanted = evaluation(each.net._program, case).results()
+        except Refusal:
+            # A hub of 150 edges may go past the ranges, but no graph like the examples.
+            assert actual is None and at > 0, f"{label}, case {at}"
+        else:
+            torch.testing.assert_close(actual, wanted, rtol=0, atol=0, msg=f"{label}, case {at}")
 
 
-@pytest.mark.parametrize("board", [HOST, *BOARDS], ids=lambda board: board.name)
-def test_from_c(pool, board):
-    prepare([board])
-    options = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"] * (board == HOST)
-    pairs = [pair for pair in pool if board != M0 or pair[1].ram < M0_RAM]
-    assert len(pairs) > 0.7 * len(pool)
-    for first in range(0, len(pairs), GROUP):
-        group = pairs[first : first + GROUP]
-        check(group, run_in_c(board, [each for _, each in group], *options))
+def check_all(labels, runner, group=GROUP):
+    for first in range(0, len(labels), group):
+        these = labels[first : first + group]
+        for label, results in zip(these, runner([built(x)[1] for x in these]), strict=True):
+            check(label, results)
 
 
-def test_from_rust(pool):
-    check(pool, run_in_rust([each for _, each in pool]))
+@pytest.mark.parametrize("label", EVERY if IS_ALL else [*MODELS, *EVERY[len(MODELS) + 1 :: 4]])
+def test_called_from_python(label):
+    def results(net, case):
+        try:
+            found = net(**case)
+        except ValueError:
+            return None
+        return list(found) if isinstance(found, tuple) else [found]
+
+    each = built(label)[1]
+    check(label, [results(each.net, case) for case in each.cases])
+
+
+def test_portable_c_under_sanitizers():
+    check_all(IN_EACH_FORM, Build(HOST, True, SANITIZERS).run)
+
+
+def test_rust():
+    check_all(IN_EACH_FORM, crates.run_in_rust, group=len(EVERY))
+
+
+@pytest.mark.toolchains
+def test_c_with_the_library_under_sanitizers():
+    prepare([HOST])
+    check_all(IN_EACH_FORM, Build(HOST, False, SANITIZERS).run)
+
+
+@pytest.mark.toolchains
+@pytest.mark.parametrize(
+    "build",
+    [
+        *(Build(board) for board in (M0, M4F, M55, RV32)),
+        *(Build(board, is_portable=True) for board in (M0, RV32, XTENSA)),
+        Build(M4F, is_portable=True, options=("-Os",), uses_clang=True),
+    ],
+    ids=lambda build: build.path("c").parent.name + "-portable" * build.is_portable,
+)
+def test_on_a_board(build):
+    build.board.check_tools()
+    fitting = [x for x in IN_EACH_FORM if build.board != M0 or built(x)[1].ram < M0_RAM]
+    assert len(fitting) > 0.7 * len(IN_EACH_FORM)
+    check_all(fitting, build.run, group=4 if build.board == M0 else GROUP)
+
+
+@pytest.mark.toolchains
+def test_portable_c_builds_where_int_has_16_bits(tmp_path):
+    need("avr-gcc", "gcc-avr avr-libc")
+    for label in IN_EACH_FORM:
+        if built(label)[1].ram < 30_000 > built(label)[1].net.weight_bytes:
+            source = built(label)[1].net.write(tmp_path, core="portable")[1]
+            warnings = "-std=c99 -Wall -Wextra -Wconversion -pedantic -Werror".split()
+            run("avr-gcc", "-mmcu=atmega2560", *warnings, "-S", source, "-o", tmp_path / "net.s")
+
+
+@pytest.mark.toolchains
+def test_rust_links_no_path_to_a_panic():
+    symbols = run(M4F.tool("nm"), crates.object_of(M4F, [built(x)[1] for x in IN_EACH_FORM]))
+    assert symbols.count("_run\n") == len(IN_EACH_FORM) and "a_panic_is_reachable" not in symbols
+
+
+@pytest.mark.toolchains
+@pytest.mark.parametrize("name", ["gcn", "gat", "norms", "dgcnn", "lstm", "gru"])
+def test_integers_link_no_float_arithmetic(name):
+    _, own = Build(M0).link([built(f"int16-{name}")[1]])
+    wanted = run(M0.tool("nm"), "--undefined-only", own).split()
+    assert any("kl_private" in x for x in wanted) or name == "norms"
+    assert not [x for x in wanted if x.startswith("__aeabi_f") or x.endswith(("2f", "sqrt"))]

@@ -59,14 +59,29 @@ class Board:
             "-O2",
             "-ffunction-sections",
             "-fdata-sections",
-            "-Wl,--gc-sections,--fatal-warnings",
+            "-Wl,--gc-sections,--fatal-warnings,-z,noexecstack",
         ]
 
-    def link(self, name: str, arguments: Sequence[str | Path]) -> Path:
-        """Compiles and links a program against the library."""
-        program, flags = self.path(name), [*self.flags(), *WARNINGS, f"-I{ROOT / 'include'}"]
-        run(self.tool("gcc"), *flags, *arguments, library(self), "-o", program)
+    def link(self, name: str, arguments: Sequence[str | Path], has_library: bool = True) -> Path:
+        """Compiles and links a program."""
+        program = self.path(name)
+        needs = [f"-I{ROOT / 'include'}", library(self)] if has_library else ["-lm"]
+        inputs = [*arguments, *self.start_up(), *needs]
+        run(self.tool("gcc"), *self.flags(), *WARNINGS, *inputs, "-o", program)
         return program
+
+    def start_up(self) -> list[str | Path]:
+        """What a program needs that its C library lacks."""
+        return []
+
+    def clang(self) -> list[str]:
+        """The command that compiles for it, with the headers that GCC uses."""
+        need("clang", "clang")
+        if not self.triple:
+            return ["clang"]
+        target = self.triple.replace("riscv64", "riscv32")
+        headers = f"-isystem/usr/lib/picolibc/{self.triple}/include"
+        return ["clang", f"--target={target}", *self.cpu_flags.split(), "-fshort-enums", headers]
 
     def execute(self, program: Path, *emulator_options: str | Path) -> str:
         if not self.qemu:

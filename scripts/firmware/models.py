@@ -8,17 +8,22 @@ from pathlib import Path
 import torch
 
 from kernlet import Network
-from kernlet.back.interpreter import as_stored, count_of, shaped, with_ends
-from kernlet.back.names import Names
-from kernlet.ir import Array, Domain
+from kernlet.graph.domains import Array
+from kernlet.host import laid_out
+from kernlet.render.names import members
 
-from .boards import Board, library
+from .boards import WARNINGS, Board, library
 from .cycles import Cost, measure
-from .tools import ROOT, run
+from .tools import ROOT, in_parallel, run
 
 Case = Mapping[str, torch.Tensor]
-Results = list[list[torch.Tensor]]
+# For each case its outputs, or None if it was refused.
+Results = list[list[torch.Tensor] | None]
 HARNESS = ROOT / "tests/firmware/model.h"
+
+
+def words(x: torch.Tensor) -> str:
+    return ",".join(str(word & 0xFFFFFFFF) for word in x.flatten().view(torch.int32).tolist())
 
 
 @dataclass
@@ -27,135 +32,167 @@ class Job:
     cases: Sequence[Case]
 
     def __post_init__(self) -> None:
-        self.code = self.net._code
-        self.members = Names(self.code, self.net.name).arrays
-
-    def counts(self, case: Case) -> dict[Domain, int]:
-        given = with_ends(case)
-        return {x.rows: len(given[x.name]) for x in self.code.inputs if not x.rows.is_fixed}
-
-    def length(self, array: Array, case: Case) -> int:
-        return count_of(array.rows, self.counts(case)) * array.width
-
-    def words(self, array: Array, case: Case) -> str:
-        stored = as_stored(array, with_ends(case)[array.name]).view(torch.int32)
-        return ",".join(str(word & 0xFFFFFFFF) for word in stored.tolist())
+        program = self.net._program
+        self.inputs, self.outputs = program.inputs, list(program.results)
+        self.members = members(self.net._code, self.net.name)
+        self.calls = [laid_out(program, case) for case in self.cases]
 
     @property
     def ram(self) -> int:
-        return self.net.arena_bytes + sum(4 * x.rows.most * x.width for x in self.code.outputs)
+        return self.net.arena_bytes + sum(4 * x.rows.most * x.width for x in self.outputs)
 
     def in_c(self) -> Iterator[str]:
         """A table of the cases, and a function that runs them."""
-        name, code = self.net.name, self.code
+        name, rows = self.net.name, []
         yield f'#include "{name}.h"'
-        rows = []
-        for at, case in enumerate(self.cases):
-            fields = [f".num_{rows.name} = {n}" for rows, n in self.counts(case).items()]
-            for array in code.inputs:
-                if words := self.words(array, case):
+        for at, (counts, held) in enumerate(self.calls):
+            fields = [f".num_{each.name} = {counts[each]}" for each in self.net._code.given]
+            for array in self.inputs:
+                if held[array].numel():
                     data = f"{name}_{at}_{self.members[array]}"
-                    yield f"static const uint32_t {data}[] = {{{words}}};"
-                    fields.append(f".{self.members[array]} = (const void *){data}")
-            lengths = ", ".join(str(self.length(x, case)) for x in code.outputs)
+                    yield f"static const uint32_t {data}[] = {{{words(held[array])}}};"
+                    fields.append(f".{self.members[array]} = (void *){data}")
+            lengths = ", ".join(str(held[x].numel()) for x in self.outputs)
             rows.append(f"{{{{{', '.join(fields)}}}, {{{lengths}}}}}")
-        kind = f"struct {{ {name}_io io; size_t lens[{len(code.outputs)}]; }}"
+        kind = f"struct {{ {name}_io io; size_t lens[{len(self.outputs)}]; }}"
         yield f"static const {kind} {name}_cases[] = {{{', '.join(rows)}}};"
         yield f"static void run_{name}(size_t at) {{"
         yield f"    {name}_io io = {name}_cases[at].io;"
         yield f"    const size_t *lens = {name}_cases[at].lens, bytes = {name.upper()}_ARENA_BYTES;"
-        yield "    void *arena = take(bytes / 4);"
-        outputs = list(enumerate(code.outputs))
-        yield from (f"    io.{x.name} = take(lens[{k}]);" for k, x in outputs)
-        yield f"    RUN({name}_run(&io, arena, bytes));"
-        yield from (f"    show(io.{x.name}, lens[{k}]);" for k, x in outputs)
-        # Again, with every output in the place of an input that has its shape.
-        free = [x for x in code.inputs if x.dtype.is_floating_point]
-        pairs = []
-        for k, out in outputs:
-            if twin := next((x for x in free if x.may_be(out)), None):
-                free.remove(twin)
-                pairs.append((k, out.name, self.members[twin]))
-        for k, out_name, twin_name in pairs:
-            yield f"    const uint32_t digest{k} = digest(io.{out_name}, lens[{k}]);"
-            yield f"    io.{twin_name} = copied(io.{out_name}, io.{twin_name}, lens[{k}]);"
-        yield from [f"    CHECK({name}_run(&io, arena, bytes) == KL_OK);"] * bool(pairs)
-        yield from (f"    CHECK(digest{k} == digest(io.{x}, lens[{k}]));" for k, x, _ in pairs)
+        yield "    void *arena = take(bytes / 4);\n    kl_status status;"
+        places = {x: f"io.{self.members[x]}, lens[{k}]" for k, x in enumerate(self.outputs)}
+        for k, array in enumerate(self.outputs):
+            room = f"take(lens[{k}])"
+            room = f"copied({room}, {places[array]})" if array in self.inputs else room
+            yield f"    io.{self.members[array]} = {room};"
+        yield f'    RUN({name}_run(&io, arena, bytes));\n    printf("status %d\\n", (int)status);'
+        for array, place in places.items():
+            yield f"    show({place});"
+            if array not in self.inputs:
+                yield f"    CHECK(status == KL_OK || is_untouched({place}));"
+        if not set(self.inputs) & set(self.outputs):
+            yield from self.again_in_place()
         yield "    release();\n}"
 
+    def again_in_place(self) -> Iterator[str]:
+        """With every output in the place of an input that has its shape."""
+        free, checks = [x for x in self.inputs if x.type.is_float], []
+        for k, array in enumerate(self.outputs):
+            if twin := next((x for x in free if x.may_be(array)), None):
+                free.remove(twin)
+                out, given = (f"io.{self.members[x]}" for x in (array, twin))
+                yield f"    const uint32_t digest{k} = digest({out}, lens[{k}]);"
+                yield f"    {given} = copied({out}, {given}, lens[{k}]);"
+                checks.append(f"    CHECK(status || digest{k} == digest({out}, lens[{k}]));")
+        if checks:
+            yield from [f"    CHECK({self.net.name}_run(&io, arena, bytes) == status);", *checks]
+
     def in_rust(self) -> Iterator[str]:
-        name = f"models::{self.net.name}"
-        for case in self.cases:
-            inputs = (f"{self.members[x]}: &of(&[{self.words(x, case)}])" for x in self.code.inputs)
-            outputs = self.code.outputs
-            yield from (
-                f"let mut {x.name} = of(&[u32::MAX; {self.length(x, case)}]);" for x in outputs
-            )
-            written = ", ".join(f"{x.name}: &mut {x.name}" for x in outputs)
-            yield (
-                f"{name}::run(&{name}::Inputs {{ {', '.join(inputs)} }}, "
-                f"{name}::Outputs {{ {written} }}, &mut {name}::Arena::new()).unwrap();"
-            )
-            yield from (f"show(&{x.name});" for x in outputs)
+        """Each output is one element longer than it needs to be."""
+        name, member = f"models::{self.net.name}", self.members
+        for _, held in self.calls:
+            read = [x for x in self.inputs if x not in self.outputs]
+            inputs = ", ".join(f"{member[x]}: &of(&[{words(held[x])}])" for x in read)
+            for k, x in enumerate(self.outputs):
+                own = f"{words(held[x])}, 7" if x in self.inputs else f"7; {held[x].numel() + 1}"
+                yield f"let mut out{k} = of(&[{own}]);"
+            outputs = ", ".join(f"{member[x]}: &mut out{k}" for k, x in enumerate(self.outputs))
+            yield f"let inputs = {name}::Inputs {{ {inputs} }};"
+            yield f"status({name}::run(&inputs, {name}::Outputs {{ {outputs} }}, arena));"
+            yield from (f"show(&out{k});" for k in range(len(self.outputs)))
 
     def read(self, lines: Iterator[str]) -> Results:
-        def one(array: Array, case: Case) -> torch.Tensor:
+        def one(array: Array, room: torch.Tensor) -> torch.Tensor:
             data = bytes.fromhex(next(lines).removeprefix("out"))
-            words = torch.tensor(struct.unpack(f">{len(data) // 4}i", data), dtype=torch.int32)
-            return shaped(
-                array, words.view(array.kind.dtype), count_of(array.rows, self.counts(case))
-            )
+            found = torch.tensor(struct.unpack(f">{len(data) // 4}i", data), dtype=torch.int32)
+            return found.view(room.dtype).view(room.shape).to(array.dtype)
 
-        return [[one(array, case) for array in self.code.outputs] for case in self.cases]
+        results: Results = []
+        for _, held in self.calls:
+            status, outputs = next(lines), [one(x, held[x]) for x in self.outputs]
+            results.append(outputs if status == "status 0" else None)
+        return results
 
 
 def results_in(printed: str, jobs: Sequence[Job]) -> list[Results]:
-    lines = (line for line in printed.splitlines() if line.startswith("out"))
+    lines = (line for line in printed.splitlines() if line.startswith(("out", "status")))
     return [job.read(lines) for job in jobs]
 
 
-def link(board: Board, jobs: Sequence[Job], *options: str) -> Path:
-    name = f"models_{jobs[0].net.name}"
-    folder = board.path(f"{name}_source")
-    sources = [job.net.write(folder)[1] for job in jobs]
-    calls = (
-        f"for (size_t at = 0; at < {len(job.cases)}; at++) run_{job.net.name}(at);" for job in jobs
-    )
-    lines = [f"#define RAM_BYTES {max(job.ram for job in jobs)}", f'#include "{HARNESS}"']
-    lines += [line for job in jobs for line in job.in_c()]
-    (folder / "main.c").write_text(
-        "\n".join([*lines, "int main(void) {", *calls, "return 0;\n}\n"])
-    )
-    return board.link(name, [*options, folder / "main.c", *sources])
+@dataclass(frozen=True)
+class Build:
+    """How a model's source is compiled."""
 
+    board: Board
+    is_portable: bool = False
+    options: tuple[str, ...] = ()
+    uses_clang: bool = False
 
-def run_in_c(board: Board, jobs: Sequence[Job], *options: str) -> list[Results]:
-    return results_in(board.execute(link(board, jobs, *options)), jobs)
+    def path(self, name: str) -> Path:
+        """Builds that differ can run side by side."""
+        kind = f"{'portable' * self.is_portable}{'clang' * self.uses_clang}{len(self.options)}"
+        return self.board.path(f"{name}_{kind}")
+
+    def object_of(self, source: Path) -> Path:
+        board, made = self.board, source.with_suffix(".o")
+        compiler = board.clang() if self.uses_clang else [board.tool("gcc"), *board.flags()]
+        options = ["-O2", "-ffunction-sections", *WARNINGS, "-Wconversion", *self.options]
+        headers = [f"-I{ROOT / 'include'}"] * (not self.is_portable)
+        run(*compiler, *options, *headers, "-c", source, "-o", made)
+        return made
+
+    def link(self, jobs: Sequence[Job], *more: str, rival: Path | None = None) -> tuple[Path, Path]:
+        """The program, and the first model's object. A rival's object stands in for that."""
+        folder = self.path(f"{jobs[0].net.name}_source")
+        core = "portable" if self.is_portable else None
+        sources = [job.net.write(folder, core=core)[1] for job in jobs]
+        objects = [rival] if rival else in_parallel(self.object_of, sources)
+        calls = (
+            f"for (size_t at = 0; at < {len(x.cases)}; at++) run_{x.net.name}(at);" for x in jobs
+        )
+        lines = [f"#define RAM_BYTES {max(job.ram for job in jobs)}", f'#include "{HARNESS}"']
+        lines += [*(line for job in jobs for line in job.in_c()), "int main(void) {", *calls]
+        (folder / "main.c").write_text("\n".join([*lines, "return 0;\n}\n"]))
+        inputs: list[str | Path] = [*self.options, *more, folder / "main.c", *objects]
+        name = self.path(jobs[0].net.name).name
+        return self.board.link(name, inputs, not self.is_portable), objects[0]
+
+    def run(self, jobs: Sequence[Job]) -> list[Results]:
+        return results_in(self.board.execute(self.link(jobs)[0]), jobs)
 
 
 @dataclass
 class Footprint:
     cost: Cost
-    # In bytes. The code is the model's and all that it takes from kernlet and libgcc.
+    # In bytes. The code is the model's and all that it takes from kernlet, libm and libgcc.
     code: int
+    constants: int
     stack: int
-    weights: int
+    # The arena, or a rival's static arrays.
     arena: int
+    outputs: list[torch.Tensor]
 
     def __str__(self) -> str:
         cycles = f"{self.cost.cycles:,} modelled cycles, " * bool(self.cost.cycles)
         return (
             f"{cycles}{self.cost.instructions:,} instructions; flash {self.code:,} B of code and "
-            f"{self.weights:,} B of weights; RAM {self.arena:,} B of "
+            f"{self.constants:,} B of constants; RAM {self.arena:,} B of "
             f"arena and {self.stack:,} B of stack"
         )
 
 
-def footprint(board: Board, net: Network, case: Case) -> Footprint:
-    program = link(board, [Job(net, [case])], "-DMEASURED")
+def footprint(build: Build, net: Network, case: Case, rival: Path | None = None) -> Footprint:
+    board, job = build.board, Job(net, [case])
+    program, own = build.link([job], "-DMEASURED", rival=rival)
     printed, [cost] = measure(board, program)
-    source, alone = net.write(board.path(f"{net.name}_alone"))[1], board.path(f"{net.name}.o")
-    run(board.tool("gcc"), *board.flags(), f"-I{ROOT / 'include'}", "-c", source, "-o", alone)
-    flash = board.size_alone(f"{net.name}_run", alone, library(board))
+    [[outputs]] = results_in(printed, [job])
+    needs = ["--specs=picolibc.specs", "-Wl,--defsym=__flash_size=64M", "-lc"] + [
+        library(board)
+    ] * (not build.is_portable)
+    flash = board.size_alone(f"{net.name}_run", own, *needs)
+    sections = [line.split() for line in run(board.tool("size"), "-A", own).splitlines()]
+    constants = sum(int(row[1]) for row in sections if row and "rodata" in row[0])
     stack = int(printed.split("stack")[1].split()[0])
-    return Footprint(cost, flash - net.weight_bytes, stack, net.weight_bytes, net.arena_bytes)
+    # Plain C has static arrays in place of an arena.
+    arena = board.sizes(own)[1] if rival and rival.stem == "plain" else net.arena_bytes
+    return Footprint(cost, flash - constants, constants, stack, arena, outputs or [])

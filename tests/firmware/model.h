@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernlet.h"
-
 #define CHECK(condition)                                                                           \
     do {                                                                                           \
         if (!(condition)) {                                                                        \
@@ -42,7 +40,7 @@ static void release(void) {
 }
 
 static void show(const void *data, size_t words) {
-    printf("out");
+    printf("out ");
     for (uint32_t word, at = 0; at < words; at++) {
         memcpy(&word, (const char *)data + 4 * at, 4);
         printf("%08lx", (unsigned long)word);
@@ -54,6 +52,12 @@ static inline uint32_t digest(const void *data, size_t words) {
     uint32_t sum = 0;
     for (size_t at = 0; at < 4 * words; at++) sum = (sum ^ ((const uint8_t *)data)[at]) * 16777619;
     return sum;
+}
+
+static inline int is_untouched(const void *data, size_t words) {
+    for (size_t at = 0; at < 4 * words; at++)
+        if (((const uint8_t *)data)[at] != 0xff) return 0;
+    return 1;
 }
 
 static inline void *copied(void *to, const void *from, size_t words) {
@@ -72,14 +76,18 @@ enum { PAINTED = 400 };
         mark();                                                                                    \
         mark();                                                                                    \
         mark();                                                                                    \
-        const kl_status status = call;                                                             \
+        status = call;                                                                             \
         mark();                                                                                    \
         int used = PAINTED;                                                                        \
         while (top[-used] == GUARD) used--;                                                        \
         CHECK(status == KL_OK && used < PAINTED);                                                  \
         printf("stack %d\n", 4 * used);                                                            \
     } while (0)
-#define STACK_POINTER(to) __asm__ volatile("mov %0, sp" : "=r"(to))
+#ifdef __riscv
+#define STACK_POINTER(to) __asm__ volatile("mv %0, sp" : "=r"(to))
 #else
-#define RUN(call) CHECK((call) == KL_OK)
+#define STACK_POINTER(to) __asm__ volatile("mov %0, sp" : "=r"(to))
+#endif
+#else
+#define RUN(call) status = call
 #endif

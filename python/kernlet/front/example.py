@@ -1,209 +1,208 @@
-"""What the example says about a model's arguments, and other inputs of the same kind."""
+"""What an example says about the rows of each argument, and other inputs of the same kind."""
 
-import copy
-import inspect
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from torch.overrides import TorchFunctionMode
 
 from ..errors import CompileError
+from .arguments import Path, Tensors, name_of
 
-Tensors = dict[str, torch.Tensor]
-ROLES = ("nodes", "edges", "fixed")
-# These describe a batch, and a call takes one graph.
-BATCHING = ("batch", "ptr", "batch_size")
-
-
-def tensors_in(nested: Any) -> Iterator[torch.Tensor]:
-    if isinstance(nested, torch.Tensor):
-        yield nested
-    elif isinstance(nested, Mapping | tuple | list):
-        for item in nested.values() if isinstance(nested, Mapping) else nested:
-            yield from tensors_in(item)
-
-
-def for_inference(model: torch.nn.Module) -> torch.nn.Module:
-    """A copy on the CPU, in eval mode, that remembers no graph."""
-    # deepcopy refuses the results of an earlier call that a module has kept.
-    kept = (tensor for module in model.modules() for tensor in tensors_in(vars(module)))
-    own = copy.deepcopy(model, {id(tensor): tensor.detach() for tensor in kept if tensor.grad_fn})
-    for module in own.modules():
-        if getattr(module, "cached", None) is True:
-            stale = [name for name in vars(module) if name.startswith("_cached")]
-            vars(module).update(dict.fromkeys(stale), cached=False)
-    return own.cpu().eval().requires_grad_(False)
-
-
-def arguments_of(example: Any) -> dict[str, Any]:
-    """Takes a mapping or a PyG `Data`."""
-    if not isinstance(example, Mapping) and not hasattr(example, "to_dict"):
-        raise CompileError("an example is a dict of the arguments of forward, or a PyG Data")
-    items = example.items() if isinstance(example, Mapping) else example.to_dict().items()
-    return {name: x.detach().cpu() if isinstance(x, torch.Tensor) else x for name, x in items}
-
-
-class Caller(torch.nn.Module):
-    """The model as a function of a list of tensors, which returns a list of them."""
-
-    def __init__(self, model: torch.nn.Module, example: Any, arguments: dict[str, Any]) -> None:
-        super().__init__()
-        self.model = for_inference(model)
-        parameters = inspect.signature(model.forward).parameters
-        first = next(iter(parameters), "")
-        self.data_type = (
-            None if isinstance(example, Mapping) or first in arguments else type(example)
-        )
-        if self.data_type is None and not isinstance(example, Mapping):
-            arguments = {name: arguments[name] for name in arguments if name in parameters}
-        self.settings: dict[str, Any] = {
-            name: None
-            for name in BATCHING
-            if self.data_type is None and (name in parameters or name in arguments)
-        }
-        self.names = []
-        for name, item in arguments.items():
-            if name in BATCHING:
-                continue
-            if isinstance(item, torch.Tensor):
-                self.names.append(name)
-            elif next(tensors_in(item), None) is None:
-                self.settings[name] = item
-            elif self.data_type is None:
-                raise CompileError(f"{name} holds tensors; pass each as an argument of its own")
-        # The tensor whose rows an argument `num_nodes` counts.
-        self.anchor: str | None = None
-
-    def forward(self, *tensors: torch.Tensor) -> list[torch.Tensor]:
-        arguments: dict[str, Any] = self.settings | dict(zip(self.names, tensors))
-        if self.anchor and arguments.get("num_nodes") is not None:
-            arguments["num_nodes"] = arguments[self.anchor].size(0)
-        if self.data_type is None:
-            return list(tensors_in(self.model(**arguments)))
-        from torch_geometric.data import Data
-
-        return list(tensors_in(self.model(Data(**arguments))))
-
-    def results(self, tensors: Tensors) -> list[torch.Tensor]:
-        # A model may overwrite its arguments.
-        with torch.no_grad():
-            return self(*(tensors[name].clone() for name in self.names))
-
-    def forget_unused(self, tensors: Tensors) -> None:
-        """A `Data` also has labels and masks, which are no inputs."""
-        copies, seen = [tensors[name].clone() for name in self.names], set[int]()
-
-        class Watch(TorchFunctionMode):
-            def __torch_function__(
-                self, func: Any, _: Any, args: Any = (), kwargs: Any = None
-            ) -> Any:
-                seen.update(map(id, tensors_in([args, kwargs])))
-                return func(*args, **(kwargs or {}))
-
-        with Watch():
-            seen.update(map(id, self(*copies)))
-        self.names = [name for name, each in zip(self.names, copies) if id(each) in seen]
+FIXED = "fixed"
 
 
 @dataclass
 class Example:
     tensors: Tensors
-    # For each tensor but `edge_index`, one of ROLES.
-    roles: dict[str, str]
-    # Of "nodes" and "edges", where the model has those.
-    counts: dict[str, int]
+    paths: dict[str, Path]
+    # For each tensor, the set that it has a row for, or FIXED. A list of edges has a column.
+    roles: dict[str, str] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    # For each list of edges, the sets that its two rows point into, where that is known.
+    ends: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, tensors: Tensors, stated: Mapping[str, str]) -> "Example":
-        for name, tensor in tensors.items():
-            if tensor.layout != torch.strided or tensor.is_complex():
-                raise CompileError(
-                    f"{name} is sparse or complex, and only dense real tensors compile"
-                )
-            if not tensor.is_floating_point() and (tensor.long() >> 32).any():
-                raise CompileError(f"{name} is negative or too large; integers become uint32_t")
+    def read(
+        cls,
+        given: Mapping[Path, torch.Tensor],
+        stated: Mapping[str, str],
+        limits: Mapping[Any, Any],
+    ) -> "Example":
+        """The keys of `limits` are the sets that the user has given a limit."""
+        paths = {name_of(path): path for path in given}
+        if len(paths) < len(given):
+            raise CompileError(f"two of the tensors {list(given)} have one name; rename one")
+        example = cls({name: given[path] for name, path in paths.items()}, paths)
+        sets = {name_of((key,)): key for key in limits}
+        for name, tensor in example.tensors.items():
+            check_tensor(name, tensor)
         for name, role in stated.items():
+            known = dict.fromkeys(["nodes", "edges", *sets, FIXED])
             if (
-                name not in tensors
-                or role not in ROLES
-                or (role != "fixed" and not tensors[name].dim())
+                name not in paths
+                or role not in known
+                or (role != FIXED and not example.tensors[name].dim())
             ):
                 raise CompileError(
-                    f"rows= must give tensors of the example one of {ROLES}, not {name}={role!r}"
+                    "rows= must give tensors of the example one of "
+                    f"{tuple(known)}, not {name}={role!r}"
                 )
-        others = {name: tensor for name, tensor in tensors.items() if name != "edge_index"}
-        lengths = {name: len(tensor) for name, tensor in others.items() if tensor.dim()}
-        counts, least = {}, 1
-        if (edges := tensors.get("edge_index")) is not None:
-            if edges.dim() != 2 or len(edges) != 2 or edges.is_floating_point():
-                raise CompileError(
-                    f"edge_index must be integers of shape (2, edges), not {tuple(edges.shape)}"
-                )
-            counts["edges"], least = edges.shape[1], int(edges.max()) + 1 if edges.numel() else 1
-        roles = dict(stated)
-        if anchor := find_anchor(lengths, stated, counts.get("edges"), least):
-            counts["nodes"], roles[anchor] = lengths[anchor], "nodes"
-            if lengths[anchor] < least:
-                raise CompileError(
-                    f"the example needs {least} nodes, and {anchor} has {lengths[anchor]} rows"
-                )
-        for name in others:
-            fits = [role for role, count in counts.items() if lengths.get(name) == count]
-            if name in roles and roles[name] not in [*fits, "fixed"]:
-                raise CompileError(f"{name} does not have a row for each of the {roles[name]}")
-            if name in ("x", "pos") and "nodes" in fits:
-                roles.setdefault(name, "nodes")
-            if name not in roles and (len(fits) > 1 or (fits and lengths[name] == 1)):
-                raise undecided(name, lengths[name])
-            roles.setdefault(name, fits[0] if fits else "fixed")
-        return cls(tensors, roles, counts)
+        example.roles |= stated
+        for role, key in sets.items():
+            members = [
+                name for name, path in paths.items() if key in path and example.tensors[name].dim()
+            ]
+            if role not in ("nodes", "edges"):
+                example.roles = dict.fromkeys(members, role) | example.roles
+                if role not in example.roles.values():
+                    raise CompileError(
+                        f"max_rows names {key!r}, but the example has no such tensor"
+                    )
+        example.find_edges("edges" in sets)
+        example.find_nodes("nodes" in sets)
+        example.settle_the_rest()
+        return example
 
-    def resized(self, counts: Mapping[str, int]) -> Tensors:
-        """Blends of the example's rows, on a random graph with a self-loop and a doubled edge."""
-        generator, made = torch.Generator().manual_seed(0), dict(self.tensors)
+    def length(self, name: str) -> int:
+        return self.tensors[name].shape[name in self.ends]
+
+    def find_edges(self, has_limit: bool) -> None:
+        def has_two_rows(x: torch.Tensor) -> bool:
+            return (
+                x.dim() == 2 and len(x) == 2 and not x.is_floating_point() and x.dtype != torch.bool
+            )
+
+        lists = [
+            name for name in self.tensors if "edge_index" in name and self.roles.get(name) != FIXED
+        ]
+        lists = [name for name in lists if name == "edge_index" or has_two_rows(self.tensors[name])]
+        others = [name for name, x in self.tensors.items() if has_two_rows(x) and name not in lists]
+        # Any other list of edges is one whose columns are in a set.
+        lists += [
+            x for x in others if self.roles.get(x, FIXED) != FIXED and self.tensors[x].shape[1] != 2
+        ]
+        if has_limit and not lists and "edges" not in self.roles.values():
+            lists = [name for name in others if name not in self.roles][:1]
+        for name in lists:
+            if not has_two_rows(x := self.tensors[name]):
+                raise CompileError(
+                    f"{name} must be integers of shape (2, edges), not {tuple(x.shape)}"
+                )
+            kind = next((key for key in self.paths[name] if isinstance(key, tuple)), None)
+            self.ends[name] = (name_of(kind[:1]), name_of(kind[-1:])) if kind else (None, None)
+            is_main = name == "edge_index" or (kind is None and "edge_index" not in self.tensors)
+            self.roles.setdefault(name, "edges" if is_main else name_of((kind,)) if kind else name)
+        for name, role in self.roles.items():
+            if role != FIXED:
+                self.counts.setdefault(role, self.length(name))
+
+    def find_nodes(self, has_limit: bool) -> None:
+        """The tensor that tells their number."""
+        if "nodes" in self.counts or not (has_limit or "edges" in self.counts):
+            return self.point_edges_at_nodes()
+        lengths = {
+            name: len(x) for name, x in self.tensors.items() if x.dim() and name not in self.roles
+        }
+        named = [name for name in ("x", "pos") if name in lengths]
+        fitting = [name for name, length in lengths.items() if length >= self.nodes_needed()]
+        unlike_edges = [name for name in fitting if lengths[name] != self.counts.get("edges")]
+        if not named and (
+            len({lengths[x] for x in unlike_edges}) > 1 or (fitting and not unlike_edges)
+        ):
+            raise undecided(fitting[0], lengths[fitting[0]])
+        for anchor in [*named, *unlike_edges][:1]:
+            self.roles[anchor], self.counts["nodes"] = "nodes", lengths[anchor]
+        self.point_edges_at_nodes()
+
+    def nodes_needed(self) -> int:
+        lists = [self.tensors[name] for name in self.ends if self.roles[name] == "edges"]
+        is_one_set = set(self.counts) <= {"nodes", "edges"}
+        return max([int(x.max()) + 1 for x in lists if x.numel() and is_one_set], default=0)
+
+    def point_edges_at_nodes(self) -> None:
+        if self.nodes_needed() > self.counts.get("nodes", 1 << 32):
+            raise CompileError(
+                f"the example's edges need {self.nodes_needed()} nodes, and it has "
+                f"{self.counts['nodes']}"
+            )
+        if set(self.counts) - {self.roles[name] for name in self.ends} == {"nodes"}:
+            self.ends = dict.fromkeys(self.ends, ("nodes", "nodes"))
+
+    def settle_the_rest(self) -> None:
+        for name, tensor in self.tensors.items():
+            length = self.length(name) if tensor.dim() else None
+            fits = [role for role, count in self.counts.items() if length == count]
+            if self.roles.get(name, FIXED) not in [*fits, FIXED]:
+                raise CompileError(f"{name} does not have a row for each of the {self.roles[name]}")
+            # Beside a list of edges, as in the store of an edge type.
+            twins = [
+                self.roles[x]
+                for x in self.ends
+                if set(self.paths[x][:-1]) & set(self.paths[name][:-1]) - {self.paths[x][0]}
+                or self.paths[x][:-1] == self.paths[name][:-1] != ()
+            ]
+            if name in ("x", "pos") and "nodes" in fits:
+                self.roles.setdefault(name, "nodes")
+            elif len(self.paths[name]) > 1 and set(twins) & set(fits):
+                self.roles.setdefault(name, next(role for role in twins if role in fits))
+            if name not in self.roles and (len(fits) > 1 or (fits and length == 1)):
+                raise undecided(name, len(tensor))
+            self.roles.setdefault(name, fits[0] if fits else FIXED)
+
+    def resized(self, counts: Mapping[str, int], constants: set[str], seed: int = 0) -> Tensors:
+        """Blends of the example's rows, on random edges with a self-loop and a doubled one."""
+        generator, made = torch.Generator().manual_seed(seed), dict(self.tensors)
+        sizes = {**self.counts, **counts}
+        edge_sets = {self.roles[name] for name in self.ends} | {"edges"}
+        fewest = min((n for role, n in sizes.items() if role not in edge_sets), default=None)
 
         def below(bound: int, *shape: int) -> torch.Tensor:
-            return torch.randint(bound, shape, generator=generator)
+            return torch.randint(max(bound, 1), shape, generator=generator)
 
-        for name, role in self.roles.items():
-            old, count = self.tensors[name], counts.get(role)
+        for name in [each for each in self.tensors if each not in constants]:
+            old, count = self.tensors[name], sizes.get(self.roles[name])
+            if name in self.ends:
+                assert count is not None
+                bounds = [
+                    sizes.get(role or "")
+                    or min(int(row.max()) + 1 if len(row) else 1, fewest or 1 << 30)
+                    for role, row in zip(self.ends[name], old)
+                ]
+                new = torch.stack([below(bound, count) for bound in bounds])
+                if count > 3:
+                    new[:, 0], new[:, 1] = new[:, 0].min(), new[:, 2]
+                made[name] = new.to(old.dtype)
+                continue
+            other = old.flatten()[below(old.numel(), *old.shape)] if old.numel() else old
             if count is not None:
-                old = old if len(old) else old.new_ones(1, *old.shape[1:])
-                made[name], other = old[below(len(old), 2, count)]
-                if old.is_floating_point():
-                    share = torch.rand(count, *[1] * (old.dim() - 1), generator=generator)
-                    made[name] = made[name].lerp(other, share.to(old.dtype))
-            if "nodes" in counts and not old.is_floating_point() and old.dtype != torch.bool:
-                # These may name nodes.
-                made[name] = (made[name].long() % counts["nodes"]).to(old.dtype)
-        if "edges" in counts:
-            old = self.tensors["edge_index"]
-            nodes = {**self.counts, **counts}.get("nodes") or (
-                int(old.max()) + 1 if old.numel() else 1
-            )
-            ends = below(nodes, 2, counts["edges"])
-            if counts["edges"] > 3:
-                ends[0, 0], ends[:, 1] = ends[1, 0], ends[:, 2]
-            made["edge_index"] = ends.to(old.dtype)
+                rows = old if len(old) else old.new_ones(1, *old.shape[1:])
+                made[name], other = rows[below(len(rows), 2, count)]
+            elif old.dim() > 1 and len(old) > 1:
+                other = old[below(len(old), len(old))]
+            if old.is_floating_point():
+                share = torch.rand(made[name].shape, generator=generator).to(old.dtype)
+                # Zeros, as a recurrent state starts from, would hide most of what is done to them.
+                blend = made[name].lerp(other, share if count is not None else share / 2)
+                made[name] = (
+                    torch.where(blend.isfinite(), blend, made[name]) if old.any() else share - 0.5
+                )
+            elif (
+                old.dtype != torch.bool
+                and fewest
+                and fewest
+                < min(self.counts.get(role, 0) for role in sizes if role not in edge_sets)
+            ):
+                # These may name rows.
+                made[name] = torch.fmod(made[name].long(), fewest).to(old.dtype)
         return made
 
 
-def find_anchor(
-    lengths: Mapping[str, int], stated: Mapping[str, str], edges: int | None, least: int
-) -> str | None:
-    """The tensor that tells the number of nodes."""
-    open_ = {name: length for name, length in lengths.items() if name not in stated}
-    named = [name for name in stated if stated[name] == "nodes"]
-    named += [name for name in ("x", "pos") if name in open_]
-    if named:
-        return named[0]
-    fitting = [name for name, length in open_.items() if length >= least]
-    unlike_edges = [name for name in fitting if open_[name] != edges]
-    if len({open_[name] for name in unlike_edges}) > 1 or (fitting and not unlike_edges):
-        raise undecided(fitting[0], open_[fitting[0]])
-    return next(iter(unlike_edges), None)
+def check_tensor(name: str, tensor: torch.Tensor) -> None:
+    if tensor.layout != torch.strided or tensor.is_complex():
+        raise CompileError(f"{name} is sparse or complex, and only dense real tensors compile")
+    if not tensor.is_floating_point() and ((tensor.long() + (1 << 31)) >> 32).any():
+        raise CompileError(f"{name} holds an integer past 32 bits; take an offset from it first")
 
 
 def undecided(name: str, length: int) -> CompileError:

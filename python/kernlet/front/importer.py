@@ -1,7 +1,7 @@
 """Walks an exported graph, computes what follows from constants, and lowers the rest."""
 
-import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from math import prod
 from typing import Any
 
@@ -10,20 +10,22 @@ from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Node
 from torch.fx.node import map_arg
 
-from ..builder import Builder
-from ..errors import CompileError
-from ..ir import ENDS, EXACT_INTEGERS, ONE, Array, Domain, Kind, Program, Value, fixed
+from ..errors import CompileError, Unsupported
+from ..graph import functions as fn
+from ..graph.builder import Builder
+from ..graph.domains import FLOAT, INT32, NATURAL, UINT32, Array, Domain, Type, fixed
+from ..graph.ops import Input, Value
+from ..graph.program import Program
+from ..graph.strides import numbered
+from .arguments import Path
 from .example import Example
 from .operators import LOWERINGS
-from .operators.elementwise import truth
+from .operators.elementwise import converted
 from .operators.indexing import Mask
-from .tensors import Size, Tensor, elementwise, lift, numbered
-from .tracing import place_in
+from .tensors import Frame, Size, Tensor, lift
+from .tracing import ON_THE_DATA, Trace, place_in
 
-# These compute with integers, where the other operators only move them.
-ON_INTEGERS = (
-    "add sub mul pow eq ne lt le gt ge sum max min amax amin maximum minimum clamp abs neg"
-)
+CONVERSIONS = ("_to_copy", "to", "sym_float", "sym_int", "copy")
 
 
 def name_of(node: Node) -> str:
@@ -32,11 +34,9 @@ def name_of(node: Node) -> str:
 
 
 def dtype_of(node: Any) -> torch.dtype | None:
-    return getattr(node.meta.get("val"), "dtype", None) if isinstance(node, Node) else None
-
-
-def is_integer(dtype: torch.dtype | None) -> bool:
-    return dtype is not None and not dtype.is_floating_point and dtype != torch.bool
+    made = node.meta.get("val") if isinstance(node, Node) else None
+    numbers = {torch.SymInt: torch.long, torch.SymFloat: torch.float32, torch.SymBool: torch.bool}
+    return numbers.get(type(made)) or getattr(made, "dtype", None)
 
 
 def picks_nothing(x: Any) -> bool:
@@ -51,18 +51,45 @@ def leaves(nested: Any) -> Iterator[Any]:
         yield nested
 
 
+@dataclass
+class Failure:
+    """What a node holds if it cannot be lowered. That matters only if a result needs it."""
+
+    messages: dict[str, None]
+
+
+def layout_of(shape: Sequence[int | Domain]) -> tuple[Domain, int]:
+    """The rows and the width of an array."""
+    if shape and isinstance(shape[0], Domain):
+        return shape[0], prod(shape[1:])  # type: ignore[arg-type,return-value]
+    lengths: Any = shape
+    return fixed(prod(lengths[:-1])), prod(lengths[-1:])
+
+
+def element_type(example: torch.Tensor) -> Type:
+    """Integers are unsigned, unless the example has a negative one."""
+    if example.is_floating_point():
+        return FLOAT
+    return INT32 if (example.long() < 0).any() else UINT32
+
+
 class Importer:
     def __init__(self, b: Builder, example: Example, domains: Mapping[str, Domain]) -> None:
         self.b, self.example, self.domains = b, example, domains
-        self.inputs: list[Array] = []
-        # A node that cannot be lowered holds its error, which matters only if a result needs it.
+        self.inputs: dict[str, list[Array]] = {}
         self.known: dict[Node, Any] = {}
 
     def run(
-        self, exported: torch.export.ExportedProgram, names: list[str], constants: set[str]
+        self,
+        traced: Trace,
+        constants: set[str],
+        results: Sequence[tuple[Path, torch.Tensor]],
+        updated: Sequence[str],
     ) -> Program:
+        """`results` are those of the example, and end with the arguments that are `updated`."""
+        exported = traced.exported
         stored, signature = {**exported.state_dict, **exported.constants}, exported.graph_signature
-        specs, arguments = iter(signature.input_specs), iter(names)
+        specs, arguments = iter(signature.input_specs), iter(self.example.tensors)
         for node in exported.graph.nodes:
             if node.op == "placeholder":
                 spec = next(specs)
@@ -74,94 +101,142 @@ class Importer:
                     self.known[node] = self.argument(name)
             elif node.op != "output":
                 self.known[node] = self.attempt(node)
-        results = []
-        for out, node in zip(signature.output_specs, leaves(exported.graph.output_node().args)):
-            if out.kind == OutputKind.USER_OUTPUT:
-                results.append(node)
-            elif out.kind != OutputKind.USER_INPUT_MUTATION:
-                raise CompileError(f"forward changes {out.target}; pass state in, and return it")
+        self.b.layer = ""
+        outputs = zip(signature.output_specs, leaves(exported.graph.output_node().args))
+        nodes = [node for out, node in outputs if out.kind == OutputKind.USER_OUTPUT]
+        self.refuse_failures(nodes, traced.claims)
         if not results:
             raise CompileError("forward returns no tensor")
-        labels = ["out"] if len(results) == 1 else [f"out{at}" for at in range(len(results))]
-        outputs, values = zip(*map(self.result, labels, results))
-        inputs = sorted(self.inputs, key=lambda array: not array.is_end)
-        return Program(
-            inputs,
-            list(outputs),
-            list(values),
-            dict(self.domains),
-            self.b.checks,
-            self.b.selections,
-        )
+        count, values = len(results) - len(updated), {}
+        for at, (node, (path, sample)) in enumerate(zip(nodes, results)):
+            name = updated[at - count] if at >= count else "out" if count == 1 else f"out{at}"
+            array, value = self.result(name, node, path, sample)
+            if at >= count and name not in self.inputs:
+                raise CompileError(f"forward changes {name}, which is in constants=")
+            array = self.inputs[name][0] if at >= count else array
+            values[array] = value if array.type.is_float else self.b.check(value, array.type)
+        inputs = [array for arrays in self.inputs.values() for array in arrays]
+        inputs.sort(key=lambda array: array.end is None)
+        return Program(inputs, values, list(dict.fromkeys(self.b.checks)), self.b.definitions)
 
-    def array(
-        self, name: str, rows: Domain, width: int, shape: tuple[int, ...], dtype: torch.dtype
-    ) -> Value:
-        kind = Kind.FLOAT if dtype.is_floating_point else Kind.INDEX
-        self.inputs.append(array := Array(name, kind, rows, width, shape, dtype))
-        value = self.b.make("input", [], rows, width, kind, array=array)
-        return value if kind == Kind.FLOAT else self.b.floats(value)
+    def refuse_failures(self, nodes: list[Node], claims: list[tuple[int, str]]) -> None:
+        failed = [self.known[node] for node in nodes if isinstance(self.known[node], Failure)]
+        messages = {message: None for failure in failed for message in failure.messages}
+        for node, (number, place) in zip(nodes[len(nodes) - len(claims) :], claims):
+            found = self.known[node]
+            if not isinstance(found, Failure) and not (
+                isinstance(found, torch.Tensor) and found == number
+            ):
+                messages[ON_THE_DATA + place] = None
+        if messages:
+            raise CompileError("\n".join(messages))
 
-    def argument(self, name: str) -> Tensor:
-        b, tensor = self.b, self.example.tensors[name]
-        if name == "edge_index":
-            edges = self.domains["edges"]
-            ends = [
-                self.array(end, edges, 1, (edges.most if edges.is_fixed else -1,), torch.long)
-                for end in ENDS
+    def argument(self, name: str) -> Tensor | torch.Tensor:
+        b, example, tensor = self.b, self.example, self.example.tensors[name]
+        rows = self.domains.get(example.roles[name])
+        shape: list[Any] = list(tensor.shape)
+        if rows and not rows.is_fixed:
+            shape[name in example.ends] = rows
+        if 0 in shape:
+            return tensor
+        axes = tuple(at for at, length in enumerate(shape) if isinstance(length, Domain))
+        positions = numbered(*(1 if at in axes else length for at, length in enumerate(shape)))
+        if name not in example.ends:
+            self.inputs[name] = [
+                Array(
+                    name,
+                    element_type(tensor),
+                    *layout_of(shape),
+                    tuple(shape),
+                    tensor.dtype,
+                    None,
+                    name,
+                )
             ]
-            return Tensor(b, (b.concat(ends),), numbered([2, 1]), 1)
-        shape, rows = tuple(tensor.shape), self.domains.get(self.example.roles[name])
-        if rows is None and tensor.dim() < 2:
-            made = Tensor(
-                b, (self.array(name, ONE, tensor.numel(), shape, tensor.dtype),), numbered(shape)
-            )
-        else:
-            rows = rows or fixed(len(tensor))
-            stated = shape if rows.is_fixed else (-1, *shape[1:])
-            value = self.array(name, rows, prod(shape[1:]), stated, tensor.dtype)
-            made = Tensor(b, (value,), numbered([1, *shape[1:]]), 0)
-        return truth(b, made) if tensor.dtype == torch.bool else made
+            return Tensor(b, (self.checked(self.inputs[name][0]),), positions, axes)
+        assert rows
+        labels = (
+            ["src", "dst"] if example.roles[name] == "edges" else [f"{name}_src", f"{name}_dst"]
+        )
+        self.inputs[name] = [
+            Array(label, element_type(tensor), rows, 1, (shape[1],), tensor.dtype, end, name)
+            for end, label in enumerate(labels)
+        ]
+        ends = [self.checked(array) for array in self.inputs[name]]
+        for at, role in enumerate(example.ends[name]):
+            if role and role in self.domains and element_type(tensor) == UINT32:
+                ends[at] = b.index(ends[at], self.domains[role])
+                b.checks.append(ends[at])
+        size = Size((rows,)) if axes else rows.most
+        return Frame(b, (2, size), (1,), (0, 1)).tensor([b.concat(ends)])
 
-    def result(self, name: str, node: Node) -> tuple[Array, Value]:
-        if isinstance(found := self.known[node], CompileError):
-            raise found
-        x, dtype = lift(self.b, found), dtype_of(node) or torch.float32
-        if x.is_fixed:
-            x = x.by_rows(0) if x.ndim > 1 or x.axis == 0 else x
-        elif (
-            x.axis != 0
-            or x.columns.shape[0] > 1
-            or len(x.parts) > 1
-            or x.domains[0] in self.b.selections
+    def checked(self, array: Array) -> Value:
+        """The top bit of a `uint32_t` might be a sign, so a number that has it is refused."""
+        value = self.b.make(Input, array.rows, array.width, array)
+        if array.type.is_float:
+            return value
+        if array.dtype == torch.bool:
+            return self.b.map(fn.UNEQUAL, value, 0)
+        limits, own = torch.iinfo(array.dtype), INT32 if array.type == INT32 else NATURAL
+        return self.b.check(value, Type(max(own.low, limits.min), min(own.high, limits.max)))
+
+    def result(
+        self, name: str, node: Node, path: Path, sample: torch.Tensor
+    ) -> tuple[Array, Value]:
+        x, dtype = lift(self.b, self.known[node]), dtype_of(node) or torch.float32
+        place = place_in(node.meta.get("stack_trace") or "")
+        if dtype.is_floating_point and dtype != torch.float32:
+            raise CompileError(f"{name} is {dtype}. Use float32, as with model.float(){place}")
+        sizes = [n for n in x.shape if isinstance(n, Size)]
+        if sorted(x.axes) != list(range(len(x.axes))) or any(
+            n != Size((n.domains[0].whole,)) for n in sizes
         ):
             raise CompileError(
-                f"{name} must have a row for each node or edge, or a fixed shape{self.place(node)}"
+                f"{name} must have a row for each node or edge, or "
+                "a fixed shape. Put the axis that "
+                f"grows first, and use where in place of a mask{place}"
             )
-        [value], kind = x.matrices(), Kind.FLOAT if dtype.is_floating_point else Kind.INDEX
-        source = node.args[0] if node.target is operator.getitem else node
-        assert isinstance(source, Node)
-        if is_integer(dtype) and name_of(source) not in ("argmax", "argmin"):
-            self.b.check(self.b.indices(value), EXACT_INTEGERS)
-        shape = tuple(-1 if isinstance(length, Size) else length for length in x.shape)
-        return Array(name, kind, value.rows, value.width, shape, dtype), value
-
-    @staticmethod
-    def place(node: Node) -> str:
-        return place_in(node.meta.get("stack_trace") or "")
+        frame = Frame.along(x, *(range(len(x.axes)) if x.axes else range(x.ndim - 1)))
+        value = frame.value(x)
+        shape = tuple(n.domains[0] if isinstance(n, Size) else n for n in x.shape)
+        source = "".join(f"[{key!r}]" for key in path)
+        return Array(
+            name, element_type(sample), value.rows, value.width, shape, dtype, None, source
+        ), value
 
     def attempt(self, node: Node) -> Any:
-        for arg in node.all_input_nodes:
-            if isinstance(self.known[arg], CompileError):
-                return self.known[arg]
+        earlier = [
+            self.known[x] for x in node.all_input_nodes if isinstance(self.known[x], Failure)
+        ]
+        messages = {message: None for failure in earlier for message in failure.messages}
         paths = [path for path, _ in node.meta.get("nn_module_stack", {}).values()]
-        self.b.layer = (paths[-1] if paths else "").removeprefix("model").removeprefix(".")
+        self.b.layer = (
+            (paths[-1] if paths else "")
+            .removeprefix("model")
+            .removeprefix(".")
+            .removesuffix(".aggr_module")
+        )
         try:
             if node.op != "call_function":
-                raise CompileError("it branches or loops on the data")
-            return self.lower(node)
+                raise Unsupported("it branches or loops on the data", "Use torch.where")
+            if not earlier:
+                return self.lower(node)
+            if name_of(node) not in (*LOWERINGS, *CONVERSIONS, "getitem") and "aten" in str(
+                node.target
+            ):
+                raise Unsupported("kernlet has no such operator")
         except CompileError as error:
-            return CompileError(f"cannot compile {node.target}: {error}{self.place(node)}")
+            messages[
+                f"cannot compile {node.target}: "
+                f"{error}{place_in(node.meta.get('stack_trace') or '')}"
+            ] = None
+        except Exception as error:
+            cause = Unsupported(f"kernlet's lowering does not cover this use of it ({error!r})")
+            messages[
+                f"cannot compile {node.target}: "
+                f"{cause}{place_in(node.meta.get('stack_trace') or '')}"
+            ] = None
+        return Failure(messages)
 
     def lower(self, node: Node) -> Any:
         name, dtype = name_of(node), dtype_of(node)
@@ -170,39 +245,31 @@ class Importer:
         if name == "getitem":
             # A lowering may leave a result that is seldom used to be made when it is.
             if args[1] >= len(args[0]):
-                raise CompileError("it takes a result that only training needs")
+                raise Unsupported("it takes a result that only training needs")
             item = args[0][args[1]]
-            return item() if callable(item) else item
+            return self.typed(item() if callable(item) else item, node)
         if (
             torch.Tag.nondeterministic_seeded in getattr(node.target, "tags", ())
             and name not in LOWERINGS
         ):
-            raise CompileError("its results are random")
+            raise Unsupported("its results are random", "Take the noise as an argument of forward")
         operands = list(leaves([args, list(options.values())]))
         if not any(isinstance(x, Tensor | Size) for x in operands) and "dropout" not in name:
             assert callable(node.target)
             return node.target(*args, **options)
-        if name in ("_to_copy", "to", "sym_float", "copy"):
-            source = node.args[name == "copy"]
-            converted = self.convert(args[name == "copy"], dtype_of(source), dtype)
-            return (
-                LOWERINGS["expand_as"](self.b, converted, args[0]) if name == "copy" else converted
+        if name in CONVERSIONS:
+            source = args[name == "copy"]
+            return self.typed(
+                LOWERINGS["expand_as"](self.b, source, args[0]) if name == "copy" else source, node
             )
         if name not in LOWERINGS:
-            raise CompileError("kernlet has no such operator")
+            raise Unsupported("kernlet has no such operator")
         # A constant index or mask may pick nothing.
         shape = getattr(node.meta.get("val"), "shape", ())
         is_empty = all(isinstance(n, int) for n in shape) and 0 in shape
         if is_empty or (name in ("index", "index_select") and any(map(picks_nothing, operands))):
             return torch.empty([n if isinstance(n, int) else 0 for n in shape], dtype=dtype)
-        return self.lower_by_types(node, args, options)
-
-    def lower_by_types(self, node: Node, args: Any, options: Any) -> Any:
-        """A lowering sees every element as a float, so this settles what depends on their types."""
-        name, dtype = name_of(node), dtype_of(node)
-        if name.startswith("bitwise") and dtype != torch.bool:
-            raise CompileError("it works on the bits of integers")
-        if name in ("index", "index_put"):
+        if name.removeprefix("_unsafe_") in ("index", "index_put"):
             indices = zip(args[1], map(dtype_of, leaves(node.args[1])))
             masks = [
                 Mask(x) if isinstance(x, Tensor) and own == torch.bool else x for x, own in indices
@@ -210,40 +277,32 @@ class Importer:
             args = (args[0], masks, *args[2:])
         if name in ("full", "full_like", "empty"):
             options = {"dtype": dtype}
-        computes = name in ON_INTEGERS.split() or name.startswith(("scatter", "arg"))
-        if computes and not (dtype and dtype.is_floating_point):
-            for arg in filter(lambda x: is_integer(dtype_of(x)), node.all_input_nodes):
-                self.keep_exact(self.known[arg])
-        result = LOWERINGS[name](self.b, *args, **options)
-        is_or = dtype == torch.bool and name in ("add", "scatter_add")
-        return truth(self.b, result) if is_or else result
+        if name == "bitwise_not" and dtype == torch.bool:
+            name = "logical_not"
+        if dtype is None or not dtype.is_floating_point:
+            self.refuse_wide_floats(node)
+        return self.typed(LOWERINGS[name](self.b, *args, **options), node)
 
-    def convert(self, x: Any, old: torch.dtype | None, new: torch.dtype | None) -> Any:
-        b = self.b
-        if isinstance(x, torch.Tensor):
-            return x.to(new)
-        if old == new or old == torch.bool:
+    def refuse_wide_floats(self, node: Node) -> None:
+        """A comparison of them has no float for its result."""
+        for source in node.all_input_nodes if name_of(node) != "sym_size" else []:
+            own = dtype_of(source)
+            if own and own.is_floating_point and isinstance(self.known[source], Tensor):
+                converted(self.b, self.known[source], own)
+
+    def typed(self, x: Any, node: Node) -> Any:
+        """With the node's type, and as a constant if it has turned out to be one."""
+        dtype = dtype_of(node)
+        if dtype is None or not isinstance(x, Tensor | torch.Tensor | Size):
             return x
-        if new == torch.bool:
-            return truth(b, x)
-        if new is not None and new.itemsize < 4:
-            raise CompileError(f"it rounds to {new}")
-        if not is_integer(new) or is_integer(old):
-            return lift(b, x)
-
-        def truncated(value: Value) -> Value:
-            b.check(b.indices(value), EXACT_INTEGERS)
-            return b.floats(b.indices(value))
-
-        return elementwise(b, truncated, x)
-
-    def keep_exact(self, x: Any) -> None:
-        """Has the model refuse inputs whose integers a float would round."""
-        waiting, seen = list(x.parts) if isinstance(x, Tensor) else [], set()
-        while waiting:
-            if (value := waiting.pop()) not in seen:
-                seen.add(value)
-                array = value.attrs.get("array")
-                if array and is_integer(array.dtype) and not array.is_end:
-                    self.b.check(value, EXACT_INTEGERS)
-                waiting += value.operands
+        if isinstance(x, torch.Tensor):
+            return x.to(dtype)
+        if isinstance(x, Size) and dtype == torch.long and not hasattr(node.meta["val"], "shape"):
+            return x
+        # An argument in f64 may be copied on its way to `float()`.
+        if not (name_of(node) == "clone" and isinstance(x, Tensor)):
+            x = converted(self.b, x, dtype)
+        known = x.known()
+        if known is None:
+            return x
+        return known.to(dtype) if hasattr(node.meta["val"], "shape") else known.to(dtype).item()

@@ -1,11 +1,11 @@
-"""Tensors of any shape, as the columns of matrices.
+"""Tensors of any shape, as views of the graph's matrices.
 
-A `Tensor` has at most one axis of rows. For each of its other elements, `columns` names the column
-of the matrix that holds it. So a view, slice or transpose moves no data: it is applied to
-`columns`.
+A `Tensor` knows where each of its elements lies, so a view, a slice or a transpose is applied to
+those positions and moves no data. An operator picks a `Frame`, which says what axes count rows, and
+asks for its operands as matrices of that frame. The builder then finds the strides.
 
-Tensors joined along their rows stay apart, as `parts`. That is how PyG's added self-loops come to
-cost no list of edges: they are a part whose rows are the nodes.
+Tensors that are joined along an axis that is not fixed stay apart, as `parts`. That is how PyG's
+added self-loops come to cost no list of edges: they are a part whose rows are the nodes.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,12 +15,17 @@ from typing import Any
 
 import torch
 
-from ..builder import Builder, unspread
-from ..errors import CompileError
-from ..ir import EXACT_INTEGERS, ONE, Domain, Value, fixed
+from ..errors import Unsupported
+from ..graph import functions as fn
+from ..graph.builder import Builder
+from ..graph.domains import ONE, Domain, Pairs, fixed, pairs
+from ..graph.ops import Constant, Value
+from ..graph.strides import narrowed, numbered
 
 # Stands in for a count that is not fixed, to find what a view does to the rows.
 SOME_ROWS = 3
+MIXES_ROWS = "it mixes rows, whose number is not fixed"
+FIX_THE_ROWS = "If their number never changes, pass the graph in constants=, or say so with rows="
 
 
 @dataclass(frozen=True)
@@ -31,122 +36,103 @@ class Size:
     factor: int = 1
 
 
-def numbered(shape: Sequence[int], first: int = 0) -> torch.Tensor:
-    return torch.arange(first, first + prod(shape), dtype=torch.int32).view(tuple(shape))
-
-
-def narrowed(x: torch.Tensor) -> torch.Tensor:
-    """Cuts each axis along which nothing changes to one element."""
-    for axis in sorted(range(x.dim()), key=x.stride):
-        if x.shape[axis] > 1 and (x.stride(axis) == 0 or (x == x.narrow(axis, 0, 1)).all()):
-            x = x.narrow(axis, 0, 1)
-    return x
+Shape = tuple[int | Size, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Tensor:
     b: Builder
     parts: tuple[Value, ...]
-    # Of the tensor's shape, but with only one row's worth along `axis`.
-    columns: torch.Tensor
-    # Without it, the whole tensor is one row.
-    axis: int | None = None
+    # In a fixed tensor, each element's place in the whole matrix. In another, its column, with one
+    # row's worth along each of `axes`.
+    positions: torch.Tensor
+    # Those that are not fixed. Two make the rows a `Pairs`, in this order.
+    axes: tuple[int, ...] = ()
 
     @property
     def ndim(self) -> int:
-        return self.columns.dim()
+        return self.positions.dim()
 
     @property
-    def domains(self) -> tuple[Domain, ...]:
-        return tuple(part.rows for part in self.parts)
+    def is_float(self) -> bool:
+        return self.parts[0].type.is_float
 
     @property
-    def is_fixed(self) -> bool:
-        return all(rows.is_fixed for rows in self.domains)
-
-    @property
-    def shape(self) -> list[int | Size]:
-        return [self.size(dim) for dim in range(self.ndim)]
+    def shape(self) -> Shape:
+        return tuple(self.size(dim) for dim in range(self.ndim))
 
     def size(self, dim: int) -> int | Size:
-        length = self.columns.shape[dim]
-        if dim % self.ndim != self.axis:
+        length, rows = self.positions.shape[dim], self.parts[0].rows
+        if dim % self.ndim not in self.axes:
             return length
-        return self.parts[0].rows.most if self.is_fixed else Size(self.domains, length)
-
-    def matrices(self) -> list[Value]:
-        """For each part, the elements of a row in their order."""
-        return [self.b.take(part, self.columns.flatten()) for part in self.parts]
-
-    def holding(self, parts: Sequence[Value], shape: Sequence[int] | None = None) -> "Tensor":
-        """A tensor with the same axis of rows, whose `matrices` are these."""
-        columns = numbered(self.columns.shape if shape is None else shape)
-        return Tensor(self.b, tuple(parts), columns, self.axis)
+        if len(self.axes) == 1:
+            return Size(tuple(part.rows for part in self.parts), length)
+        assert isinstance(rows, Pairs)
+        return Size((rows.first if dim % self.ndim == self.axes[0] else rows.second,), length)
 
     def padded(self, ndim: int) -> "Tensor":
         extra = ndim - self.ndim
-        axis = None if self.axis is None else self.axis + extra
-        return replace(self, columns=self.columns[(None,) * extra], axis=axis)
+        axes = tuple(axis + extra for axis in self.axes)
+        return replace(self, positions=self.positions[(None,) * extra], axes=axes)
 
-    def _positions(self, count: int) -> torch.Tensor:
-        """Where each element is in the matrix, if that has `count` rows."""
-        assert self.axis is not None
-        starts = numbered([count] + [1] * (self.ndim - self.axis)) * self.parts[0].width
-        return (self.columns.unsqueeze(self.axis) + starts).flatten(self.axis, self.axis + 1)
+    def each_part(self, change: Callable[[Value], Value]) -> "Tensor":
+        return replace(self, parts=tuple(map(change, self.parts)))
 
-    def flat(self) -> "Tensor":
-        """The same in one row."""
-        if self.axis is None:
-            return self
-        if not self.is_fixed:
-            raise CompileError("it mixes rows, whose number is not fixed")
-        whole = self.parts[0]
-        return Tensor(self.b, (self.b.reshape(whole, 1),), self._positions(whole.rows.most))
+    def known(self) -> torch.Tensor | None:
+        """Its elements, if they turn out not to depend on the input."""
+        value = self.parts[0]
+        if not self.axes and not self.is_float and value.type.low == value.type.high:
+            return torch.full(self.positions.shape, value.type.low)
+        if self.axes or not isinstance(value, Constant):
+            return None
+        whole = value.data.expand(value.rows.most, value.width)
+        return whole[self.positions // value.width, self.positions % value.width]
 
-    def by_rows(self, axis: int) -> "Tensor":
-        """The same with one row for each step along `axis`."""
-        axis %= self.ndim
-        if self.axis == axis and self.columns.shape[axis] == 1:
-            return self
-        b, flat = self.b, self.flat()
-        count, first = flat.columns.shape[axis], flat.columns.narrow(axis, 0, 1)
-        if (flat.columns == first).all():
-            return Tensor(
-                b, (b.spread(flat.parts[0], fixed(count), flat.parts[0].width),), first, axis
-            )
-        row = narrowed(first)
-        cut = flat.columns[
-            tuple(slice(n if at != axis else None) for at, n in enumerate(row.shape))
-        ]
-        if not (cut == flat.columns).all():
-            row, cut = first, flat.columns
-        matrix = b.reshape(b.take(flat.parts[0], cut.movedim(axis, 0).flatten()), count)
-        return Tensor(b, (matrix,), numbered(row.shape).expand(first.shape), axis)
+    def _standing_in(self) -> torch.Tensor:
+        """The positions in a matrix that has SOME_ROWS for each axis that is not fixed."""
+        positions, step = self.positions, self.parts[0].width
+        for axis in reversed(self.axes):
+            starts = numbered(SOME_ROWS, *[1] * (self.ndim - axis)) * step
+            positions = (positions.unsqueeze(axis) + starts).flatten(axis, axis + 1)
+            step *= SOME_ROWS
+        return positions
 
     def viewed(self, view: Callable[[torch.Tensor], torch.Tensor]) -> "Tensor":
         """Applies a function that only moves elements. Rows that are not fixed count SOME_ROWS."""
-        if self.axis is None or self.domains == (ONE,):
-            return Tensor(self.b, self.parts, view(self.columns))
-        if len({part.width for part in self.parts}) > 1:
-            return self.holding(self.matrices()).viewed(view)
-        count = self.parts[0].rows.most if self.is_fixed else SOME_ROWS
-        moved = view(self._positions(count))
-        for axis, length in enumerate(moved.shape):
-            if length and length % count == 0 and (length == count or not self.is_fixed):
-                found = replace(self, columns=moved.narrow(axis, 0, length // count), axis=axis)
-                is_one_row = (found.columns < self.parts[0].width).all()
-                if is_one_row and torch.equal(found._positions(count), moved):
-                    return replace(found, columns=found.columns.clone())
-        return replace(self.flat(), columns=moved)
+        moved = view(self._standing_in())
+        columns, axes, width = moved, [], self.parts[0].width
+        for later in reversed(range(len(self.axes))):
+            varies = narrowed(moved // (width * SOME_ROWS**later) % SOME_ROWS).shape
+            axes += [axis for axis, length in enumerate(varies) if length > 1]
+        for axis in axes:
+            columns = columns.narrow(axis, 0, columns.shape[axis] // SOME_ROWS)
+        found = Tensor(self.b, self.parts, columns, tuple(axes))
+        if self.axes and not (
+            len(set(axes)) == len(axes) == len(self.axes)
+            and (columns < width).all()
+            and torch.equal(found._standing_in(), moved)
+        ):
+            raise Unsupported(MIXES_ROWS, FIX_THE_ROWS)
+        return found
 
-    def over(self, domains: tuple[Domain, ...], axis: int) -> "Tensor":
-        """A tensor that is the same all along `axis`, with its rows in these domains."""
-        rows = {unspread(part) for part in self.parts}
-        row = self.parts[0] if self.axis is None else rows.pop()
-        if self.axis is not None and (rows or row.rows is not ONE or self.axis != axis):
-            raise CompileError("it pairs rows of different things, such as nodes with edges")
-        parts = tuple(self.b.spread(row, rows, self.parts[0].width) for rows in domains)
-        return Tensor(self.b, parts, self.columns.narrow(axis, 0, 1), axis)
+    def strides(self) -> list[int]:
+        """The first step along each axis."""
+        return [int(line[-1] - line[0]) for line in map(self._line, range(self.ndim))]
+
+    def _line(self, axis: int, length: int = 2) -> torch.Tensor:
+        return self.positions[tuple(slice(length) if at == axis else 0 for at in range(self.ndim))]
+
+    def row_axes(self) -> list[int]:
+        """The axes along which its matrix changes its row and keeps its column, slowest first."""
+        if self.axes or isinstance(self.parts[0], Constant):
+            return list(self.axes)
+        width, strides = self.parts[0].width, self.strides()
+        found = [
+            axis
+            for axis, length in enumerate(self.positions.shape)
+            if strides[axis] and not (self._line(axis, length).diff() % width).any()
+        ]
+        return sorted(found, key=lambda axis: -abs(strides[axis]))
 
 
 def lift(b: Builder, x: Any) -> Tensor:
@@ -154,91 +140,188 @@ def lift(b: Builder, x: Any) -> Tensor:
     if isinstance(x, Tensor):
         return x
     if isinstance(x, Size):
-        total = b.constant(0.0)
+        total: Value = b.constant(0)
         for rows in x.domains:
-            total = b.pair("add", total, b.count(rows))
-        return Tensor(b, (b.pair("mul", total, b.constant(x.factor)),), numbered([]))
-    if not isinstance(x, torch.Tensor | int | float):
-        raise CompileError(f"it has an operand of type {type(x).__name__}")
+            total = b.map(fn.ADD, total, b.count(rows))
+        return Tensor(b, (b.map(fn.MUL, total, x.factor),), numbered())
+    if not isinstance(x, torch.Tensor | int | float) or torch.as_tensor(x).is_complex():
+        raise Unsupported(f"it has an operand that is no real tensor, but a {type(x).__name__}")
     whole = torch.as_tensor(x)
     few = narrowed(whole)
-    if whole.is_complex() or not whole.is_floating_point() and few.max() > EXACT_INTEGERS.most:
-        raise CompileError("it has a complex number, or an integer past 2^24")
-    return Tensor(b, (b.constant(few.flatten()),), numbered(few.shape).expand(whole.shape))
+    return Tensor(b, (b.constant(few.flatten()),), numbered(*few.shape).expand(whole.shape))
 
 
-def aligned(tensors: Sequence[Tensor], apart: int | None = None) -> list[Tensor]:
-    """Gives tensors one number of axes and the same rows, which fixed ones do not have along
-    `apart`.
-
-    One that is broadcast along the rows stays a single row.
-    """
-    ndim = max(x.ndim for x in tensors)
-    tensors = [x.padded(ndim) for x in tensors]
-    varying = [x for x in tensors if not x.is_fixed]
-    if varying:
+def broadcast_shape(tensors: Sequence[Tensor]) -> Shape:
+    def length(axis: int) -> int | Size:
         # A fill knows how many rows it has, but not in which order their parts come.
-        lead = max(varying, key=lambda x: any(unspread(p).rows is not ONE for p in x.parts))
-        assert lead.axis is not None
+        by_rank = sorted(tensors, key=lambda x: all(map(x.b.shared_row, x.parts)))
+        sizes = [x.size(axis) for x in by_rank]
+        return next((n for n in sizes if isinstance(n, Size)), None) or max(sizes)  # type: ignore[type-var]
+
+    return tuple(map(length, range(tensors[0].ndim)))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A way to hold tensors of one shape as matrices."""
+
+    b: Builder
+    shape: Shape
+    # The axes that count rows, slowest first. They are all that are not fixed, if any is not.
+    outer: tuple[int, ...]
+    # All axes, in their order within a row.
+    order: tuple[int, ...]
+
+    @classmethod
+    def of(cls, tensors: Sequence[Tensor], within: Sequence[int] = ()) -> "Frame":
+        """The one that moves the least data. The axes `within` do not count rows."""
+        shape = broadcast_shape(tensors)
+        varying = [axis for axis, length in enumerate(shape) if isinstance(length, Size)]
+        if set(varying) & set(within):
+            raise Unsupported(MIXES_ROWS, FIX_THE_ROWS)
+        if len(varying) > 2:
+            raise Unsupported("it makes a tensor with three axes that grow", FIX_THE_ROWS)
+        choices = [[axis for axis in x.row_axes() if axis not in within] for x in tensors]
+        if varying:
+            outer = next((axes for axes in choices if sorted(axes) == varying), varying)
+        else:
+            outer = max(choices, key=lambda axes: prod(shape[axis] for axis in axes))  # type: ignore[arg-type,return-value,misc]
+        order = list(range(len(shape)))
+        for x in tensors:
+            strides = x.strides()
+            long = [axis for axis in order if shape[axis] != 1 and axis not in outer]
+            if not isinstance(x.parts[0], Constant) and all(strides[axis] for axis in long):
+                ranked = iter(sorted(long, key=lambda axis: -abs(strides[axis])))
+                order = [next(ranked) if axis in long else axis for axis in order]
+                break
+        return cls(tensors[0].b, shape, tuple(outer), tuple(order))
+
+    @classmethod
+    def along(cls, x: Tensor, *outer: int) -> "Frame":
+        """With these axes of rows, and the others in their own order."""
+        if x.axes and sorted(outer) != sorted(x.axes):
+            raise Unsupported(MIXES_ROWS, FIX_THE_ROWS)
+        return cls(x.b, x.shape, outer, tuple(range(x.ndim)))
+
+    def moving(self, first: Sequence[int] = (), last: Sequence[int] = ()) -> "Frame":
+        rest = [axis for axis in self.order if axis not in (*first, *last)]
+        return replace(self, order=(*first, *rest, *last))
+
+    def resized(self, lengths: dict[int, int | Size]) -> "Frame":
+        return replace(self, shape=tuple(lengths.get(at, n) for at, n in enumerate(self.shape)))
+
+    @property
+    def is_fixed(self) -> bool:
+        return all(isinstance(length, int) for length in self.shape)
+
+    @property
+    def extents(self) -> list[int]:
+        """The shape of one row."""
         return [
-            x.flat()
-            if x.is_fixed
-            else x
-            if (x.axis, x.domains) == (lead.axis, lead.domains)
-            else x.over(lead.domains, lead.axis)
-            for x in tensors
+            n.factor if isinstance(n, Size) else 1 if axis in self.outer else n
+            for axis, n in enumerate(self.shape)
         ]
-    axes = (x.axis for x in tensors if x.domains != (ONE,) and x.axis != apart)
-    axis = next(axes, None)
-    return [x.flat() if axis is None or x.size(axis) == 1 else x.by_rows(axis) for x in tensors]
+
+    @property
+    def domains(self) -> tuple[Domain, ...]:
+        sizes: list[Any] = [self.shape[axis] for axis in self.outer]
+        if self.is_fixed:
+            return (fixed(prod(sizes)),)
+        if len(sizes) == 1:
+            return sizes[0].domains
+        if any(len(n.domains) > 1 or n.domains[0].whole is not n.domains[0] for n in sizes):
+            raise Unsupported("it pairs all rows of a tensor that was masked or concatenated")
+        return (pairs(sizes[0].domains[0], sizes[1].domains[0]),)
+
+    def values(self, operand: Any) -> list[Value]:
+        """For each part, the matrix of a tensor that broadcasts to the shape."""
+        b, x = self.b, lift(self.b, operand).padded(len(self.shape))
+        if not x.axes:
+            return [self._from_fixed(x, rows) for rows in self.domains]
+        columns = x.positions.expand(self.extents).permute(self.order).flatten()
+        parts, own = x.parts, tuple(part.rows for part in x.parts)
+        if (x.axes, own) != (self.outer, self.domains):
+            parts = tuple(self._moved(x, rows) for rows in self.domains)
+        return [b.take(part, columns) for part in parts]
+
+    def value(self, operand: Any) -> Value:
+        [value, *others] = self.values(operand)
+        if others:
+            raise Unsupported("it needs in one piece rows that were concatenated")
+        return value
+
+    def _from_fixed(self, x: Tensor, rows: Domain) -> Value:
+        b, [source], positions = self.b, x.parts, x.positions
+        if not self.is_fixed or all(
+            positions.stride(at) == 0 or x.size(at) == 1 for at in self.outer
+        ):
+            first = positions[tuple(slice(1 if at in self.outer else None) for at in range(x.ndim))]
+            row = first.expand(self.extents).permute(self.order).reshape(1, -1)
+            return b.repeat(b.arrange(source, row), rows)
+        inner = [axis for axis in self.order if axis not in self.outer]
+        whole = positions.expand(self.shape).permute([*self.outer, *inner])  # type: ignore[arg-type]
+        return b.arrange(source, whole.reshape(rows.most, -1))
+
+    def _moved(self, x: Tensor, rows: Domain) -> Value:
+        """A tensor with other rows than the frame's: a fill, or one member of each pair."""
+        b, source = self.b, x.parts[0]
+        if len(shared := set(map(b.shared_row, x.parts))) == 1 and (row := shared.pop()):
+            return b.repeat(row, rows)
+        if len(self.outer) == 2 and all(x.size(axis) == self.shape[axis] for axis in x.axes):
+            assert isinstance(rows, Pairs)
+            ends = dict(zip(self.outer, members_of(b, rows)))
+            index = ends[x.axes[0]]
+            if len(x.axes) == 2:
+                across = b.map(fn.MUL, index, b.repeat(b.count(rows.first), rows))
+                index = b.index(b.map(fn.ADD, across, ends[x.axes[1]]), source.rows)
+            return b.gather(source, index)
+        raise Unsupported(
+            "it pairs rows of different things, such as nodes with edges",
+            "Check the shapes, or say what each argument has a row for with rows=",
+        )
+
+    def tensor(self, parts: Sequence[Value]) -> Tensor:
+        """The tensor whose `values` these are."""
+        outer = self.outer if self.is_fixed else ()
+        order = [*outer, *(axis for axis in self.order if axis not in outer)]
+        lengths: Any = self.shape if self.is_fixed else self.extents
+        positions = numbered(*(lengths[axis] for axis in order))
+        positions = positions.permute([order.index(axis) for axis in range(len(order))])
+        return Tensor(self.b, tuple(parts), positions, () if self.is_fixed else self.outer)
 
 
-def leader(tensors: Sequence[Tensor]) -> Tensor:
-    """One of aligned tensors that has their rows."""
-    return next((x for x in tensors if x.axis is not None), tensors[0])
+def members_of(b: Builder, rows: Pairs) -> tuple[Value, Value]:
+    return b.coordinate(rows, rows.first, rows.second), b.coordinate(rows, rows.second)
+
+
+def aligned(b: Builder, operands: Sequence[Any]) -> list[Tensor]:
+    tensors = [lift(b, x) for x in operands]
+    return [x.padded(max(each.ndim for each in tensors)) for x in tensors]
+
+
+def to_float(b: Builder, x: Any) -> Tensor:
+    tensor = lift(b, x)
+    return tensor if tensor.is_float else tensor.each_part(lambda part: b.map(fn.TO_FLOAT, part))
+
+
+def promoted(b: Builder, operands: Sequence[Any]) -> list[Tensor]:
+    """All as floats, if any is one."""
+    tensors = aligned(b, operands)
+    return [to_float(b, x) for x in tensors] if any(x.is_float for x in tensors) else tensors
 
 
 def elementwise(b: Builder, function: Callable[..., Value], *operands: Any) -> Tensor:
-    """Broadcasts the operands, and gives `function` matrices as `Builder.pair` takes them."""
-    tensors = aligned([lift(b, x) for x in operands])
-    lead, few = leader(tensors), [narrowed(x.columns) for x in tensors]
-    shape = torch.broadcast_shapes(*(columns.shape for columns in few))
-
-    def matrix(x: Tensor, columns: torch.Tensor, part: int) -> Value:
-        value = x.parts[part if x.axis is not None else 0]
-        varies = max((at + 1 for at, length in enumerate(columns.shape) if length > 1), default=0)
-        # Repeats along the last axes are left to the kernel, unless flash can hold them as well.
-        end = len(shape) if varies and value.rows is ONE and value.data is not None else varies
-        return b.take(value, columns.expand([*shape[:end], *columns.shape[end:]]).flatten())
-
-    parts = []
-    for part, rows in enumerate(lead.domains):
-        matrices = [matrix(x, columns, part) for x, columns in zip(tensors, few)]
-        if all(each.width < prod(shape) for each in matrices):
-            matrices[0] = matrix(tensors[0], few[0].expand(shape), part)
-        parts.append(b.spread(function(*matrices), rows, prod(shape)))
-    whole = torch.broadcast_shapes(*(x.columns.shape for x in tensors))
-    return Tensor(b, tuple(parts), numbered(shape).expand(whole), lead.axis)
+    tensors = aligned(b, operands)
+    shape = [x.factor if isinstance(x, Size) else x for x in broadcast_shape(tensors)]
+    # An axis along which every operand repeats is left out, and added to the result.
+    for axis in range(len(shape)):
+        if all(x.positions.stride(axis) == 0 or x.positions.shape[axis] == 1 for x in tensors):
+            tensors = [replace(x, positions=x.positions.narrow(axis, 0, 1)) for x in tensors]
+    frame = Frame.of(tensors)
+    result = frame.tensor([function(*each) for each in zip(*map(frame.values, tensors))])
+    return replace(result, positions=result.positions.expand(shape))
 
 
-def merged(
-    b: Builder, operands: Sequence[Any], dim: int | None, merge: Callable[..., torch.Tensor]
-) -> Tensor:
-    """Applies a function that only moves elements of several tensors, along a `dim` without
-    rows."""
-    tensors = aligned([lift(b, x) for x in operands], apart=dim)
-    lead = leader(tensors)
-    if dim is not None and lead.axis == dim:
-        raise CompileError("it mixes rows, whose number is not fixed")
-    if lead.axis is not None:
-        tensors = [x.over(lead.domains, lead.axis) if x.axis is None else x for x in tensors]
-    firsts = [sum(x.columns.numel() for x in tensors[:at]) for at in range(len(tensors))]
-    columns = merge(*(numbered(x.columns.shape, first) for x, first in zip(tensors, firsts)))
-    parts = (b.concat(pieces) for pieces in zip(*(x.matrices() for x in tensors)))
-    return Tensor(b, tuple(parts), columns, lead.axis)
-
-
-def last(x: Tensor, dims: Sequence[int]) -> Tensor:
-    """Moves axes without rows to the end."""
-    ends = tuple(range(-len(dims), 0))
-    return (x.flat() if x.axis in dims else x).viewed(lambda at: at.movedim(tuple(dims), ends))
+def scalar(b: Builder, value: Value) -> Tensor:
+    assert value.rows is ONE
+    return Tensor(b, (value,), numbered())

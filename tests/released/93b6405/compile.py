@@ -8,8 +8,8 @@ from torch_geometric.nn import GIN
 
 import kernlet
 
-torch.manual_seed(0)
-model, folder = GIN(3, 4, 1, 2).eval(), sys.argv[1]
+torch.manual_seed(1)
+model, folder = GIN(3, 8, 1, 2).eval(), sys.argv[1]
 x, edge_index = torch.arange(12.0).view(4, 3) / 8, torch.tensor([[0, 1, 2, 3, 3], [1, 2, 3, 0, 1]])
 example = dict(x=x, edge_index=edge_index)
 

@@ -8,13 +8,13 @@
     } while (0)
 
 static const float convs_0_nn_lins_0_weights[] = {
-    -0.36346388f, 0.4988311f, -0.14616501f, -0.3742267f, -0.2250511f, -0.2657733f,
+    -0.5643892f, 0.5476487f, 0.35791126f, 0.3810857f, 0.16129081f, -0.52604556f,
 };
-static const float convs_0_constant[] = {-0.40336025f, -0.54072374f};
+static const float convs_0_constant[] = {-0.5489495f, -0.27847457f};
 static const float convs_0_nn_lins_1_weights[] = {
-    -0.41276684f, 0.31552404f, 0.6078276f, 0.34271523f,
+    0.62091875f, 0.30261302f, -0.117782064f, -0.3286006f,
 };
-static const float convs_0_nn_lins_1_bias[] = {0.03718785f, -0.36252198f};
+static const float convs_0_nn_lins_1_bias[] = {0.6938259f, -0.29917577f};
 
 kl_status gin_run(const gin_io *io, void *arena, size_t arena_bytes) {
     if (io == NULL) return KL_ERR_NULL;

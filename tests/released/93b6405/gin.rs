@@ -118,16 +118,16 @@ pub fn run(inputs: &Inputs, outputs: Outputs, arena: &mut Arena) -> Result<(), E
 #[rustfmt::skip]
 #[allow(clippy::all)]
 static CONVS_0_NN_LINS_0_WEIGHTS: [f32; 6] = [
-    -0.36346388, 0.4988311, -0.14616501, -0.3742267, -0.2250511, -0.2657733,
+    -0.5643892, 0.5476487, 0.35791126, 0.3810857, 0.16129081, -0.52604556,
 ];
 #[rustfmt::skip]
 #[allow(clippy::all)]
-static CONVS_0_CONSTANT: [f32; 2] = [-0.40336025, -0.54072374];
+static CONVS_0_CONSTANT: [f32; 2] = [-0.5489495, -0.27847457];
 #[rustfmt::skip]
 #[allow(clippy::all)]
 static CONVS_0_NN_LINS_1_WEIGHTS: [f32; 4] = [
-    -0.41276684, 0.31552404, 0.6078276, 0.34271523,
+    0.62091875, 0.30261302, -0.117782064, -0.3286006,
 ];
 #[rustfmt::skip]
 #[allow(clippy::all)]
-static CONVS_0_NN_LINS_1_BIAS: [f32; 2] = [0.03718785, -0.36252198];
+static CONVS_0_NN_LINS_1_BIAS: [f32; 2] = [0.6938259, -0.29917577];

@@ -8,15 +8,15 @@
     } while (0)
 
 static const int32_t convs_0_nn_lins_0_packed[] = {
-    1263271937, 3, 2, 1002450945, 1002348307, 2139103872, 11652481, 12362111, 0, 0, -32896, -4608,
-    0, 0, 1586283903, 1088537023, 0, 0, 63992,
+    1263271937, 3, 2, 1002476033, 1004578045, 2139150464, 2380161, 8804479, 0, 0, -1280, 11904, 0,
+    0, 2094297765, 2032178341, 0, 0, 63736,
 };
-static const int8_t convs_0_constant[] = {-63, -128};
+static const int8_t convs_0_constant[] = {-128, -2};
 static const int32_t convs_0_nn_lins_1_packed[] = {
-    1263271937, 2, 2, 985023980, 920605557, 2139127936, 32682, 32629, 0, 0, 10835, -65371, 0, 0,
-    1073741835, 1210829171, 0, 0, 1,
+    1263271937, 2, 2, 1006547175, 941581117, 2139127936, 59519, 33141, 0, 0, 31442, -16156, 0, 0,
+    1073741831, 1136484257, 0, 0, 1,
 };
-static const float convs_0_nn_lins_1_scales[] = {6.6556336e-06f, 3.7526877e-06f};
+static const float convs_0_nn_lins_1_scales[] = {3.8000977e-05f, 2.0110752e-05f};
 
 kl_status gin_i8_run(const gin_i8_io *io, void *arena, size_t arena_bytes) {
     if (io == NULL) return KL_ERR_NULL;
@@ -52,11 +52,11 @@ kl_status gin_i8_run(const gin_i8_io *io, void *arena, size_t arena_bytes) {
     TRY(kl_compact_check_indices(edges, io->dst, nodes));
     /* forward */
     TRY(kl_compact_quantize_i8(KL_ROWS(f32, io->x, nodes, 3),
-        KL_INT8_MUT(model_quantize, nodes, 3, 0.0058650975f, -128)));
+        KL_INT8_MUT(model_quantize, nodes, 3, 0.00587678f, -128)));
     /* convs.0.nn.lins.0 */
-    TRY(kl_compact_linear_i8(KL_INT8(model_quantize, nodes, 3, 0.0058650975f, -128),
+    TRY(kl_compact_linear_i8(KL_INT8(model_quantize, nodes, 3, 0.00587678f, -128),
         convs_0_nn_lins_0_packed, 19,
-        KL_INT8_MUT(convs_0_nn_lins_0_linear_i8, nodes, 2, 0.005817303f, 34)));
+        KL_INT8_MUT(convs_0_nn_lins_0_linear_i8, nodes, 2, 0.0068556056f, -40)));
     /* convs.0.aggr_module */
     TRY(kl_compact_sort_edges(nodes, edges, io->dst, convs_0_aggr_module_edge_offsets,
         convs_0_aggr_module_spare));
@@ -68,17 +68,17 @@ kl_status gin_i8_run(const gin_i8_io *io, void *arena, size_t arena_bytes) {
     }
     TRY(kl_compact_aggregate_i8(KL_REDUCE_SUM, convs_0_aggr_module_edge_offsets, edges,
         convs_0_aggr_module_gather_indices,
-        KL_INT8(convs_0_nn_lins_0_linear_i8, nodes, 2, 0.005817303f, 34), NULL,
-        KL_INT8_MUT(convs_0_aggr_module_sum, nodes, 2, 0.009185751f, 30)));
+        KL_INT8(convs_0_nn_lins_0_linear_i8, nodes, 2, 0.0068556056f, -40), NULL,
+        KL_INT8_MUT(convs_0_aggr_module_sum, nodes, 2, 0.0112929605f, -55)));
     /* convs.0 */
-    TRY(kl_compact_add_i8(KL_INT8(convs_0_aggr_module_sum, nodes, 2, 0.009185751f, 30), 1.0f,
-        KL_INT8(convs_0_nn_lins_0_linear_i8, nodes, 2, 0.005817303f, 34),
-        KL_INT8_MUT(convs_0_add_i8, nodes, 2, 0.011450465f, 49)));
-    TRY(kl_compact_add_i8(KL_INT8(convs_0_add_i8, nodes, 2, 0.011450465f, 49), 1.0f,
-        KL_INT8(convs_0_constant, 1, 2, 0.0021204853f, 127),
-        KL_INT8_MUT(convs_0_add_i8_2, nodes, 2, 0.0013906336f, -128)));
+    TRY(kl_compact_add_i8(KL_INT8(convs_0_aggr_module_sum, nodes, 2, 0.0112929605f, -55), 1.0f,
+        KL_INT8(convs_0_nn_lins_0_linear_i8, nodes, 2, 0.0068556056f, -40),
+        KL_INT8_MUT(convs_0_add_i8, nodes, 2, 0.013128052f, -45)));
+    TRY(kl_compact_add_i8(KL_INT8(convs_0_add_i8, nodes, 2, 0.013128052f, -45), 1.0f,
+        KL_INT8(convs_0_constant, 1, 2, 0.002152743f, 127),
+        KL_INT8_MUT(convs_0_add_i8_2, nodes, 2, 0.0077725532f, -128)));
     /* convs.0.nn.lins.1 */
-    TRY(kl_compact_linear_sums_i8(KL_INT8(convs_0_add_i8_2, nodes, 2, 0.0013906336f, -128),
+    TRY(kl_compact_linear_sums_i8(KL_INT8(convs_0_add_i8_2, nodes, 2, 0.0077725532f, -128),
         convs_0_nn_lins_1_packed, 19,
         KL_ROWS_MUT(i32, convs_0_nn_lins_1_linear_sums_i8, nodes, 2)));
     TRY(kl_compact_dequantize_sums(KL_ROWS(i32, convs_0_nn_lins_1_linear_sums_i8, nodes, 2),

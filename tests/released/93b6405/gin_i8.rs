@@ -104,16 +104,15 @@ pub fn run(inputs: &Inputs, outputs: Outputs, arena: &mut Arena) -> Result<(), E
     let [model_quantize] = split(arena, [MODEL_QUANTIZE])?;
     let model_quantize = cast::<i8>(model_quantize);
     compact::int8::quantize(backend, Rows::new(inputs.x, nodes, 3)?,
-        RowsMut::new(model_quantize, nodes, 3)?.quantized(0.0058650975, -128))?;
+        RowsMut::new(model_quantize, nodes, 3)?.quantized(0.00587678, -128))?;
     // convs.0.nn.lins.0
     let [model_quantize, convs_0_nn_lins_0_linear_i8] = split(arena,
         [MODEL_QUANTIZE, CONVS_0_NN_LINS_0_LINEAR_I8])?;
     let model_quantize = cast::<i8>(model_quantize);
     let convs_0_nn_lins_0_linear_i8 = cast::<i8>(convs_0_nn_lins_0_linear_i8);
-    compact::int8::linear(backend,
-        Rows::new(model_quantize, nodes, 3)?.quantized(0.0058650975, -128),
+    compact::int8::linear(backend, Rows::new(model_quantize, nodes, 3)?.quantized(0.00587678, -128),
         &CONVS_0_NN_LINS_0_PACKED[..19],
-        RowsMut::new(convs_0_nn_lins_0_linear_i8, nodes, 2)?.quantized(0.005817303, 34))?;
+        RowsMut::new(convs_0_nn_lins_0_linear_i8, nodes, 2)?.quantized(0.0068556056, -40))?;
     // convs.0.aggr_module
     let [convs_0_aggr_module_spare, convs_0_aggr_module_edge_offsets] = split(arena,
         [CONVS_0_AGGR_MODULE_SPARE, CONVS_0_AGGR_MODULE_EDGE_OFFSETS])?;
@@ -144,8 +143,8 @@ pub fn run(inputs: &Inputs, outputs: Outputs, arena: &mut Arena) -> Result<(), E
     let convs_0_aggr_module_sum = cast::<i8>(convs_0_aggr_module_sum);
     compact::int8::aggregate(backend, Reduce::Sum, &convs_0_aggr_module_edge_offsets[0..][..=nodes],
         &convs_0_aggr_module_gather_indices[..edges],
-        Rows::new(convs_0_nn_lins_0_linear_i8, nodes, 2)?.quantized(0.005817303, 34), None,
-        RowsMut::new(convs_0_aggr_module_sum, nodes, 2)?.quantized(0.009185751, 30))?;
+        Rows::new(convs_0_nn_lins_0_linear_i8, nodes, 2)?.quantized(0.0068556056, -40), None,
+        RowsMut::new(convs_0_aggr_module_sum, nodes, 2)?.quantized(0.0112929605, -55))?;
     // convs.0
     let [convs_0_aggr_module_sum, convs_0_nn_lins_0_linear_i8, convs_0_add_i8] = split(arena,
         [CONVS_0_AGGR_MODULE_SUM, CONVS_0_NN_LINS_0_LINEAR_I8, CONVS_0_ADD_I8])?;
@@ -153,22 +152,22 @@ pub fn run(inputs: &Inputs, outputs: Outputs, arena: &mut Arena) -> Result<(), E
     let convs_0_nn_lins_0_linear_i8 = cast::<i8>(convs_0_nn_lins_0_linear_i8);
     let convs_0_add_i8 = cast::<i8>(convs_0_add_i8);
     compact::int8::add(backend,
-        Rows::new(convs_0_aggr_module_sum, nodes, 2)?.quantized(0.009185751, 30), 1.0,
-        Rows::new(convs_0_nn_lins_0_linear_i8, nodes, 2)?.quantized(0.005817303, 34),
-        RowsMut::new(convs_0_add_i8, nodes, 2)?.quantized(0.011450465, 49))?;
+        Rows::new(convs_0_aggr_module_sum, nodes, 2)?.quantized(0.0112929605, -55), 1.0,
+        Rows::new(convs_0_nn_lins_0_linear_i8, nodes, 2)?.quantized(0.0068556056, -40),
+        RowsMut::new(convs_0_add_i8, nodes, 2)?.quantized(0.013128052, -45))?;
     let [convs_0_add_i8, convs_0_add_i8_2] = split(arena, [CONVS_0_ADD_I8, CONVS_0_ADD_I8_2])?;
     let convs_0_add_i8 = cast::<i8>(convs_0_add_i8);
     let convs_0_add_i8_2 = cast::<i8>(convs_0_add_i8_2);
-    compact::int8::add(backend, Rows::new(convs_0_add_i8, nodes, 2)?.quantized(0.011450465, 49),
-        1.0, Rows::new(&CONVS_0_CONSTANT, 1, 2)?.quantized(0.0021204853, 127),
-        RowsMut::new(convs_0_add_i8_2, nodes, 2)?.quantized(0.0013906336, -128))?;
+    compact::int8::add(backend, Rows::new(convs_0_add_i8, nodes, 2)?.quantized(0.013128052, -45),
+        1.0, Rows::new(&CONVS_0_CONSTANT, 1, 2)?.quantized(0.002152743, 127),
+        RowsMut::new(convs_0_add_i8_2, nodes, 2)?.quantized(0.0077725532, -128))?;
     // convs.0.nn.lins.1
     let [convs_0_add_i8_2, convs_0_nn_lins_1_linear_sums_i8] = split(arena,
         [CONVS_0_ADD_I8_2, CONVS_0_NN_LINS_1_LINEAR_SUMS_I8])?;
     let convs_0_add_i8_2 = cast::<i8>(convs_0_add_i8_2);
     let convs_0_nn_lins_1_linear_sums_i8 = cast::<i32>(convs_0_nn_lins_1_linear_sums_i8);
     compact::int8::linear_sums(backend,
-        Rows::new(convs_0_add_i8_2, nodes, 2)?.quantized(0.0013906336, -128),
+        Rows::new(convs_0_add_i8_2, nodes, 2)?.quantized(0.0077725532, -128),
         &CONVS_0_NN_LINS_1_PACKED[..19],
         RowsMut::new(convs_0_nn_lins_1_linear_sums_i8, nodes, 2)?)?;
     let [convs_0_nn_lins_1_linear_sums_i8] = split(arena, [CONVS_0_NN_LINS_1_LINEAR_SUMS_I8])?;
@@ -181,18 +180,18 @@ pub fn run(inputs: &Inputs, outputs: Outputs, arena: &mut Arena) -> Result<(), E
 #[rustfmt::skip]
 #[allow(clippy::all)]
 static CONVS_0_NN_LINS_0_PACKED: [i32; 19] = [
-    1263271937, 3, 2, 1002450945, 1002348307, 2139103872, 11652481, 12362111, 0, 0, -32896, -4608,
-    0, 0, 1586283903, 1088537023, 0, 0, 63992,
+    1263271937, 3, 2, 1002476033, 1004578045, 2139150464, 2380161, 8804479, 0, 0, -1280, 11904, 0,
+    0, 2094297765, 2032178341, 0, 0, 63736,
 ];
 #[rustfmt::skip]
 #[allow(clippy::all)]
-static CONVS_0_CONSTANT: [i8; 2] = [-63, -128];
+static CONVS_0_CONSTANT: [i8; 2] = [-128, -2];
 #[rustfmt::skip]
 #[allow(clippy::all)]
 static CONVS_0_NN_LINS_1_PACKED: [i32; 19] = [
-    1263271937, 2, 2, 985023980, 920605557, 2139127936, 32682, 32629, 0, 0, 10835, -65371, 0, 0,
-    1073741835, 1210829171, 0, 0, 1,
+    1263271937, 2, 2, 1006547175, 941581117, 2139127936, 59519, 33141, 0, 0, 31442, -16156, 0, 0,
+    1073741831, 1136484257, 0, 0, 1,
 ];
 #[rustfmt::skip]
 #[allow(clippy::all)]
-static CONVS_0_NN_LINS_1_SCALES: [f32; 2] = [6.6556336e-06, 3.7526877e-06];
+static CONVS_0_NN_LINS_1_SCALES: [f32; 2] = [3.8000977e-05, 2.0110752e-05];

@@ -1,23 +1,25 @@
-"""Reductions over features, and over all rows."""
+"""Reductions within rows and over them, and what is built from those."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from math import inf, prod
 from typing import Any
 
 import torch
 
-from ...builder import Builder
-from ...errors import CompileError
-from ...ir import ONE, Value
-from ...kernels import COMBINE
-from ..tensors import Size, Tensor, last, lift, numbered
-from .elementwise import apply, div, mul, pair, power, sub
+from ...errors import Unsupported
+from ...graph import functions as fn
+from ...graph.builder import Builder
+from ...graph.domains import INT32, NATURAL, ONE, Pairs, Type, fixed
+from ...graph.ops import Status, Value
+from ..tensors import Frame, Size, Tensor, lift, members_of, to_float
+from .elementwise import apply, converted, div, isnan, mul, power, sub, truth, where
 from .registry import LOWERINGS, lowers
 
 Dims = int | Sequence[int] | None
-# So many heads are combined as slices, which needs no transposed copy.
-MOST_SLICES = 8
+# A longer sum of floats goes over rows, where it carries its rounding error.
+MOST_PLAIN_TERMS = 256
 
 
 def axes(x: Tensor, dims: Dims) -> list[int]:
@@ -31,82 +33,112 @@ def count(b: Builder, x: Tensor, dims: Sequence[int]) -> Any:
     )
 
 
-def within_rows(how: str, b: Builder, part: Value, groups: torch.Tensor) -> Value:
-    """Each row of `groups` names the columns that make one result."""
-    results, members = groups.shape
-    if members == 1:
-        return b.take(part, groups.flatten())
-    if results > 1 and members <= MOST_SLICES and (groups.diff(dim=0) == 1).all():
-        slices = [b.take(part, columns) for columns in groups.T]
-        total = reduce(partial(b.pair, COMBINE.get(how, "add")), slices)
-        return b.pair("div", total, b.constant(members)) if how == "mean" else total
-    return b.make(
-        "reduce_features", [b.take(part, groups.flatten())], part.rows, results, reduce=how
-    )
+def within_rows(reducer: fn.Function, frame: Frame, x: Any, dims: Sequence[int]) -> Tensor:
+    """Reduces what a row has of those axes."""
+    long = [axis for axis in frame.order if frame.extents[axis] > 1]
+    places = [at for at, axis in enumerate(long) if axis in dims]
+    if places and places[-1] - places[0] >= len(places):
+        return within_rows(reducer, frame.moving(last=dims), x, dims)
+    terms = prod(frame.extents[axis] for axis in dims)
+    inner = prod(frame.extents[axis] for axis in long[max(places, default=0) + 1 :])
+    parts = [frame.b.reduce(reducer, part, terms, inner) for part in frame.values(x)]
+    lengths: dict[int, Any] = {axis: frame.shape[axis] for axis in dims}
+    for axis, n in lengths.items():
+        lengths[axis] = Size(n.domains) if isinstance(n, Size) else n if axis in frame.outer else 1
+    return frame.resized(lengths).tensor(parts)
 
 
-def across_rows(how: str, b: Builder, parts: Sequence[Value]) -> Value:
-    def pool(part: Value) -> Value:
-        if part.rows is ONE:
-            return part
-        # Among several parts one may be empty, and `accumulate` starts from the neutral element.
-        op = "accumulate" if len(parts) > 1 and how != "sum" else "pool"
-        return b.make(op, [part], ONE, part.width, reduce=how)
-
-    return reduce(lambda lhs, rhs: b.pair(COMBINE[how], lhs, rhs), map(pool, parts))
+def across_rows(reducer: fn.Function, frame: Frame, x: Tensor, dims: Sequence[int]) -> Tensor:
+    b, kept = frame.b, tuple(axis for axis in frame.outer if axis not in dims)
+    after = replace(frame.resized(dict.fromkeys(dims, 1)), outer=kept)
+    [rows] = after.domains
+    if frame.is_fixed:
+        frame = replace(frame, outer=(*kept, *(axis for axis in frame.outer if axis in dims)))
+    elif reducer in (fn.MAX, fn.MIN):
+        # PyTorch has no answer for the greatest of nothing.
+        [terms] = lift(b, count(b, x, dims)).parts
+        b.checks.append(b.check(terms, Type(1, NATURAL.high**2), Status.OUT_OF_DOMAIN))
+    total: Value | None = None
+    for part in frame.values(x):
+        if frame.is_fixed or rows is ONE:
+            index = b.coordinate(part.rows, rows, fixed(part.rows.most // rows.most))
+        else:
+            assert isinstance(part.rows, Pairs)
+            index = members_of(b, part.rows)[frame.outer.index(kept[0])]
+        total = b.scatter(reducer, part, index, rows, total)
+    assert total is not None
+    return after.tensor([total])
 
 
 def reduced(
-    how: str, b: Builder, x: Tensor, dim: Dims = None, keepdim: bool = False, **_: Any
+    reducer: fn.Function,
+    b: Builder,
+    x: Any,
+    dim: Dims = None,
+    keepdim: bool = False,
+    dtype: torch.dtype | None = None,
 ) -> Tensor:
-    dims = axes(x, dim)
-    if how == "mean" and x.axis in dims and len(x.parts) > 1:
-        return div(b, reduced("sum", b, x, dims, keepdim), count(b, x, dims))
-    shape = [1 if at in dims else length for at, length in enumerate(x.columns.shape)]
-    groups = x.columns.movedim(tuple(dims), tuple(range(-len(dims), 0))).reshape(prod(shape), -1)
-    parts = [within_rows(how, b, part, groups) for part in x.parts]
-    if x.axis in dims:
-        kept = Tensor(b, (across_rows(how, b, parts),), numbered(shape))
-    else:
-        kept = x.holding(parts, shape)
-    return kept if keepdim else kept.viewed(lambda at: at.squeeze(tuple(dims)))
+    x = converted(b, x, dtype) if dtype else lift(b, x)
+    dims, frame = axes(x, dim), Frame.of([x])
+    if reducer is fn.MUL and not x.is_float:
+        raise Unsupported("it multiplies a list of integers", "Convert them with float()")
+    terms = prod(frame.extents[axis] for axis in dims)
+    if reducer is fn.ADD and frame.is_fixed and terms > MOST_PLAIN_TERMS and x.is_float:
+        frame = replace(frame, outer=(*frame.outer, *(at for at in dims if at not in frame.outer)))
+    x = within_rows(reducer, frame, x, dims)
+    if over := [axis for axis in dims if axis in frame.outer]:
+        x = across_rows(reducer, replace(frame, shape=x.shape), x, over)
+    return x if keepdim else x.viewed(lambda at: at.squeeze(tuple(dims)))
 
 
-for name, how in {"sum": "sum", "mean": "mean", "amax": "max", "amin": "min"}.items():
-    LOWERINGS[name] = partial(reduced, how)
+total = partial(reduced, fn.ADD)
+LOWERINGS.update(sum=total, prod=partial(reduced, fn.MUL))
+LOWERINGS.update(amax=partial(reduced, fn.MAX), amin=partial(reduced, fn.MIN))
+
+
+@lowers("mean")
+def mean(b: Builder, x: Tensor, dim: Dims = None, keepdim: bool = False, **options: Any) -> Tensor:
+    return div(b, total(b, to_float(b, x), dim, keepdim, **options), count(b, x, axes(x, dim)))
 
 
 @lowers("any")
 def any_(b: Builder, x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-    return reduced("max", b, pair("not_equal", b, x, 0), dim, keepdim)
+    return truth(b, total(b, truth(b, x), dim, keepdim))
+
+
+def places_along(b: Builder, x: Tensor, dim: int) -> Tensor:
+    """0, 1, 2 and so on along that axis, to broadcast with `x`."""
+    size = x.size(dim)
+    places = LOWERINGS["arange"](b, size) if isinstance(size, Size) else lift(b, torch.arange(size))
+    return places.viewed(lambda at: at[(..., *[None] * (x.ndim - 1 - dim % x.ndim))])
 
 
 def winner(
-    how: str, b: Builder, x: Tensor, dim: int | None = None, keepdim: bool = False
+    reducer: fn.Function, b: Builder, x: Tensor, dim: int | None = None, keepdim: bool = False
 ) -> Tensor:
-    """The position of the first least or greatest element."""
-    if dim is None:
-        x, dim = x.viewed(torch.flatten), 0
-    size, best = x.size(dim), reduced(how, b, x, dim, True)
-    if isinstance(size, Size):
-        places = LOWERINGS["arange"](b, size)
-    else:
-        places = lift(b, torch.arange(size))
-    places = places.viewed(lambda at: at[(..., *[None] * (x.ndim - 1 - dim % x.ndim))])
-    loses = pair("less", b, *((x, best) if how == "max" else (best, x)))
-    return reduced("min", b, pair("max", b, places, mul(b, loses, float(1 << 24))), dim, keepdim)
+    """The place of the first least or greatest element, or of the first NaN."""
+    if dim is None or not x.ndim:
+        found = winner(reducer, b, x.viewed(torch.flatten), 0)
+        return found.padded(x.ndim) if keepdim else found
+    wins = apply(fn.OR, b, apply(fn.EQUAL, b, x, reduced(reducer, b, x, dim, True)), isnan(b, x))
+    places = places_along(b, x, dim)
+    last = min(max(part.type.high for part in places.parts), INT32.high)
+    return reduced(fn.MIN, b, where(b, wins, places, last), dim, keepdim)
 
 
-def extreme(how: str, b: Builder, x: Tensor, dim: Any = None, keepdim: bool = False) -> Any:
+def extreme(
+    reducer: fn.Function, b: Builder, x: Tensor, dim: Any = None, keepdim: bool = False
+) -> Any:
     if dim is None:
-        return reduced(how, b, x)
+        return reduced(reducer, b, x)
     if not isinstance(dim, int):
-        return pair(how, b, x, dim)
-    return reduced(how, b, x, dim, keepdim), partial(winner, how, b, x, dim, keepdim)
+        return apply(reducer, b, x, dim)
+    return reduced(reducer, b, x, dim, keepdim), partial(winner, reducer, b, x, dim, keepdim)
 
 
-for how in ["min", "max"]:
-    LOWERINGS[how], LOWERINGS[f"arg{how}"] = partial(extreme, how), partial(winner, how)
+for reducer in [fn.MIN, fn.MAX]:
+    LOWERINGS[reducer.name] = partial(extreme, reducer)
+    LOWERINGS[f"arg{reducer.name}"] = partial(winner, reducer)
 
 
 @lowers("var")
@@ -115,14 +147,14 @@ def variance(
 ) -> Tensor:
     if isinstance(dim, bool):
         dim, correction = None, dim
-    centred = sub(b, x, reduced("mean", b, x, dim, True))
-    free = sub(b, count(b, x, axes(x, dim)), 1.0 if correction is None else float(correction))
-    return div(b, reduced("sum", b, mul(b, centred, centred), dim, keepdim), free)
+    centred = sub(b, x, mean(b, x, dim, True))
+    free = sub(b, count(b, x, axes(x, dim)), 1 if correction is None else correction)
+    return div(b, total(b, mul(b, centred, centred), dim, keepdim), apply(fn.RELU, b, free))
 
 
 @lowers("std")
 def deviation(b: Builder, *args: Any, **options: Any) -> Tensor:
-    return power(b, variance(b, *args, **options), 0.5)
+    return apply(fn.SQRT, b, variance(b, *args, **options))
 
 
 @lowers("linalg_vector_norm")
@@ -130,28 +162,30 @@ def norm(
     b: Builder, x: Tensor, order: float = 2, dim: Dims = None, keepdim: bool = False, **_: Any
 ) -> Tensor:
     if order == 0:
-        raise CompileError("its order is 0")
-    sizes = x if order == 2 else apply("unary", "abs", b, x)
+        return total(b, truth(b, x), dim, keepdim)
+    sizes = x if order == 2 else apply(fn.ABS, b, x)
     if abs(order) == inf:
-        return reduced("max" if order > 0 else "min", b, sizes, dim, keepdim)
-    return power(b, reduced("sum", b, power(b, sizes, order), dim, keepdim), 1 / order)
+        return reduced(fn.MAX if order > 0 else fn.MIN, b, sizes, dim, keepdim)
+    return power(b, total(b, power(b, sizes, order), dim, keepdim), 1 / order)
 
 
-def normalised(op: str, b: Builder, x: Tensor, dim: int, *_: Any) -> Tensor:
-    dim %= x.ndim
-    if dim != x.axis:
-        moved = last(x, [dim])
-        width = moved.columns.numel()
-        fold = width // moved.columns.shape[-1]
-        parts = [b.folded(op, matrix, [], fold, width) for matrix in moved.matrices()]
-        return moved.holding(parts).viewed(lambda at: at.movedim(-1, dim))
-    shifted = sub(b, x, reduced("max", b, x, dim, True))
-    powers = apply("unary", "exp", b, shifted)
-    total = reduced("sum", b, powers, dim, True)
-    if op == "softmax":
-        return div(b, powers, total)
-    return sub(b, shifted, apply("unary", "log", b, total))
+def shifted_powers(b: Builder, x: Tensor, dim: int) -> tuple[Tensor, Tensor, Tensor]:
+    """`x` less its greatest, the exponentials of that, and their sum."""
+    # Over no rows there is nothing to normalise, so this maximum refuses nothing.
+    checks = len(b.checks)
+    shifted = sub(b, x, reduced(fn.MAX, b, x, dim, True))
+    del b.checks[checks:]
+    powers = apply(fn.EXP, b, shifted)
+    return shifted, powers, total(b, powers, dim, True)
 
 
-for name in ["softmax", "log_softmax"]:
-    lowers(f"{name} _{name}")(partial(normalised, name))
+@lowers("softmax _softmax")
+def softmax(b: Builder, x: Tensor, dim: int, *_: Any) -> Tensor:
+    _shifted, powers, sums = shifted_powers(b, x, dim)
+    return div(b, powers, sums)
+
+
+@lowers("log_softmax _log_softmax")
+def log_softmax(b: Builder, x: Tensor, dim: int, *_: Any) -> Tensor:
+    shifted, _powers, sums = shifted_powers(b, x, dim)
+    return sub(b, shifted, apply(fn.LOG, b, sums))

@@ -1,7 +1,8 @@
 """The table of lowerings.
 
 Each takes the builder and the operator's own arguments. An argument that follows from constants
-alone is a `torch.Tensor`, and one that does not is a `Tensor`.
+alone is a `torch.Tensor`, and one that does not is a `Tensor`. The importer gives each result its
+PyTorch type afterwards, so a lowering may return integers for floats, or wider ones.
 """
 
 from collections.abc import Callable

@@ -1,1 +1,0 @@
-"""From a program to loops, buffers, calls and source code."""

@@ -1,0 +1,1 @@
+"""The loop IR, and the way to it from the graph: schedule, lower, plan memory, prove."""

@@ -1,0 +1,600 @@
+"""Turns the tree of loops into statements."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from ..graph import functions as fn
+from ..graph.builder import Builder, identity
+from ..graph.domains import ONE, Domain, Pairs, Selection, Type
+from ..graph.fixed_point import IntegerContract
+from ..graph.ops import (
+    Check,
+    Columns,
+    Concat,
+    Constant,
+    Contract,
+    Coordinate,
+    Count,
+    Gather,
+    Input,
+    Map,
+    Pick,
+    Reduce,
+    Scatter,
+    Status,
+    Value,
+    Window,
+)
+from ..graph.program import Program
+from . import ir
+from .elements import apply, computing_kind
+from .fixed_point import apply_fixed
+from .folds import Carried, Reduction, fold_for
+from .ir import Buffer, Code, Expr, Kind, Operator, divided, literal, op, size
+from .products import multiply, multiply_integers
+from .rows import Formula, Joined, Memory, Row, RowWriter, Scalar, Shared, strided, view
+from .schedule import Each, Effect, Keep, Link, Loop, Scheduler, Write, is_checked_input, is_listed
+
+
+@dataclass
+class Scope:
+    """One trip of a loop."""
+
+    loop: Loop
+    parent: "Scope | None"
+    # The number of its row.
+    number: Expr
+    rows: dict[Value, Row] = field(default_factory=dict)
+    # What the loop reduces into.
+    folds: dict[Value, Any] = field(default_factory=dict)
+    # Rows of other numbers, and the indices that have been read.
+    fetched: dict[tuple[Value, Expr], Row] = field(default_factory=dict)
+    numbers: dict[tuple[Value, Expr], Expr] = field(default_factory=dict)
+
+
+def title(value: Value) -> str:
+    """What its variables and buffers are named after."""
+    if isinstance(source := value.operands[0] if is_checked_input(value) else value, Input):
+        return source.array.name
+    step = getattr(value, "function", None) or getattr(value, "reducer", None)
+    word = (
+        "product"
+        if isinstance(value, Contract | IntegerContract)
+        else step.name
+        if step
+        else type(value).__name__
+    )
+    return f"{value.layer} {'sum' if step is fn.ADD else word}".strip().lower()
+
+
+class Lowering(RowWriter):
+    def __init__(self, scheduler: Scheduler) -> None:
+        super().__init__()
+        self.b, self.program, self.stored = scheduler.b, scheduler.program, scheduler.stored
+        arrays = dict.fromkeys([*self.program.inputs, *self.program.results])
+        self.arrays = {
+            x: Buffer(
+                x.name,
+                Kind.holding(x.type),
+                x.rows.most * x.width,
+                x,
+                is_written=x in self.program.results,
+            )
+            for x in arrays
+        }
+        self.counts: dict[Domain, Expr] = {
+            rows: ir.Var(Kind.SIZE, rows.name, counts=rows) for rows in self.program.given
+        }
+        self.buffers: dict[Value, Buffer] = {}
+        self.lists: dict[tuple[Value, Domain], tuple[Buffer, Buffer]] = {}
+        self.constants: dict[object, Buffer] = {}
+        self.indices = {
+            x.operands[1] for x in self.program.values() if isinstance(x, Gather | Scatter | Pick)
+        }
+        self.body = self.block
+        # Has a bit above the lowest 16 once an integer model's number has outgrown those.
+        self.overflow = self.variable("overflow", literal(0, Kind.U32))
+        self.byte_overflow = self.variable("byte overflow", literal(0, Kind.U32))
+
+    def run(self, loop: Loop, early: list[Value]) -> Code:
+        self.top = Scope(loop, None, size(0))
+        first = 1 + max((loop.steps.index(x) for x in early), default=-1)
+        self.steps(self.top, loop.steps[:first])
+        counts = {x.rows: self.count(x.rows) for x in self.arrays}
+        prologue = self.body[:]
+        writes = [x for x in loop.steps if is_write(x.items[0] if isinstance(x, Loop) else x)]
+        self.steps(self.top, [x for x in loop.steps[first:] if x not in writes])
+        for flag, bits in [(self.overflow, 16), (self.byte_overflow, 8)]:
+            if any(isinstance(x, ir.Assign) and x.var is flag for x in ir.walk(self.body)):
+                stop = literal(1 << bits, Kind.U32)
+                self.block.append(ir.Require(flag, None, stop, Status.RANGE))
+        self.steps(self.top, writes)
+        inputs, outputs = (
+            [self.arrays[x] for x in each] for each in (self.program.inputs, self.program.results)
+        )
+        return Code(
+            inputs,
+            outputs,
+            counts,
+            self.program.given,
+            [x.chain[-1].rows for x in loop.loops() if x.chain],
+            prologue,
+            self.body[len(prologue) :],
+        )
+
+    # ---- Counts and constants
+
+    def count(self, rows: Domain) -> Expr:
+        """Of the numbers that its rows may have."""
+        rows = rows.whole
+        if rows.is_fixed:
+            return size(rows.most)
+        if rows not in self.counts:
+            if isinstance(rows, Pairs):
+                count = op(Operator.MUL, self.count(rows.first), self.count(rows.second))
+            else:
+                count = size(self.top.rows[self.program.definitions[rows]].at(size(0)))
+            with self.within(self.body):
+                self.counts[rows] = self.let(rows.name, count, counts=rows)
+        return self.counts[rows]
+
+    def constant(
+        self, owner: Value, word: str, data: torch.Tensor, kind: Kind | None = None
+    ) -> Buffer:
+        """Equal ones are stored once."""
+        flat, name = data.flatten(), f"{owner.layer} {word}".strip()
+        if kind is None:
+            kind = (
+                Kind.F32
+                if data.is_floating_point()
+                else Kind.holding(Type(int(flat.min()), int(flat.max())))
+            )
+        buffer = Buffer(
+            name, kind, len(flat), data=flat, layer=owner.layer, is_index=owner in self.indices
+        )
+        return self.constants.setdefault((identity(flat), kind), buffer)
+
+    # ---- Loops
+
+    def steps(self, scope: Scope, steps: "list[Value | Loop]") -> None:
+        writes = [x for x in steps if isinstance(x, Write)]
+        for step in steps:
+            if isinstance(step, Loop):
+                self.inner_loop(scope, step)
+            elif isinstance(step, Link):
+                first, links = self.lists[step.x, step.into]
+                place = self.number(scope, step.x, scope.number)
+                self.store(links, scope.number, first[place])
+                self.store(first, place, scope.number)
+            elif not isinstance(step, Effect):
+                self.finish(scope, step, *self.compute(scope, step))
+        self.write(scope, writes)
+
+    def write(self, scope: Scope, writes: list[Write]) -> None:
+        """An output may be an input, so all that is computed from those is, before one changes."""
+        rows = {x.array: scope.rows[x.x] for x in writes}
+        twins = [array for array in rows if any(map(array.may_be, self.program.inputs))]
+        for array in twins:
+            rows[array] = self.settled(rows[array], self.arrays[array].kind, f"new {array.name}")
+        for array in sorted(rows, key=twins.__contains__):
+            self.copy(
+                rows[array],
+                self.row_of(self.arrays[array], scope.number, array.width, f"{array.name} row"),
+            )
+
+    def inner_loop(self, scope: Scope, loop: Loop) -> None:
+        if scope is self.top:
+            self.announce(loop)
+        folds: dict[Value, Any] = {}
+        for item in loop.items:
+            if isinstance(item, Each):
+                self.prepare(item, scope is self.top)
+            elif outer := self.continued(scope, item):
+                folds[item] = scope.folds[outer]
+            else:
+                start = getattr(item, "start", None)
+                folds[item] = fold_for(self, item, start and scope.rows[start], title(item))
+        with self.visiting(scope, loop) as (inner, place):
+            inner.folds = folds
+            self.steps(inner, loop.steps)
+            for value, fold in folds.items():
+                if value.operands[0] in inner.rows:
+                    fold.add(inner.rows[value.operands[0]], place, scope.number)
+        for value, fold in folds.items():
+            if not self.continued(scope, value):
+                self.finish(scope, value, fold.result(), False)
+
+    def continued(self, scope: Scope, item: Value) -> Value | None:
+        """The enclosing loop's fold, if all that it does is to fold this one's results in its
+        way."""
+        user, *others = scope.loop.users[item] or [item]
+        if (
+            not isinstance(item, Scatter)
+            or not isinstance(user, Scatter)
+            or others
+            or item in self.stored
+        ):
+            return None
+        is_same = user in scope.folds and user.reducer is item.reducer and item.start is None
+        return user if is_same and not isinstance(scope.folds[user], Carried) else None
+
+    def announce(self, loop: Loop) -> None:
+        values = [
+            x for each in loop.loops() for x in [*each.steps, *each.items] if isinstance(x, Value)
+        ]
+        work = [
+            x
+            for x in values
+            if isinstance(x, Contract | IntegerContract | Reduce) or hasattr(x, "reducer")
+        ]
+        layers = dict.fromkeys(
+            x.layer for x in work or values if x.layer and not isinstance(x, Effect)
+        )
+        layers = {x: None for x in layers if not any(x.startswith(f"{other}.") for other in layers)}
+        is_entry = any(
+            isinstance(x, Link) or is_checked_input(x) and x in loop.keeps for x in values
+        )
+        self.block.append(ir.Comment(", ".join(["the input"] * is_entry + [*layers]) or "forward"))
+
+    def prepare(self, effect: Value, is_outermost: bool) -> None:
+        """What an effect writes to outlasts its loops."""
+        while isinstance(effect, Each):
+            effect = effect.x
+        if is_outermost and isinstance(effect, Keep):
+            value = effect.x
+            if isinstance(value, Check) and is_checked_input(value):
+                self.buffers[value] = self.arrays[value.x.array]  # type: ignore[attr-defined]
+            else:
+                length = value.rows.most * value.width
+                self.buffers[value] = self.scratch(title(value), stored_kind(value), length)
+        elif is_outermost and isinstance(effect, Link):
+            most = effect.rows.most
+            kind, name = Kind.holding(Type(0, most)), effect.rows.whole.name.removesuffix("s")
+            first = self.scratch(f"first {name}", kind, effect.into.most)
+            self.lists[effect.x, effect.into] = first, self.scratch(f"next {name}", kind, most)
+            with self.loop("i", self.count(effect.into)) as place:
+                self.store(first, place, size(most))
+
+    @contextmanager
+    def visiting(self, scope: Scope, loop: Loop) -> Iterator[tuple[Scope, Expr]]:
+        """The rows that the loop's index leads to the scope's row, each with its place among
+        those."""
+        index, own, into = loop.chain[-1], scope.number, loop.items[0].rows
+        rows, name = index.rows, index.rows.whole.name
+        name = (
+            name.removesuffix("s")
+            if name.isalpha() and name.endswith("s")
+            else "j"
+            if scope.parent
+            else "i"
+        )
+
+        def entered(number: Expr, others: dict[Value, Expr] | None = None) -> Scope:
+            known = {index: own} | (others or {})
+            return Scope(loop, scope, number, numbers={(x, number): n for x, n in known.items()})
+
+        number: Expr
+        if is_listed(index):
+            first, links = self.lists[index, into]
+            with self.loop(name, self.count(rows), first[own], links) as number:
+                yield entered(number), number
+        elif isinstance(index, Constant):
+            places = index.data.expand(rows.most, 1).flatten()
+            ends = torch.nn.functional.pad(places.bincount(minlength=into.most).cumsum(0), (1, 0))
+            starts, order = self.constant(index, "first edge", ends), places.argsort(stable=True)
+            with self.loop("edge", self.let("end", size(starts[own + 1])), starts[own]) as place:
+                is_sorted = (places.diff() >= 0).all()
+                number = (
+                    place
+                    if is_sorted
+                    else self.let("edge", size(self.constant(index, "edge order", order)[place]))
+                )
+                yield entered(number), place
+        elif isinstance(rows, Selection):
+            with self.branch(scope.rows[self.program.definitions[rows]].at(size(0))):
+                yield entered(own), size(0)
+        elif into is ONE:
+            with self.loop(name, rows.most if rows.is_fixed else self.count(rows)) as number:
+                yield entered(number), number
+        else:
+            assert isinstance(index, Coordinate)
+            if isinstance(rows, Pairs):
+                others = rows.second if index.is_leading else rows.first
+                with self.loop(
+                    "j", others.most if others.is_fixed else self.count(others)
+                ) as place:
+                    pair = (own, place) if index.is_leading else (place, own)
+                    number = self.let(
+                        "pair", op(Operator.MUL, pair[0], self.count(rows.second)) + pair[1]
+                    )
+                    members = [
+                        self.b.coordinate(rows, rows.first, rows.second),
+                        self.b.coordinate(rows, rows.second),
+                    ]
+                    yield entered(number, dict(zip(members, pair))), place
+            else:
+                each = rows.most // into.most
+                with self.loop("j", each) as place:
+                    yield (
+                        entered(
+                            own * each + place if index.is_leading else place * into.most + own
+                        ),
+                        place,
+                    )
+
+    # ---- Values
+
+    def finish(self, scope: Scope, value: Value, row: Row, is_in_place: bool) -> None:
+        """Stores the row, or computes it now, or leaves it to the one loop that will read it."""
+        name, kind = title(value), Kind.holding(value.type)
+        if value in scope.loop.keeps and not is_in_place and not is_checked_input(value):
+            is_used = len(scope.loop.users[value]) > 1
+            row = (
+                self.settled(row, kind, name) if row.cost and is_used and value.width <= 2 else row
+            )
+            self.copy(
+                row, home := self.row_of(self.buffers[value], scope.number, value.width, name)
+            )
+            row = home if row.cost or isinstance(row, Memory) else row
+        elif row.cost and (isinstance(value, Reduce) or not is_inlined(scope.loop, value)):
+            row = self.settled(row, kind, name)
+        elif row.cost and len(scope.loop.users[value]) > 1:
+            row = Shared(self, row, name)
+        # An inner loop that stores anything would have to load these on each trip.
+        is_for_loop = scope.parent and any(isinstance(x, Loop) for x in scope.loop.users[value])
+        if is_for_loop and isinstance(row, Memory) and row.width <= 4:
+            row = self.settled(row, kind, name)
+        scope.rows[value] = row
+
+    def compute(self, scope: Scope, value: Value) -> tuple[Row, bool]:
+        """Its row, and whether that has been written to where the value is stored."""
+        if value in self.stored and value not in scope.loop.keeps:
+            return self.fetch(scope, value, scope.number), False
+        match value:
+            case Map():
+                return self.formula(value, [scope.rows[x] for x in value.args]), False
+            case Check():
+                return self.checked(value, scope.rows[value.x]), False
+            case Reduce():
+                return Reduction(self, value, scope.rows[value.x], title(value)), False
+            case Contract() | IntegerContract():
+                is_kept = value in scope.loop.keeps
+                home = (
+                    self.row_of(self.buffers[value], scope.number, value.width, title(value))
+                    if is_kept
+                    else None
+                )
+                method: Any = multiply if isinstance(value, Contract) else multiply_integers
+                return method(self, value, scope.rows[value.x], home, title(value)), is_kept
+            case Gather() if (
+                scope.parent and value.index is scope.loop.chain[-1] and value.x.rows is not ONE
+            ):
+                return scope.parent.rows[value.x], False
+        return self.viewed(scope, value, scope.number, is_own=True), False
+
+    def fetch(self, scope: Scope, value: Value, number: Expr) -> Row:
+        """The row of any number, of what is stored or only a view."""
+        if value.rows is ONE:
+            return self.top.rows[value]
+        if (value, number) not in scope.fetched:
+            if value in self.stored:
+                row: Row = self.row_of(
+                    self.buffers[value], number, value.width, f"{title(value)} row"
+                )
+            else:
+                row = self.viewed(scope, value, number, is_own=False)
+            scope.fetched[value, number] = row
+        return scope.fetched[value, number]
+
+    def viewed(self, scope: Scope, value: Value, number: Expr, is_own: bool) -> Row:
+        def operand(x: Value) -> Row:
+            return scope.rows[x] if is_own else self.fetch(scope, x, number)
+
+        match value:
+            case Input():
+                return self.row_of(
+                    self.arrays[value.array], number, value.width, f"{title(value)} row"
+                )
+            case Constant():
+                rows, width = value.data.shape
+                if rows * width == 1:
+                    return Scalar(
+                        literal(value.data.item(), computing_kind(value.type)), value.width
+                    )
+                buffer = self.constant(value, "constant", value.data)
+                row = self.row_of(buffer, number if rows > 1 else size(0), width, "constants")
+                return (
+                    row if width == value.width else view(row, ((value.width, 0),), 0, value.width)
+                )
+            case Count():
+                return Scalar(self.count(value.of))
+            case Coordinate():
+                return Scalar(scope.numbers.get((value, number)) or self.coordinate(value, number))
+            case Columns():
+                return view(operand(value.x), value.axes, value.offset, value.width)
+            case Concat():
+                return Joined(
+                    self, [operand(x) for x in value.pieces], Kind.holding(value.type), title(value)
+                )
+            case Pick():
+                whole, columns = operand(value.x), operand(value.columns)
+                return Formula(
+                    lambda at: whole.at(size(columns.at(at))), [columns], value.width, whole.kind
+                )
+            case Gather() if value.x.rows is ONE:
+                return self.top.rows[value.x]
+            case Gather():
+                return self.fetch(scope, value.x, self.number(scope, value.index, number, is_own))
+        assert isinstance(value, Window)
+        return self.window(scope, value, number)
+
+    def window(self, scope: Scope, value: Window, number: Expr) -> Row:
+        source, start = value.x, strided(number, value.row_axes) + value.offset
+        reach = [(length - 1) * stride for length, stride in value.axes]
+        low, high = sum(n for n in reach if n < 0), sum(n for n in reach if n > 0)
+        buffer = (
+            self.arrays[source.array] if isinstance(source, Input) else self.buffers.get(source)
+        )
+        if isinstance(source, Constant):
+            buffer = self.constant(
+                source, "constant", source.data.expand(source.rows.most, source.width)
+            )
+        if source.rows is ONE and buffer is None:
+            whole = self.top.rows[source]
+            base: Row = Formula(
+                lambda at: whole.at(start + low + at), [], high - low + 1, whole.kind
+            )
+            if isinstance(whole, Memory):
+                base = Memory(whole.span, whole.start + start + low, high - low + 1)
+        elif isinstance(start, ir.Literal):
+            assert buffer
+            base = Memory(buffer, start + low, high - low + 1)
+        else:
+            assert buffer
+            base = Memory(
+                self.point(buffer, start + low, high - low + 1, "window"), size(0), high - low + 1
+            )
+        return view(base, value.axes, -low, value.width)
+
+    def number(self, scope: Scope, index: Value, number: Expr, is_own: bool = True) -> Expr:
+        """The row that an index names at that row."""
+        if (index, number) not in scope.numbers:
+            row = scope.rows[index] if is_own else self.fetch(scope, index, number)
+            named = index.x if isinstance(index, Gather) else index
+            found = size(row.at(size(0)))
+            scope.numbers[index, number] = (
+                found if isinstance(found, ir.Sum) else self.let(title(named), found)
+            )
+        return scope.numbers[index, number]
+
+    def coordinate(self, value: Coordinate, number: Expr) -> Expr:
+        if value.into is ONE:
+            return size(0)
+        if value.step.is_fixed:
+            number = divided(number, value.step.most)[0]
+        else:
+            number = op(Operator.DIV, number, self.count(value.step))
+        if value.is_leading:
+            return number
+        return (
+            divided(number, value.into.most)[1]
+            if value.into.is_fixed
+            else op(Operator.REM, number, self.count(value.into))
+        )
+
+    def formula(self, value: Map, args: list[Row]) -> Row:
+        def element(column: Expr) -> Expr:
+            operands = [x.at(column) for x in args]
+            return apply_fixed(self, value.function, operands) or apply(value, operands)
+
+        return Formula(element, args, value.width, Kind.holding(value.type), value.function.cost)
+
+    def checked(self, value: Check, row: Row) -> Row:
+        own, wanted, name = value.x.type, value.within, title(value)
+        if value.width > 1:
+            row = self.settled(row, Kind.holding(own), name) if row.cost else row
+        for [column] in self.groups(value.width, row.periods(), 1):
+            element = row.at(column)
+            kind = element.kind if element.kind is Kind.U32 else computing_kind(own)
+            tested = self.let(name, element.to(kind), is_mutable=False)
+            assert isinstance(tested, ir.Var)
+            stop = None if own.high <= wanted.high else literal(wanted.high + 1, kind)
+            stop = self.count(wanted.into).to(kind) if wanted.into else stop
+            low = (
+                wanted.low
+                if own.low < wanted.low or (wanted.into and kind is not Kind.U32)
+                else None
+            )
+            source = element if isinstance(element, ir.Load) else None
+            self.block.append(ir.Require(tested, low, stop, value.status, source))
+        if value.width == 1:
+            return Scalar(tested)
+        # Its elements are read again, and the proof does not know that they have passed.
+        return (
+            Formula(lambda at: self.clamped(row.at(at), wanted), [row], value.width, row.kind)
+            if wanted.into
+            else row
+        )
+
+    def clamped(self, element: Expr, within: Type) -> Expr:
+        return op(Operator.MIN, size(element), within.high)
+
+
+def stored_kind(value: Value) -> Kind:
+    if isinstance(value, IntegerContract):
+        return Kind.I8 if value.result_bits == 8 else Kind.I16
+    return Kind.holding(value.type)
+
+
+def is_write(step: Value) -> bool:
+    return isinstance(step, Write) or (isinstance(step, Each) and is_write(step.x))
+
+
+def reads_once(user: "Value | Loop", value: Value) -> bool:
+    """Whether it reads no element of the value twice."""
+    if isinstance(user, Columns):
+        return len(user.positions.unique()) == user.width
+    if isinstance(user, Write):
+        return user.rows is not ONE
+    return not isinstance(user, Loop | Pick | Window) and user is not value
+
+
+def is_inlined(loop: Loop, value: Value) -> bool:
+    """Whether one pass over the columns does all that uses it."""
+    users = loop.users[value]
+    if (
+        not users
+        or not all(reads_once(user, value) for user in users)
+        or (not loop.chain and not value.type.is_float)
+    ):
+        return False
+    maps = [x for x in users if isinstance(x, Map)]
+    return len(users) == 1 or (maps == users and len({last_map(loop, x) for x in maps}) == 1)
+
+
+def last_map(loop: Loop, value: Value) -> Value:
+    """The one into whose formula it goes."""
+    if value not in loop.last_maps:
+        users = loop.users[value]
+        goes_on = value not in loop.keeps and is_inlined(loop, value) and isinstance(users[0], Map)
+        loop.last_maps[value] = last_map(loop, users[0]) if goes_on else value  # type: ignore[arg-type]
+    return loop.last_maps[value]
+
+
+def lower(b: Builder, program: Program) -> Code:
+    scheduler = Scheduler(b, program)
+    top = scheduler.run()
+    code = Lowering(scheduler).run(top, scheduler.output_counts())
+    drop_unused(code)
+    return code
+
+
+def drop_unused(code: Code) -> None:
+    """Variables, pointers and buffers that nothing reads."""
+    used: set[object] = set(code.counts.values())
+
+    def sweep(block: ir.Block) -> None:
+        for statement in reversed(block[:]):
+            made = next(
+                (
+                    getattr(statement, key)
+                    for key in ("var", "pointer", "buffer")
+                    if hasattr(statement, key)
+                ),
+                None,
+            )
+            if isinstance(statement, ir.Let | ir.Point | ir.Declare) and made not in used:
+                del block[next(at for at, each in enumerate(block) if each is statement)]
+                continue
+            parts = ir.children(statement)
+            if isinstance(statement, ir.For | ir.If):
+                sweep(statement.body)
+                parts = [x for x in parts if x is not statement.body]
+            used.update(x for x in ir.walk(parts) if isinstance(x, ir.Var | ir.Span))
+
+    sweep(code.body)
+    sweep(code.prologue)

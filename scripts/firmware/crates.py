@@ -1,0 +1,107 @@
+"""Builds the Rust modules of compiled models: for the host, and as firmware that cannot panic."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .boards import CORES, Board
+from .models import Job, Results, results_in
+from .tools import BUILDS, ROOT, run
+
+FOLDER = BUILDS / "models"
+MANIFEST = f"""\
+[package]
+name = "models"
+edition = "2024"
+[workspace]
+[dependencies]
+kernlet = {{ path = '{ROOT}' }}
+[profile.dev]
+debug = false
+[profile.release]
+codegen-units = 1
+lto = true
+panic = "abort"
+"""
+HOST_HELPERS = """\
+trait Word: Copy { fn of(bits: u32) -> Self; fn bits(self) -> u32; }
+impl Word for u32 { fn of(bits: u32) -> u32 { bits } fn bits(self) -> u32 { self } }
+impl Word for i32 { fn of(bits: u32) -> i32 { bits as i32 } fn bits(self) -> u32 { self as u32 } }
+impl Word for f32 { fn of(bits: u32) -> f32 { f32::from_bits(bits) }
+                    fn bits(self) -> u32 { self.to_bits() } }
+fn of<T: Word>(bits: &[u32]) -> Vec<T> { bits.iter().map(|&bits| T::of(bits)).collect() }
+fn status(result: Result<(), kernlet::Error>) { println!("status {}", u8::from(result.is_err())) }
+fn show<T: Word>(all: &[T]) {
+    let (last, own) = all.split_last().unwrap();
+    assert_eq!(last.bits(), 7);
+    println!("out {}", own.iter().map(|x| format!("{:08x}", x.bits())).collect::<String>())
+}
+"""
+PANIC = """\
+#![no_std]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" { safe fn a_panic_is_reachable() -> !; }
+    a_panic_is_reachable()
+}
+"""
+
+
+def crate(name: str, jobs: Sequence[Job], files: dict[str, str]) -> list[str | Path]:
+    """The options that make Cargo build it."""
+    home = FOLDER / name
+    for job in jobs:
+        job.net.write(home / "src", language="rust")
+    files |= {"Cargo.toml": MANIFEST, "Cargo.lock": (ROOT / "Cargo.lock").read_text()}
+    for path, text in files.items():
+        (home / path).write_text(text)
+    return ["--quiet", "--manifest-path", home / "Cargo.toml", "--target-dir", FOLDER / "target"]
+
+
+def run_in_rust(jobs: Sequence[Job]) -> list[Results]:
+    """The modules share one arena, and must pass clippy as `no_std` code without `unsafe`."""
+    modules = "".join(f"pub mod {job.net.name};\n" for job in jobs)
+    arena = f"kernlet::Arena<{max(job.net.arena_bytes for job in jobs)}>"
+    bodies = ("\n".join(job.in_rust()) for job in jobs)
+    calls = "".join(f"(|arena: &mut {arena}| {{\n{body}\n}})(&mut arena);\n" for body in bodies)
+    main = f"fn main() {{\nlet mut arena = Box::default();\n{calls}}}\n"
+    files = {
+        "src/lib.rs": f"#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings)]\n{modules}",
+        "src/main.rs": HOST_HELPERS + main.replace("Box::default()", f"Box::<{arena}>::default()"),
+    }
+    options = crate("host", jobs, files)
+    run("cargo", "clippy", *options, "--lib")
+    return results_in(run("cargo", "run", *options), jobs)
+
+
+def behind_c(job: Job) -> str:
+    """The module under its C interface, which leaves the optimiser nothing to assume."""
+    name, code = job.net.name, job.net._code
+    fields = [f"num_{rows.name}: usize" for rows in code.given]
+    slices: list[list[str]] = [[], []]
+    for buffer in dict.fromkeys([*code.inputs, *code.outputs]):
+        assert buffer.array
+        rows, member = buffer.array.rows, job.members[buffer.array]
+        count = f"io.num_{rows.name}" if rows in code.given else rows.most
+        fields.append(f"{member}: *mut {buffer.kind.rust}")
+        length = f"core::hint::black_box({count} * {buffer.array.width})"
+        whole = f"core::slice::from_raw_parts_mut(io.{member}, {length})"
+        slices[buffer.is_written].append(f"{member}: {whole}")
+    return f"""mod {name};
+#[repr(C)] struct {name}_io {{ {", ".join(fields)} }}
+#[unsafe(no_mangle)]
+unsafe extern "C" fn {name}_run(io: &{name}_io, arena: &mut {name}::Arena) -> u32 {{ unsafe {{
+    let inputs = {name}::Inputs {{ {", ".join(slices[0])} }};
+    {name}::run(&inputs, {name}::Outputs {{ {", ".join(slices[1])} }}, arena).is_err().into()
+}} }}
+"""
+
+
+def object_of(board: Board, jobs: Sequence[Job]) -> Path:
+    """It names `a_panic_is_reachable` if one is, and then does not link."""
+    options = crate(board.name, jobs, {"src/lib.rs": PANIC + "".join(map(behind_c, jobs))})
+    made, features = board.path("rust_models.o"), CORES[board.core][5].strip("-").split(",")
+    options += [f"--features=kernlet/{feature}" for feature in features if feature]
+    options += ["--release", "--lib", f"--target={board.rust_target}", "--crate-type=staticlib"]
+    made.unlink(missing_ok=True)
+    run("cargo", "rustc", *options, "--", f"--emit=obj={made}")
+    return made
