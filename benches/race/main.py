@@ -1,0 +1,128 @@
+"""Races compiled models with hand-written plain C, on an emulated core.
+
+    scripts/python benches/race/main.py [--core CORE] [--form FORM ...] [MODEL ...]
+
+Both sides get their counts at run time, and are checked against PyTorch. Plain C checks no input,
+and has the flags that suit it best. On a Cortex-M4F the cost is modelled cycles, and elsewhere it
+is instructions.
+"""
+
+import argparse
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from entries import ENTRIES, HEADLINE, Entry, Tensors
+
+import kernlet
+from firmware import crates
+from firmware.boards import M4F, M55, ROOMY_M0, RV32, WARNINGS, Board, prepare
+from firmware.models import Build, Footprint, Job, footprint
+from firmware.tools import ROOT, fail, run
+
+CORES = {board.name: board for board in (M4F, ROOMY_M0, RV32, M55)}
+FORMS = ["f32", "int16", "int8", "portable", "rust", "clang", "Os", "no-skips"]
+PLAIN_FLAGS = "-O3 -funroll-loops -fno-tree-loop-distribute-patterns -ffp-contract=off"
+
+
+def in_c(arrays: Tensors) -> str:
+    def array(name: str, x: torch.Tensor) -> str:
+        numbers = x.flatten().tolist()
+        if x.is_floating_point():
+            return f"static const float {name}[] = {{{','.join(n.hex() + 'f' for n in numbers)}}};"
+        return f"static const uint32_t {name}[] = {{{','.join(map(str, numbers))}}};"
+
+    return "\n".join(["#include <stdint.h>", *(array(*each) for each in arrays.items()), ""])
+
+
+@dataclass
+class Race:
+    name: str
+    board: Board
+
+    def __post_init__(self) -> None:
+        torch.manual_seed(0)
+        self.model: Entry = ENTRIES[self.name]().eval().requires_grad_(False)
+        # A fresh layer's biases are 0.
+        for parameter in self.model.parameters():
+            parameter.add_(0.05 * torch.randn_like(parameter))
+        self.case = self.model.case()
+        self.examples = [self.model.case() for _ in range(40)]
+
+    def compiled(self, **options: Any) -> kernlet.Network:
+        options |= self.model.options | {"constants": self.model.constants}
+        return kernlet.compile(self.model, self.case, name="net", **options)
+
+    @cached_property
+    def in_floats(self) -> kernlet.Network:
+        return self.compiled()
+
+    def checked(self, found: Footprint, tolerance: float = 1e-4) -> Footprint:
+        wanted = self.model(**self.case, **self.model.constants)
+        for actual, exact in zip(found.outputs, wanted if isinstance(wanted, tuple) else [wanted]):
+            if not (actual - exact).abs().max() <= tolerance * exact.abs().max():
+                fail(f"{self.name} differs from PyTorch: {actual} for {exact}")
+        return found
+
+    def plain(self) -> Footprint:
+        board, folder = self.board, self.board.path("plain_source")
+        self.in_floats.write(folder)
+        (folder / "constants.h").write_text(in_c(self.model.for_plain_c()))
+        source, made = Path(__file__).with_name("plain") / f"{self.name}.c", folder / "plain.o"
+        flags = [*board.flags(), *WARNINGS, *PLAIN_FLAGS.split(), "-fno-math-errno"]
+        headers = [f"-I{folder}", f"-I{ROOT / 'include'}"]
+        run(board.tool("gcc"), *flags, *headers, "-c", source, "-o", made)
+        return self.checked(footprint(Build(board), self.in_floats, self.case, made))
+
+    def ours(self, form: str) -> Footprint:
+        build = Build(self.board, form == "portable", ("-Os",) * (form == "Os"), form == "clang")
+        if form in ("int16", "int8"):
+            net = self.compiled(**{form: self.examples})
+            return self.checked(footprint(build, net, self.case), 0.01 if form == "int16" else 0.1)
+        unskipped = patch("kernlet.graph.weights.skip_zeros", lambda *_: None)
+        with unskipped if form == "no-skips" else nullcontext():
+            net = self.compiled() if form == "no-skips" else self.in_floats
+        rust = crates.object_of(self.board, [Job(net, [])]) if form == "rust" else None
+        return self.checked(footprint(build, net, self.case, rust))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--core", choices=CORES, default=M4F.name)
+    parser.add_argument("--form", choices=FORMS, action="append")
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join(ENTRIES))
+    given = parser.parse_args()
+    board, forms = CORES[given.core], given.form or ["f32"]
+    torch.set_num_threads(1)
+    prepare([board])
+    unit = "cycles" if board == M4F else "instructions"
+    print(f"| Model | Form | {unit.title()} | Times plain C | Code | Constants | RAM |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    ratios: dict[str, dict[str, float]] = {form: {} for form in forms}
+    for name in given.models or ENTRIES:
+        race = Race(name, board)
+        plain = race.plain()
+        for form in ["plain C", *forms]:
+            found = race.ours(form) if form in forms else plain
+            cost = getattr(found.cost, unit)
+            ratio = getattr(plain.cost, unit) / cost
+            if form in forms and type(race.model) in HEADLINE:
+                ratios[form][name] = ratio
+            sizes = f"{found.code:,} | {found.constants:,} | {found.arena + found.stack:,}"
+            print(f"| {name} | {form} | {cost:,} | {ratio:.2f} | {sizes} |", flush=True)
+    for form, own in ratios.items():
+        if own:
+            worst = min(own, key=own.__getitem__)
+            print(
+                f"{form}: a geometric mean of {geometric_mean(own.values()):.2f} over {len(own)} "
+                f"models, and at worst {own[worst]:.2f}, for {worst}"
+            )
+
+
+if __name__ == "__main__":
+    main()
