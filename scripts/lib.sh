@@ -21,3 +21,9 @@ need_rust_target() {
         fail "$1 is not a Rust target; see: rustc --print target-list"
     [[ -d $libraries ]] || fail "the Rust target $1 is missing; get it with: rustup target add $1"
 }
+
+# Runs a command under its name and the time.
+step() {
+    echo "== [${SECONDS}s] $*"
+    "$@"
+}
