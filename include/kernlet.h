@@ -68,8 +68,9 @@ enum {
     KL_ERR_OUT_OF_DOMAIN = 24,        /**< a number is outside the range that the call allows */
     KL_ERR_UNSEEDED = 25,             /**< the generator was never seeded */
     KL_ERR_RANGE = 26,                /**< a value is NaN, or outside the range that the model can compute */
+    KL_ERR_SELF_TEST = 27,            /**< the model's stored example gave other results */
+    KL_ERR_BAD_WEIGHTS = 28,          /**< the weights are damaged, or belong to another model */
 };
-#endif
 
 /** Why a call was refused. Each function that returns a status has a twin, with _detailed after its
  * name, which takes a pointer to one of these last. The twin makes the same call, and fills it only if
@@ -104,6 +105,7 @@ typedef struct kl_detail {
     size_t expected;
     size_t actual;
 } kl_detail;
+#endif
 
 /* ---- Views --------------------------------------------------------------------------------- */
 

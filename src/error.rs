@@ -50,6 +50,10 @@ pub enum Error {
     Unseeded,
     /// A compiled model has met a value that its numbers cannot hold.
     Range,
+    /// A compiled model's stored example has given other results.
+    SelfTest,
+    /// New weights for a compiled model are damaged, or belong to another.
+    BadWeights,
 }
 
 impl fmt::Display for Error {
@@ -102,6 +106,8 @@ impl fmt::Display for Error {
             Self::BadInterval => f.write_str("low must be below high, by a finite difference"),
             Self::OutOfDomain { operand, domain } => write!(f, "{operand} must be {domain}"),
             Self::Unseeded => f.write_str("the generator was never seeded: its increment is even"),
+            Self::SelfTest => f.write_str("the model's stored example gave other results"),
+            Self::BadWeights => f.write_str("the weights are damaged, or belong to another model"),
             Self::Range => {
                 f.write_str("a value is NaN, or outside the range that the model can compute")
             }

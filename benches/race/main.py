@@ -8,6 +8,7 @@ is instructions.
 """
 
 import argparse
+from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,14 +18,32 @@ from typing import Any
 from unittest.mock import patch
 
 import torch
-from entries import ENTRIES, HEADLINE, Entry, Tensors
+import windows
 
+import graphs
 import kernlet
 from firmware import crates
 from firmware.boards import M4F, M55, ROOMY_M0, RV32, WARNINGS, Board, prepare
 from firmware.models import Build, Footprint, Job, footprint
 from firmware.tools import ROOT, fail, run
+from graphs import Entry, Tensors
 
+# Each group has its mean. The others show that the gain carries over.
+GROUPS: dict[str, list[type[Entry]]] = {
+    "graphs": [
+        graphs.Gcn,
+        graphs.Sage,
+        graphs.Gat,
+        graphs.Tracker,
+        graphs.Swarm,
+        graphs.EdgeConv,
+        graphs.Gru,
+        graphs.Mlp,
+    ],
+    "windows": [windows.Imu, windows.Skeleton, windows.Attention, windows.Tcn],
+    "others": [graphs.Gin, graphs.MaxConv, graphs.Gine, graphs.Lstm, windows.Image],
+}
+ENTRIES = {kind.__name__.lower(): kind for kinds in GROUPS.values() for kind in kinds}
 CORES = {board.name: board for board in (M4F, ROOMY_M0, RV32, M55)}
 FORMS = ["f32", "int16", "int8", "portable", "rust", "clang", "Os", "no-skips"]
 PLAIN_FLAGS = "-O3 -funroll-loops -fno-tree-loop-distribute-patterns -ffp-contract=off"
@@ -35,7 +54,8 @@ def in_c(arrays: Tensors) -> str:
         numbers = x.flatten().tolist()
         if x.is_floating_point():
             return f"static const float {name}[] = {{{','.join(n.hex() + 'f' for n in numbers)}}};"
-        return f"static const uint32_t {name}[] = {{{','.join(map(str, numbers))}}};"
+        kind = "uint8_t" if x.dtype == torch.uint8 else "uint32_t"
+        return f"static const {kind} {name}[] = {{{','.join(map(str, numbers))}}};"
 
     return "\n".join(["#include <stdint.h>", *(array(*each) for each in arrays.items()), ""])
 
@@ -95,33 +115,32 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--core", choices=CORES, default=M4F.name)
     parser.add_argument("--form", choices=FORMS, action="append")
-    parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join(ENTRIES))
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join([*GROUPS, *ENTRIES]))
     given = parser.parse_args()
+    if unknown := set(given.models) - {*GROUPS, *ENTRIES}:
+        parser.error(f"there is no model {unknown.pop()}")
     board, forms = CORES[given.core], given.form or ["f32"]
     torch.set_num_threads(1)
     prepare([board])
     unit = "cycles" if board == M4F else "instructions"
     print(f"| Model | Form | {unit.title()} | Times plain C | Code | Constants | RAM |")
     print("|---|---|--:|--:|--:|--:|--:|")
-    ratios: dict[str, dict[str, float]] = {form: {} for form in forms}
-    for name in given.models or ENTRIES:
+    ratios: dict[str, dict[str, float]] = defaultdict(dict)
+    groups = {kind.__name__.lower(): group for group, kinds in GROUPS.items() for kind in kinds}
+    for name in [x for x in ENTRIES if not given.models or {x, groups[x]} & set(given.models)]:
         race = Race(name, board)
         plain = race.plain()
         for form in ["plain C", *forms]:
             found = race.ours(form) if form in forms else plain
             cost = getattr(found.cost, unit)
             ratio = getattr(plain.cost, unit) / cost
-            if form in forms and type(race.model) in HEADLINE:
-                ratios[form][name] = ratio
+            if form in forms:
+                ratios[f"{groups[name]}, {form}"][name] = ratio
             sizes = f"{found.code:,} | {found.constants:,} | {found.arena + found.stack:,}"
             print(f"| {name} | {form} | {cost:,} | {ratio:.2f} | {sizes} |", flush=True)
     for form, own in ratios.items():
-        if own:
-            worst = min(own, key=own.__getitem__)
-            print(
-                f"{form}: a geometric mean of {geometric_mean(own.values()):.2f} over {len(own)} "
-                f"models, and at worst {own[worst]:.2f}, for {worst}"
-            )
+        worst, mean = min(own, key=own.__getitem__), geometric_mean(own.values())
+        print(f"{form}: a geometric mean of {mean:.2f}, and at worst {own[worst]:.2f}, for {worst}")
 
 
 if __name__ == "__main__":

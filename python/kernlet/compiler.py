@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -79,9 +80,12 @@ def compile(
         caller.example = read = Example.read(caller.tensors, rows or {}, given)
         domains = domains_of(read, limits, fixed_names)
         other = read.resized({}, fixed_names)
+        verifier = Verifier(caller, read, fixed_names)
         refuse_state(modules, lambda: caller.results(read.tensors))
         caller.find_updates(other)
         results = caller.untouched()
+        for role in verifier.may_be_empty(domains):
+            domains[role] = replace(domains[role], least=0)
 
         b, traced = Builder(), trace(caller, read, domains, fixed_names)
         program = Importer(b, read, domains).run(traced, fixed_names, results, caller.updated)
@@ -91,9 +95,7 @@ def compile(
             None,
         )
         program = for_floats(b, simple) if int16 is None and int8 is None else simple
-        unchecked = Verifier(caller, read, fixed_names).run(
-            program, domains, [x for _, x in results]
-        )
+        unchecked = verifier.run(program, domains, [x for _, x in results])
         if (examples := int16 if int8 is None else int8) is not None:
             program, accuracy = quantised(b, program, interface, examples, int8 is not None, min_db)
         net = Network(name, program, loops_of(b, program), interface, accuracy)

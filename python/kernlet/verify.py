@@ -40,12 +40,14 @@ def sizes(
     yield from [usual, {role: max(n - 1, 1) for role, n in usual.items()}]
     if all(value.rows.most * value.width <= MOST_ELEMENTS for value in program.values()):
         yield {role: rows.most for role, rows in varying.items()}
+    empty = [role for role, rows in varying.items() if role not in edge_sets and not rows.least]
+    yield from (usual | example.without(role, domains) for role in empty)
     few = {role: (0, 1) if role in edge_sets else (1, 2) for role in varying}
     if len(varying) <= 2:
         mixes = [dict(zip(few, each)) for each in product(*([*few[x], usual[x]] for x in few))]
     else:
         mixes = [usual | {role: n} for role in few for n in few[role]]
-        mixes += [{role: few[role][at] for role in few} for at in (0, 1)]
+        mixes += [{role: few[role][at] for role in few} for at in (0, -1)]
     for mix in mixes:
         if mix != usual and all(n <= varying[role].most for role, n in mix.items()):
             yield mix
@@ -73,6 +75,17 @@ class Verifier:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return self.caller.results(tensors)
+
+    def may_be_empty(self, domains: Mapping[str, Domain]) -> Iterator[str]:
+        """The sets without whose rows the model still has an answer."""
+        for role in [role for role, rows in domains.items() if rows.least and not rows.is_fixed]:
+            tensors = self.example.resized(self.example.without(role, domains), self.constants)
+            try:
+                results = self.results(tensors)
+            except Exception:
+                continue
+            if any(x.numel() for x in results) and all(x.isfinite().all() for x in results):
+                yield role
 
     def nudged(self, tensors: Tensors, share: float, seed: int) -> Tensors:
         generator = torch.Generator().manual_seed(seed)

@@ -58,6 +58,26 @@ static void *integers(size_t count, size_t row, uint32_t shift) {
         release();                                                                                 \
     }
 
+/* Of 24 channels, among five rows. */
+static uint32_t *taps(size_t count) {
+    uint32_t *starts = take(count);
+    for (size_t at = 0; at < count; at++) starts[at] = drawn() % 5 * 24;
+    return starts;
+}
+
+#define CHANNELS(name, is_float)                                                                   \
+    for (uint32_t count = 1; count < 20; count++) {                                                \
+        const size_t words = is_float ? 24 : 12, each = is_float ? 8 + 8 * count : 16 + 4 * count; \
+        void *x = is_float ? (void *)floats(120, 0) : integers(60, 0, 0), *starts = taps(count);   \
+        uint32_t *w = is_float ? (void *)floats(3 * each, 0) : integers(3 * each, 1, 0);           \
+        for (size_t at = 0; at < 24 && !is_float; at++) w[at / 8 * each + 8 + at % 8] = count;     \
+        void *y = take(words), *wanted = take(words);                                              \
+        const int fits = PRIVATE(name)(x, starts, (void *)w, y, 24 << 16 | count) >> 16 == 0;      \
+        CHECK(fits == (name(x, starts, (void *)w, wanted, 24 << 16 | count) >> 16 == 0));          \
+        CHECK(fits ? digest(y, words) == digest(wanted, words) : !is_float && count < 15);         \
+        release();                                                                                 \
+    }
+
 int main(void) {
 #ifdef __arm__
     /* Firmware may trap unaligned accesses. */

@@ -54,6 +54,7 @@ def graph(names, nodes, edges, hub=False, seed=0):
         "edge_index": ends,
         "edge_weight": torch.rand(edges) + 0.1,
         "edge_attr": torch.randn(edges, EDGE),
+        "frames": torch.randn(1, IN, 16, 5),
     }
     return {name: everything[name] for name in names}
 
@@ -237,6 +238,21 @@ def both_ways(f, x, edge_index):
     return f(x, torch.cat([edge_index, edge_index.flip(0)], 1))
 
 
+def skeleton(spread, depth, rnn, frames):
+    bones = torch.eye(5) + torch.eye(5).roll(1, 0) * torch.tensor([0.5, 0, 0, 0.25, 0])
+    h = depth(torch.einsum("nctv,vw->nctw", spread(frames), bones).relu()).relu()
+    steps, (last, _) = rnn(F.max_pool2d(h, (2, 5))[..., 0].transpose(1, 2))
+    return steps.mean(1), last
+
+
+def looped(conv, cell, x, h, edge_index):
+    seen = []
+    for step in range(IN):
+        h = cell(conv(torch.cat([x[:, step, None], h], 1), edge_index), h)
+        seen.append(h[:, 0])
+    return h, torch.stack(seen, 1)
+
+
 BACK = {"flow": "target_to_source"}
 MODELS = {
     "gcn": plain(gnn.GCNConv, IN, OUT),
@@ -350,6 +366,17 @@ MODELS = {
     ),
     "wide": of(lambda f, x: f(x), lambda: mlp(IN, 43, 64, 40, 17, 3)),
     "waves": of(lambda x: torch.cat([(3 * x).sin(), x.cos(), torch.atan2(x, x.roll(1, 1) + 9)], 1)),
+    "skeleton": of(
+        skeleton,
+        lambda: nn.Conv2d(IN, 16, (3, 1), padding=(1, 0)),
+        lambda: nn.Conv2d(16, 16, 3, padding=1, groups=16),
+        lambda: nn.LSTM(16, 5, batch_first=True, bidirectional=True),
+    ),
+    "looped": of(looped, lambda: gnn.SAGEConv(1 + OUT, 4), lambda: nn.GRUCell(4, OUT)),
+    "attention": of(
+        lambda f, frames: f(frames[:, :, :, 0].transpose(1, 2)).cumsum(1)[0],
+        lambda: nn.TransformerEncoderLayer(IN, 2, 12, batch_first=True),
+    ),
     "activations": of(activations),
     "arithmetic": of(arithmetic),
     "shapes": of(shapes),

@@ -98,3 +98,45 @@ def random_model(seed):
         return tuple(made[at] for at in returned)
 
     return Model(forward, nn.ModuleList(layers))
+
+
+def window_step(rng, channels):
+    """On (batch, channels, height, width). Returns a layer, and the channels of its result."""
+    out, taps = rng.choice([1, 3, 8, 16, 20]), (rng.randint(1, 4), rng.randint(1, 3))
+    reach = {
+        "padding": tuple(rng.randint(0, n // 2) for n in taps),
+        "stride": rng.choice([1, 1, 2]),
+    }
+    return rng.choice(
+        [
+            (nn.Conv2d(channels, out, taps, dilation=(rng.randint(1, 2), 1), **reach), out),
+            (nn.Conv2d(channels, channels, taps, groups=channels, **reach), channels),
+            (nn.Sequential(nn.Conv2d(channels, out, 1), nn.BatchNorm2d(out), nn.ReLU()), out),
+            (nn.ConvTranspose2d(channels, out, taps, **reach), out),
+            (rng.choice([nn.MaxPool2d, nn.AvgPool2d])(taps, **reach), channels),
+            (nn.ConstantPad2d((0, 1, 2, rng.randint(-1, 1)), rng.choice([0, 0.5])), channels),
+            (rng.choice([nn.ReLU(), nn.Tanh(), nn.GroupNorm(1, channels)]), channels),
+            (Skipped(nn.Conv2d(channels, channels, (3, 1), padding=(1, 0)), nn.ReLU()), channels),
+            (Skipped(*(nn.Conv2d(channels, channels, 3, padding=1) for _ in "ab")), channels),
+        ]
+    )
+
+
+class Skipped(nn.Sequential):
+    def forward(self, x):
+        return x + super().forward(x)
+
+
+def random_windows(seed):
+    rng, layers, channels = random.Random(seed), [], IN
+    torch.manual_seed(seed)
+    while len(layers) < 3 + seed % 4:
+        layer, out = window_step(rng, channels)
+        try:
+            area = nn.Sequential(*layers, layer)(torch.zeros(1, IN, 16, 5)).shape[2:].numel()
+        except RuntimeError:
+            continue
+        if 8 <= area <= 200:
+            layers, channels = [*layers, layer], out
+    ending = rng.choice([lambda x: x, lambda x: x.mean((2, 3)), lambda x: x[:, :, -1].flatten(1)])
+    return Model(lambda f, frames: ending(f(frames)), nn.Sequential(*layers))

@@ -14,13 +14,15 @@ SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"
 
 def compiled(model, name="net", **options):
     limits = {"max_nodes": MAX_NODES, "max_edges": MAX_EDGES}
+    limits = {} if model.inputs == ["frames"] else limits
     return kernlet.compile(
         model, graph(model.inputs, 12, 29, seed=5), name=name, **limits | options
     )
 
 
 def job(model, name, **options):
-    return Job(compiled(model, name, **options), [graph(model.inputs, *size) for size in SIZES])
+    sizes = SIZES[:2] if model.inputs == ["frames"] else SIZES
+    return Job(compiled(model, name, **options), [graph(model.inputs, *size) for size in sizes])
 
 
 def fixed_job(model, name, numbers=None):

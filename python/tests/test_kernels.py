@@ -9,6 +9,7 @@ from firmware.boards import BOARDS, HOST, SOFTFP, library, prepare
 from firmware.tools import ROOT
 from kernlet.loops.ir import Code, Kind
 from kernlet.loops.products import float_kernel, integer_kernel
+from kernlet.loops.windows import depthwise_kernel
 from kernlet.render.c import COMPILERS, HELPERS, C
 from kernlet.version import INTERFACE
 from support import IS_ALL
@@ -18,7 +19,9 @@ LONG = [(HALF, HALF, HALF), *((x, BYTE, y) for x in (HALF, BYTE) for y in (HALF,
 
 
 def calls():
+    yield depthwise_kernel(Kind.F32, False), "CHANNELS", [1]
     for relu in (False, True):
+        yield depthwise_kernel(HALF, relu), "CHANNELS", [0]
         for outputs in range(1, 17):
             yield float_kernel(outputs, False, relu), "FLOATS", [outputs, "ONE_BLOCK"]
         yield float_kernel(16, True, relu), "FLOATS", [48, "THREE_BLOCKS"]
@@ -44,7 +47,7 @@ def test_each_kernel_agrees_with_its_definition(board, tmp_path):
     prepare([board])
     kernels, prefix = dict.fromkeys(kernel for kernel, *_ in calls()), f"kl_private_{INTERFACE}_"
     exported = {x.removeprefix(prefix) for x in board.symbols(library(board), "-g") if prefix in x}
-    assert exported == {x.symbol for x in kernels} | {"sqrt", "pow", "atan2", "fmod"}
+    assert exported == {x.symbol for x in kernels} | {"sqrt", "pow"}
     parts = ["#include <stddef.h>\n#include <stdint.h>", COMPILERS, HELPERS["max_i32"]]
     parts.append(HELPERS["arena_i16"])
     parts += [f"#define PRIVATE(name) {prefix}##name", *(rendered(kernels, x) for x in (0, 1))]

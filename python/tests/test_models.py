@@ -6,6 +6,7 @@ models goes through each form. KERNLET_ALL=1 takes all of them.
 
 import os
 from functools import cache
+from string import digits
 
 import pytest
 import torch
@@ -18,23 +19,24 @@ from firmware.xtensa import XTENSA
 from kernlet.graph.ops import Refusal
 from kernlet.verify import evaluation
 from models import MODELS, examples_for, make
-from random_models import random_model
+from random_models import random_model, random_windows
 from support import IS_ALL, SANITIZERS, assert_matches, fixed_job, job
 
 FIRST_SEED = int(os.environ.get("KERNLET_SEED", 0))
 SEEDS = [
     str(FIRST_SEED + at) for at in range(int(os.environ.get("KERNLET_MODELS", 4 + 28 * IS_ALL)))
 ]
+SEEDS += [f"w{seed}" for seed in SEEDS]
 FIXED = (
     "gcn gcn_weighted sage_max gat_edges cheb edge_conv tracker equivariant gru scatters".split()
 )
 EVERY = [*MODELS, *(f"fixed-{name}" for name in FIXED), *SEEDS]
 EVERY += ["int16-" + name for name in [*MODELS, "fixed-gru", *SEEDS]]
-EVERY += ["int8-" + name for name in ("wide", "gin", "fixed-stock", "dgcnn")]
+EVERY += ["int8-" + name for name in ("wide", "gin", "fixed-stock", "dgcnn", "skeleton")]
 SLICE = (
     """gat_edges dgcnn integers arithmetic wide fixed-gru swapped_state int16-gcn int16-gat
-    int16-norms int16-dgcnn int16-wide int8-wide""".split()
-    + SEEDS[:2]
+    int16-norms int16-dgcnn int16-wide int8-wide skeleton int16-skeleton looped""".split()
+    + SEEDS[::4]
 )
 IN_EACH_FORM = EVERY if IS_ALL else SLICE
 GROUP, M0_RAM = 8, 11_000
@@ -42,9 +44,11 @@ GROUP, M0_RAM = 8, 11_000
 
 @cache
 def built(label):
-    """A label is a model's name or seed, after any of int16-, int8- and fixed-."""
+    """A label is a model's name, a seed, or w and a seed for windows, after any of int16-, int8-
+    and fixed-."""
     *kinds, name = label.split("-")
-    model = random_model(int(name)) if name.isdigit() else make(name)
+    makers = {"": random_model, "w": random_windows}
+    model = make(name) if name in MODELS else makers[name.rstrip(digits)](int(name.lstrip("w")))
     numbers = next((kind for kind in kinds if kind != "fixed"), None)
     title = f"net_{label.replace('-', '_')}"
     if "fixed" in kinds:

@@ -117,3 +117,14 @@ def test_a_curve_over_all_floats(function):
     share = 1e-5 if function is torch.sigmoid else 1e-6
     wanted = function(x.double()).float()
     torch.testing.assert_close(net(x=x), wanted, rtol=share, atol=near_zeros, equal_nan=True)
+
+
+@pytest.mark.parametrize("function", [torch.atan2, torch.fmod])
+def test_a_function_of_two_floats(function):
+    sizes = torch.cat([torch.logspace(-18, 18, 60), torch.rand(60), torch.tensor([0, inf, nan])])
+    x = torch.cartesian_prod(*[torch.cat([sizes, -sizes])] * 2)
+    model = Model(lambda x: function(x[:, 0], x[:, 1]))
+    net = kernlet.compile(model, {"x": torch.rand(5, 2)}, max_nodes=len(x))
+    torch.testing.assert_close(
+        net(x=x), model(x=x.double()).float(), rtol=1e-6, atol=0, equal_nan=True
+    )

@@ -186,9 +186,11 @@ def footprint(build: Build, net: Network, case: Case, rival: Path | None = None)
     program, own = build.link([job], "-DMEASURED", rival=rival)
     printed, [cost] = measure(board, program)
     [[outputs]] = results_in(printed, [job])
-    needs = ["--specs=picolibc.specs", "-Wl,--defsym=__flash_size=64M", "-lc"] + [
-        library(board)
-    ] * (not build.is_portable)
+    needs = [
+        "--specs=picolibc.specs",
+        "-Wl,--defsym=__flash_size=64M,--defsym=__ram_size=64M",
+        "-lc",
+    ] + [library(board)] * (not build.is_portable)
     flash = board.size_alone(f"{net.name}_run", own, *needs)
     sections = [line.split() for line in run(board.tool("size"), "-A", own).splitlines()]
     constants = sum(int(row[1]) for row in sections if row and "rodata" in row[0])

@@ -64,7 +64,15 @@ both!(
 );
 products!(short 1 2 3 4 5 6 7 8);
 products!(long [i16 i16 i16] [i16 i8 i16] [i16 i8 i8] [i8 i8 i16] [i8 i8 i8]);
+both!(
+    any(feature = "dsp", feature = "helium"), ["depthwise_i16"]
+    (x: *const i16, starts: *const u32, weights: *const i32, y: *mut i16, shape: u32) -> u32:
+    depthwise<i16>(x, starts, weights, y, shape)
+);
+both!(
+    @ feature = "helium", false, ["depthwise_f32"]
+    (x: *const f32, starts: *const u32, weights: *const f32, y: *mut f32, shape: u32) -> u32:
+    depthwise<f32>(x, starts, weights, y, shape)
+);
 private!(["sqrt"] (x: f32) -> f32 { models::sqrt(x) });
 private!(["pow"] (x: f32, y: f32) -> f32 { models::pow(x, y) });
-private!(["atan2"] (x: f32, y: f32) -> f32 { models::atan2(x, y) });
-private!(["fmod"] (x: f32, y: f32) -> f32 { models::fmod(x, y) });

@@ -4,6 +4,8 @@
 use core::cell::Cell;
 use core::ops::RangeInclusive;
 
+use pulp::bytemuck::{Pod, try_cast_slice};
+
 use crate::Error;
 use crate::error::{check_domain, check_len, split};
 pub use crate::micro::models::sqrt;
@@ -83,7 +85,22 @@ pub fn output<'a, T>(
 #[inline(always)]
 pub fn rarely() {}
 
-pub use libm::{atan2f as atan2, fmodf as fmod, powf as pow};
+/// The `LEN` constants that start so many words into a model's weights.
+#[inline(always)]
+pub fn constants<T: Pod, const LEN: usize>(words: &[u32], at: usize) -> Result<&[T; LEN], Stray> {
+    let all = words.get(at..).and_then(|rest| try_cast_slice::<u32, T>(rest).ok());
+    all.and_then(<[T]>::first_chunk).ok_or(Stray)
+}
+
+/// The words start with the hash of their layout, their bytes, and the CRC-32 of the rest.
+pub fn check_weights(words: &[u32], hash: u32, bytes: usize) -> Result<(), Error> {
+    let halve = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
+    let crc = !words.iter().skip(3).fold(!0, |crc, word| (0..32).fold(crc ^ word, halve));
+    let is_whole = size_of_val(words) == bytes && words.starts_with(&[hash, bytes as u32, crc]);
+    is_whole.then_some(()).ok_or(Error::BadWeights)
+}
+
+pub use libm::powf as pow;
 
 /// The products without their lengths, for C.
 #[cfg(feature = "capi")]

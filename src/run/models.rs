@@ -7,8 +7,10 @@ use core::cell::Cell;
 
 use pulp::bytemuck::Pod;
 
-pub use crate::micro::models::Narrow;
-use crate::micro::models::{BLOCK, HEADER, SHORT, float_product, long_product, short_product};
+use crate::micro::models::{
+    self as micro, BLOCK, HEADER, SHORT, float_product, long_product, short_product,
+};
+pub use crate::micro::models::{Channel, Small};
 
 /// The working memory of a compiled model. It keeps nothing from one call to the next, so models that
 /// do not run at the same time can share the largest of theirs.
@@ -129,11 +131,11 @@ pub fn product<
 /// a result does not fit.
 #[inline(always)]
 pub fn integer_product<
-    W: Narrow,
+    W: Small,
     const PAIRS: usize,
     const RELU: bool,
-    X: Narrow,
-    Y: Narrow,
+    X: Small,
+    Y: Small,
     const DEPTH: usize,
     const LEN: usize,
     const OUTPUTS: usize,
@@ -166,4 +168,36 @@ pub fn integer_product<
             ),
         }
     })
+}
+
+/// Each channel's sum over the rows of `x` that start at `starts`, each times its own weight. It
+/// returns what [`integer_product`] does.
+#[inline(always)]
+pub fn depthwise<
+    const RELU: bool,
+    T: Channel,
+    const ROWS: usize,
+    const TAPS: usize,
+    const LEN: usize,
+    const CHANNELS: usize,
+>(
+    x: &[Cell<T>; ROWS],
+    starts: &[Cell<u32>; TAPS],
+    weights: &[T::Word; LEN],
+    y: &[Cell<T>; CHANNELS],
+) -> Result<u32, Stray> {
+    const {
+        assert!(0 < TAPS && TAPS < 1 << 16 && 0 < CHANNELS && CHANNELS < 1 << 16);
+        assert!(CHANNELS <= ROWS && CHANNELS.is_multiple_of(micro::CHANNELS));
+        assert!(LEN == (T::WORDS[0] + TAPS * T::WORDS[1]) * CHANNELS / micro::CHANNELS);
+    };
+    // A copy, since `y` might overlap the cells.
+    let (x, starts) = (x.as_ptr().cast::<T>(), starts.each_ref().map(Cell::get));
+    let is_within = |&start: &u32| start as usize <= ROWS - CHANNELS && start % 2 == 0;
+    if !x.cast::<u32>().is_aligned() || !starts.iter().all(is_within) {
+        return Err(Stray);
+    }
+    let (y, shape) = (y.as_ptr().cast_mut().cast(), (CHANNELS << 16 | TAPS) as u32);
+    // SAFETY: the lengths and each row's place have just been checked, and `y` is cells.
+    Ok(unsafe { micro::depthwise::<T, RELU>(x, starts.as_ptr(), weights.as_ptr(), y, shape) })
 }

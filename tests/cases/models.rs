@@ -2,12 +2,15 @@
 
 use std::cell::Cell;
 
-use kernlet::private_1::{Narrow, integer_product, product};
+use kernlet::private_1::{Small, depthwise, integer_product, product};
 
-use super::{Check, Outcome, Source};
+use super::{Outcome, Source};
 
 pub fn check(source: &mut Source) -> Outcome {
-    let checks: [Check; 12] = [
+    let checks: [fn(&mut Source); 15] = [
+        float_channels,
+        integer_channels::<false>,
+        integer_channels::<true>,
         floats::<1, false, 1, 2, 1>,
         floats::<3, true, 7, 24, 3>,
         floats::<8, false, 4, 40, 8>,
@@ -59,9 +62,9 @@ fn floats<
 struct Aligned<T>(T);
 
 fn integers<
-    X: Narrow,
-    W: Narrow,
-    Y: Narrow,
+    X: Small,
+    W: Small,
+    Y: Small,
     const PAIRS: usize,
     const RELU: bool,
     const DEPTH: usize,
@@ -89,6 +92,49 @@ fn integers<
         let fits = Y::wrapped(wanted).into() == wanted;
         assert!(!fits || found.get().into() == wanted);
         all_fit &= fits;
+    }
+    assert_eq!(excess.ok().map(|excess| excess < 1 << 16), Some(all_fit));
+}
+
+/// Three taps, among five rows of 16 channels.
+fn taps(source: &mut Source) -> [Cell<u32>; 3] {
+    std::array::from_fn(|_| Cell::new(16 * source.below(5) as u32))
+}
+
+fn float_channels(source: &mut Source) {
+    let x = drawn::<_, 80>(|_| Cell::new(source.noise_below(19) as f32 - 9.0));
+    let weights = drawn::<_, 64>(|_| source.noise_below(199) as f32 - 99.0);
+    let (starts, y) = (taps(source), drawn::<_, 16>(|_| Cell::new(0.0)));
+    assert!(depthwise::<false, f32, _, _, _, _>(&x, &starts, &weights, &y).is_ok());
+    for (channel, found) in y.iter().enumerate() {
+        let own = &weights[channel / 8 * 32 + channel % 8..];
+        let term = |tap: usize| x[starts[tap].get() as usize + channel].get() * own[8 * tap + 8];
+        assert_eq!(found.get(), own[0] + (0..3).map(term).sum::<f32>());
+    }
+    starts[source.below(3)].set(66);
+    assert!(depthwise::<false, f32, _, _, _, _>(&x, &starts, &weights, &y).is_err());
+}
+
+fn integer_channels<const RELU: bool>(source: &mut Source) {
+    let x = Box::new(Aligned([(); 80].map(|()| Cell::new(source.noise() as i16))));
+    let least_shift = source.between(12, 18);
+    let weights = drawn::<_, 56>(|at| match at % 28 {
+        8..16 => (least_shift + source.noise_below(3)) as i32,
+        _ => source.noise() as i32,
+    });
+    let (starts, y) = (taps(source), drawn::<_, 16>(|_| Cell::new(0)));
+    let (excess, mut all_fit) =
+        (depthwise::<RELU, _, _, _, _, _>(&x.0, &starts, &weights, &y), true);
+    for (channel, found) in y.iter().enumerate() {
+        let (own, lane) = (&weights[channel / 8 * 28..], channel % 8);
+        let weight =
+            |tap: usize| i32::from((own[16 + 4 * tap + lane / 2] >> (lane % 2 * 16)) as i16);
+        let term =
+            |tap: usize| i32::from(x.0[starts[tap].get() as usize + channel].get()) * weight(tap);
+        let sum = (0..3).map(term).fold(own[lane], i32::wrapping_add) >> own[8 + lane];
+        let wanted = i16::try_from(if RELU { sum.max(0) } else { sum });
+        assert!(wanted.is_err() || wanted == Ok(found.get()));
+        all_fit &= wanted.is_ok();
     }
     assert_eq!(excess.ok().map(|excess| excess < 1 << 16), Some(all_fit));
 }

@@ -104,6 +104,9 @@ class Example:
         lengths = {
             name: len(x) for name, x in self.tensors.items() if x.dim() and name not in self.roles
         }
+        lengths = {
+            x: n for x, n in lengths.items() if "edge" not in x or n != self.counts.get("edges")
+        }
         named = [name for name in ("x", "pos") if name in lengths]
         fitting = [name for name, length in lengths.items() if length >= self.nodes_needed()]
         unlike_edges = [name for name in fitting if lengths[name] != self.counts.get("edges")]
@@ -149,6 +152,11 @@ class Example:
             if name not in self.roles and (len(fits) > 1 or (fits and length == 1)):
                 raise undecided(name, len(tensor))
             self.roles.setdefault(name, fits[0] if fits else FIXED)
+
+    def without(self, role: str, domains: Mapping[str, Any]) -> dict[str, int]:
+        """The counts of 0 for a set, and for the edges that may lead into it."""
+        lists = [self.roles[name] for name, ends in self.ends.items() if {role, None} & set(ends)]
+        return {each: 0 for each in [role, *lists] if not domains[each].is_fixed}
 
     def resized(self, counts: Mapping[str, int], constants: set[str], seed: int = 0) -> Tensors:
         """Blends of the example's rows, on random edges with a self-loop and a doubled one."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from math import prod
+from operator import itemgetter
 from typing import Any
 
 import torch
 from torch.export.graph_signature import InputKind, OutputKind
 from torch.fx import Node
-from torch.fx.node import map_arg
+from torch.fx.node import map_aggregate
 
 from ..errors import CompileError, Unsupported
 from ..graph import functions as fn
@@ -21,7 +23,10 @@ from .arguments import Path
 from .example import Example
 from .operators import LOWERINGS
 from .operators.elementwise import converted
-from .operators.indexing import Mask
+from .operators.indexing import Mask, index_select
+from .operators.recurrent import Scanner
+from .operators.shapes import cat
+from .rolling import Roll, flat, rolls_in
 from .tensors import Frame, Size, Tensor, lift
 from .tracing import ON_THE_DATA, Trace, place_in
 
@@ -90,6 +95,7 @@ class Importer:
         exported = traced.exported
         stored, signature = {**exported.state_dict, **exported.constants}, exported.graph_signature
         specs, arguments = iter(signature.input_specs), iter(self.example.tensors)
+        rolls = rolls_in(exported.graph)
         for node in exported.graph.nodes:
             if node.op == "placeholder":
                 spec = next(specs)
@@ -99,21 +105,24 @@ class Importer:
                     self.known[node] = self.example.tensors[name]
                 else:
                     self.known[node] = self.argument(name)
-            elif node.op != "output":
-                self.known[node] = self.attempt(node)
+            elif node.op != "output" and node not in self.known:
+                if node not in rolls or not self.rolled(rolls[node]):
+                    self.known[node] = self.attempt(node)
         self.b.layer = ""
         outputs = zip(signature.output_specs, leaves(exported.graph.output_node().args))
         nodes = [node for out, node in outputs if out.kind == OutputKind.USER_OUTPUT]
         self.refuse_failures(nodes, traced.claims)
         if not results:
             raise CompileError("forward returns no tensor")
-        count, values = len(results) - len(updated), {}
+        returned, values = len(results) - len(updated), {}
         for at, (node, (path, sample)) in enumerate(zip(nodes, results)):
-            name = updated[at - count] if at >= count else "out" if count == 1 else f"out{at}"
+            name = (
+                updated[at - returned] if at >= returned else "out" if returned == 1 else f"out{at}"
+            )
             array, value = self.result(name, node, path, sample)
-            if at >= count and name not in self.inputs:
+            if at >= returned and name not in self.inputs:
                 raise CompileError(f"forward changes {name}, which is in constants=")
-            array = self.inputs[name][0] if at >= count else array
+            array = self.inputs[name][0] if at >= returned else array
             values[array] = value if array.type.is_float else self.b.check(value, array.type)
         inputs = [array for arrays in self.inputs.values() for array in arrays]
         inputs.sort(key=lambda array: array.end is None)
@@ -188,15 +197,14 @@ class Importer:
         if dtype.is_floating_point and dtype != torch.float32:
             raise CompileError(f"{name} is {dtype}. Use float32, as with model.float(){place}")
         sizes = [n for n in x.shape if isinstance(n, Size)]
-        if sorted(x.axes) != list(range(len(x.axes))) or any(
-            n != Size((n.domains[0].whole,)) for n in sizes
-        ):
+        leading = [at for at, n in enumerate(x.shape) if n != 1][: len(sizes)]
+        if sorted(x.axes) != leading or any(n != Size((n.domains[0].whole,)) for n in sizes):
             raise CompileError(
                 f"{name} must have a row for each node or edge, or "
                 "a fixed shape. Put the axis that "
                 f"grows first, and use where in place of a mask{place}"
             )
-        frame = Frame.along(x, *(range(len(x.axes)) if x.axes else range(x.ndim - 1)))
+        frame = Frame.along(x, *(leading or range(x.ndim - 1)))
         value = frame.value(x)
         shape = tuple(n.domains[0] if isinstance(n, Size) else n for n in x.shape)
         source = "".join(f"[{key!r}]" for key in path)
@@ -204,7 +212,72 @@ class Importer:
             name, element_type(sample), value.rows, value.width, shape, dtype, None, source
         ), value
 
-    def attempt(self, node: Node) -> Any:
+    def rolled(self, roll: Roll) -> bool:
+        """Makes a scan of a loop. If that fails, its trips are left to be taken one by one."""
+        b, known, checks = self.b, dict(self.known), len(self.b.checks)
+        try:
+            self.scan(roll)
+            if not any(x.clock for x in [*b.checks, *b.definitions.values()]):
+                return True
+        except Unsupported:
+            pass
+        self.known, b.checks[checks:] = known, []
+        b.definitions = {rows: x for rows, x in b.definitions.items() if not x.clock}
+        return False
+
+    def scan(self, roll: Roll) -> None:
+        b, body, scanner = self.b, roll.trips[0], Scanner(self.b, len(roll.trips))
+
+        def tensor(node: Node) -> Any:
+            found = self.known.get(node)
+            if not isinstance(found, Tensor | torch.Tensor) or dtype_of(node) != torch.float32:
+                raise Unsupported("only floats go from trip to trip")
+            return found
+
+        def at_step(taken: list[Any]) -> Any:
+            if not isinstance(taken[0], Node):
+                return (
+                    index_select(b, torch.tensor(taken), 0, scanner.step)
+                    if taken != [*range(len(taken))]
+                    else scanner.step
+                )
+            if (
+                all(isinstance(tensor(x), torch.Tensor) for x in taken)
+                and tensor(taken[0]).dim() > 1
+            ):
+                raise Unsupported("each trip has its own weights")
+            pieces = [lift(b, tensor(x)).padded(tensor(x).ndim + 1) for x in taken]
+            return index_select(b, cat(b, pieces, 0), 0, scanner.step)
+
+        starts = {at: flat(node)[number] for (node, number), at in roll.carried.items()}
+        state = {at: scanner.carried(tensor(start)) for at, start in starts.items()}
+        for node in body:
+            own = {n: state[at] for (x, n), at in roll.carried.items() if x is node}
+            own |= {n: at_step(taken) for (x, n), taken in roll.varying.items() if x is node}
+            if any(x not in self.known for x in node.all_input_nodes):
+                raise Unsupported("it takes what nothing else needs")
+            self.known[node] = self.attempt(node, own)
+            if isinstance(self.known[node], Failure):
+                raise Unsupported("its body cannot be lowered")
+        finals = dict(zip(state, scanner.close([tensor(body[at]) for at in state])))
+        inside = {node for trip in roll.trips for node in trip}
+        for at, twins in enumerate(zip(*roll.trips)):
+            first = self.known[twins[0]]
+            is_steady = not isinstance(first, Tensor) or not any(x.clock for x in first.parts)
+            is_steady &= not isinstance(first, list | tuple)
+            is_used = any(set(node.users) - inside for node in twins)
+            stacked = scanner.stacked(tensor(twins[0])) if is_used and not is_steady else None
+            for trip, node in enumerate(twins):
+                self.known[node] = (
+                    stacked.viewed(itemgetter(trip))
+                    if stacked and set(node.users) - inside
+                    else first
+                )
+            if at in finals:
+                self.known[twins[-1]] = finals[at]
+
+    def attempt(self, node: Node, replaced: Mapping[int, Any] | None = None) -> Any:
+        """`replaced` has other arguments, by their numbers."""
         earlier = [
             self.known[x] for x in node.all_input_nodes if isinstance(self.known[x], Failure)
         ]
@@ -220,7 +293,7 @@ class Importer:
             if node.op != "call_function":
                 raise Unsupported("it branches or loops on the data", "Use torch.where")
             if not earlier:
-                return self.lower(node)
+                return self.lower(node, replaced or {})
             if name_of(node) not in (*LOWERINGS, *CONVERSIONS, "getitem") and "aten" in str(
                 node.target
             ):
@@ -238,10 +311,14 @@ class Importer:
             ] = None
         return Failure(messages)
 
-    def lower(self, node: Node) -> Any:
-        name, dtype = name_of(node), dtype_of(node)
-        args: Any = map_arg(node.args, self.known.__getitem__)
-        options: Any = map_arg(node.kwargs, self.known.__getitem__)
+    def lower(self, node: Node, replaced: Mapping[int, Any]) -> Any:
+        name, dtype, numbers = name_of(node), dtype_of(node), count()
+
+        def given(x: Any) -> Any:
+            return replaced.get(next(numbers), self.known[x] if isinstance(x, Node) else x)
+
+        args: Any = map_aggregate(node.args, given)
+        options: Any = map_aggregate(node.kwargs, given)
         if name == "getitem":
             # A lowering may leave a result that is seldom used to be made when it is.
             if args[1] >= len(args[0]):

@@ -116,7 +116,9 @@ def refuse_state(names: dict[Module, str], run: Callable[[], list[torch.Tensor]]
     def differ(first: list[torch.Tensor], second: list[torch.Tensor]) -> bool:
         return len(first) != len(second) or not all(map(is_equal, first, second))
 
-    first = run()
+    # PyTorch's Transformer rounds in another way while it is watched.
+    with Reads():
+        first = run()
     before, counted, reads = held(), counters(), Reads()
     with reads:
         second = run()

@@ -185,6 +185,10 @@ class Frame:
         if varying:
             outer = next((axes for axes in choices if sorted(axes) == varying), varying)
         else:
+            # Rows of one element each would take a trip of a loop for every number.
+            choices = [
+                x for x in choices if any(n != 1 for at, n in enumerate(shape) if at not in x)
+            ] or choices
             outer = max(choices, key=lambda axes: prod(shape[axis] for axis in axes))  # type: ignore[arg-type,return-value,misc]
         order = list(range(len(shape)))
         for x in tensors:

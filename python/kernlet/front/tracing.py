@@ -25,6 +25,7 @@ from .arguments import Tensors
 from .caller import Caller
 from .example import Example
 from .operators import LOWERINGS
+from .stand_ins import standing_in
 
 LIBRARY = re.compile(
     r"[/\\](torch|torch_geometric|sympy)[/\\]|torch_geometric\.|^<|contextlib\.py$"
@@ -161,7 +162,7 @@ def steady_numbers(caller: Caller, cases: list[Tensors]) -> dict[Site, int]:
     runs = []
     for case in cases:
         try:
-            with Numbers() as numbers, warnings.catch_warnings():
+            with Numbers() as numbers, warnings.catch_warnings(), standing_in(caller.model):
                 warnings.simplefilter("ignore")
                 caller.results(case)
         except Exception:
@@ -192,8 +193,10 @@ def trace(
     )
     arguments = tuple(x.clone(memory_format=torch.contiguous_format) for x in tensors.values())
     try:
-        with without_dumps():
+        with without_dumps(), warnings.catch_warnings(), standing_in(caller.model):
             module = Traced(caller, list(tensors), numbers)
+            # PyTorch's own recurrent layers do this on each call.
+            warnings.filterwarnings("ignore", "The tensor attributes? .*_flat_weights")
             exported = torch.export.export(
                 module, arguments, dynamic_shapes=(shapes,), strict=False
             )

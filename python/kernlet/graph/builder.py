@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import torch
 
 from . import functions as fn
-from .domains import ONE, Counted, Domain, Selection, Type, fixed, index_into
+from .domains import ONE, Counted, Domain, Pairs, Selection, Type, fixed, index_into
 from .ops import (
     Check,
     Columns,
@@ -27,6 +27,7 @@ from .ops import (
     neutral,
 )
 from .program import Evaluation, Program, in_order
+from .scans import Final, Time, Trace
 from .strides import axes_of, narrowed, numbered
 
 Op = TypeVar("Op", bound=Value)
@@ -106,6 +107,10 @@ class Builder:
                 return self.constant(x.data, x.rows, count)
             case Constant() if axes is None or count <= max(x.width, 16):
                 return self.constant(x.data[:, columns], x.rows)
+            case Trace() if x.x in x.scan.nexts and first >= x.width - x.x.width:
+                slot = x.scan.nexts.index(x.x)
+                final = self.make(Final, x.rows, x.x.width, x.scan, slot)
+                return self.take(final, columns - (x.width - x.x.width))
             case Gather() if count <= x.width:
                 return self.gather(self.take(x.x, columns), x.index)
             case Concat():
@@ -175,6 +180,11 @@ class Builder:
         if len(flat) == 1:
             return flat[0]
         rows, width = flat[0].rows, sum(piece.width for piece in flat)
+        views = [x for x in flat if isinstance(x, Columns)]
+        if views == flat and len({x.x for x in views}) == 1:
+            columns = torch.cat([x.positions for x in views])
+            if axes_of(columns) is not None:
+                return self.take(views[0].x, columns)
         if all(isinstance(x, Constant) and len(x.data) == 1 for x in flat):
             return self.constant(torch.cat([x.data.expand(1, x.width) for x in flat], 1), rows)
         return self.make(Concat, rows, width, tuple(flat))
@@ -334,9 +344,14 @@ class Builder:
     def count(self, rows: Domain) -> Value:
         if rows.is_fixed:
             return self.constant(rows.most)
+        if isinstance(rows, Pairs):
+            return self.map(fn.MUL, self.count(rows.first), self.count(rows.second))
         if isinstance(rows, Selection):
             return self.scatter(fn.ADD, self.constant(1, rows), self.origin(rows), ONE)
         return self.definitions.get(rows) or self.make(Count, ONE, 1, rows)
+
+    def time(self, steps: int) -> Time:
+        return self.make(Time, ONE, 1, fixed(steps), len(self._values))
 
     # ---- Between rows
 

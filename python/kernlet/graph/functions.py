@@ -60,6 +60,11 @@ def truncate(x: torch.Tensor) -> torch.Tensor:
     return torch.where(x.abs() < 2.0**31, x, float(INT32.low)).long()
 
 
+def order(x: torch.Tensor) -> torch.Tensor:
+    size = x.abs().contiguous().view(torch.int32).long()
+    return torch.where(x < 0, -size, size.clamp(max=0x7F800001))
+
+
 def compare(name: str, function: Callable[..., torch.Tensor]) -> Function:
     return Function(name, function, lambda *_: BOOL, cost=3)
 
@@ -108,4 +113,6 @@ QUOTIENT = Function("quotient", lambda x, y: x.div(y, rounding_mode="trunc"), di
 TO_FLOAT = Function("float", torch.Tensor.float, lambda _: FLOAT, cost=2)
 # Towards zero. NaN, and all that is too large, gives the least `int32_t`.
 TRUNCATE = Function("truncate", truncate, lambda _: INT32, cost=6, jumps=True)
+# An integer that rises with a float. Both zeros are 0, and NaN comes last.
+ORDER = Function("order", order, lambda _: Type(-0x7F800000, 0x7F800001), cost=6)
 BITS = Function("bits", lambda x: x.contiguous().view(torch.int32).long(), lambda _: INT32)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
+from ..errors import Unsupported
 from . import functions as fn
 from .domains import FLOAT, INT32, ONE, Array, Domain, Selection, Type, index_into
 from .strides import Axes, length_of, positions_of
@@ -59,6 +60,17 @@ class Value:
     @cached_property
     def operands(self) -> "tuple[Value, ...]":
         return tuple(value for item in self.arguments() for value in values_in(item))
+
+    @cached_property
+    def clock(self) -> "Value | None":
+        """The `Time` of the scan whose body it is in."""
+        found = self.clocks()
+        if len(found) > 1:
+            raise Unsupported("it is in one recurrent loop within another")
+        return found.pop() if found else None
+
+    def clocks(self) -> "set[Value]":
+        return {x.clock for x in self.operands if x.clock}
 
     def arguments(self) -> list[Any]:
         return [getattr(self, each.name) for each in fields(self)]
@@ -286,6 +298,8 @@ class Scatter(Value):
         index = self.index
         if isinstance(index, Constant):
             return int(index.data.expand(index.rows.most, 1).flatten().bincount().max())
+        if (table := getattr(index, "table", None)) is not None:
+            return int(table.bincount().max())
         if isinstance(index, Coordinate) and index.into is not ONE:
             return index.step.most if index.is_leading else index.rows.most // index.into.most
         return index.rows.most

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import torch
 
 from .domains import Array, Domain, Given, Pairs, Selection
 from .ops import Value
+from .scans import Scan
 
 
 @dataclass
@@ -90,7 +92,13 @@ class Evaluation:
             x.rows: len(inputs[x]) for x in inputs if isinstance(x.rows, Given)
         }
 
+    @cached_property
+    def values(self) -> list[Value]:
+        return self.program.values()
+
     def __getitem__(self, value: Value) -> torch.Tensor:
+        if value not in self.known and value.clock and value.clock not in self.known:
+            self[next(x for x in self.values if isinstance(x, Scan) and x.time is value.clock)]
         if value not in self.known:
             self.known[value] = value.evaluate(self)
         return self.known[value]
@@ -110,8 +118,9 @@ class Evaluation:
 
     def results(self) -> list[torch.Tensor]:
         """In their arrays' shapes and types."""
-        for value in self.program.values():
-            self[value]
+        for value in self.values:
+            if not value.clock:
+                self[value]
         return [
             self[value].reshape(self.shape_of(array)).to(array.dtype)
             for array, value in self.program.results.items()

@@ -12,7 +12,7 @@ def simplified(b: Builder, program: Program) -> Program:
     """What pays in any type of number."""
     program = rewritten(b, program, [sums.select_first, sums.sort_constant_edges], is_exact=True)
     for rules in [
-        [*FOLDING, weights.fold_dots, sums.rise_after_extremes],
+        [*FOLDING, weights.unpermute, weights.fold_dots, sums.rise_after_extremes],
         [sums.multiply_earlier, sums.multiply_before_gather],
         [sums.multiply_later],
         [sums.factor_sums],

@@ -25,6 +25,7 @@ from .ops import (
 from .rewrite import Context, constant_row, operands_of
 from .strides import numbered
 from .weights import STEP, TINY, cost_of_product, is_plain, is_rounded, is_sparse, product, scaled
+from .windows import Patch
 
 # A move must save this share, so that none is undone by the next.
 MARGIN = 0.95
@@ -289,6 +290,15 @@ def factor_sums(c: Context, value: Value) -> Value | None:
 
 def rise_after_extremes(c: Context, value: Value) -> Value | None:
     """A ReLU, or a choice that is the same for all rows, is applied to the one extreme."""
+    if (
+        isinstance(value, Reduce)
+        and value.reducer is fn.MAX
+        and isinstance(patch := value.x, Patch)
+    ):
+        if is_map(patch.x, fn.RELU) and c.is_private(patch) and c.is_private(patch.x):
+            if patch.fill is None or (patch.fill <= 0).all() and (patch.sources.amax(1) >= 0).all():
+                raw = c.b.remake(patch, {patch.x: patch.x.operands[0]})
+                return c.b.map(fn.RELU, c.b.remake(value, {patch: raw}))
     if not isinstance(value, Scatter) or value.reducer not in (fn.MAX, fn.MIN) or value.start:
         return None
     b, x, index = c.b, value.x, value.index

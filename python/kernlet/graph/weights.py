@@ -6,6 +6,7 @@ from . import functions as fn
 from .builder import is_map
 from .ops import Columns, Concat, Constant, Contract, Gather, Map, Reduce, Scatter, Value, Window
 from .rewrite import Context, constant_row, operands_of
+from .windows import Patch
 
 # About the cycles of a Cortex-M4F: for a microkernel's call, a product, one after a ReLU, and any
 # light step on an element.
@@ -46,11 +47,25 @@ def is_sparse(value: Value) -> bool:
                 and (row := constant_row(value.args[1])) is not None
                 and bool((row >= 0).all())
             )
+        case Map(function=fn.ADD):
+            return all(is_sparse(x) for x in value.args)
+        case Patch():
+            return is_sparse(value.x) and (value.fill is None or not value.fill.any())
         case Columns() | Window() | Gather():
             return is_sparse(value.x)
         case Concat():
             return all(is_sparse(x) or is_zero(x) for x in value.pieces)
     return is_map(value, fn.RELU)
+
+
+def takes_rows(value: Window) -> bool:
+    """Whether each of its rows is a whole one of its source."""
+    width, starts = value.x.width, [value.offset, *(stride for _, stride in value.row_axes)]
+    return (
+        value.width == width
+        and value.axes in ((), ((width, 1),))
+        and not any(n % width for n in starts)
+    )
 
 
 def is_zero(value: Value) -> bool:
@@ -88,6 +103,8 @@ def scaled(c: Context, value: Value, scale: torch.Tensor) -> Value | None:
             return None
         case Contract() if (own := per_output(value, scale)) is not None and not value.rectifies:
             return product(c, value, value.x, value.weights * own.unsqueeze(1), value.bias * own)
+        case Window() if takes_rows(value):
+            return (new := scaled(c, value.x, scale)) and c.b.remake(value, {value.x: new})
         case Map(function=fn.ADD | fn.SUB):
             lhs, rhs = (scaled(c, x, scale) for x in value.args)
             return lhs and rhs and c.b.map(value.function, lhs, rhs)
@@ -107,6 +124,8 @@ def shifted(c: Context, value: Value, shift: torch.Tensor) -> Value | None:
             return None
         case Contract() if (own := per_output(value, shift)) is not None and not value.rectifies:
             return product(c, value, value.x, value.weights, value.bias + own)
+        case Window() if takes_rows(value):
+            return (new := shifted(c, value.x, shift)) and c.b.remake(value, {value.x: new})
         case Map(function=fn.ADD, args=(lhs, rhs)):
             if (row := constant_row(rhs)) is not None and is_rounded(lhs):
                 return c.b.map(fn.ADD, lhs, c.b.like(value, row + shift))
@@ -176,6 +195,21 @@ def fold_dots(c: Context, value: Value) -> Value | None:
     return product(c, value, source.x, dots[:-1], dots[-1])
 
 
+def unpermute(c: Context, value: Value) -> Value | None:
+    """The weights change their order in place of the inputs, as after `flatten` of channels."""
+    if (
+        not isinstance(value, Contract)
+        or not is_plain(value)
+        or not isinstance(value.x, Columns | Window)
+    ):
+        return None
+    columns = value.x.positions.reshape(-1, value.x.width)[0]
+    if (columns.diff() >= 0).all() or not (columns.sort().values.diff() == 1).all():
+        return None
+    order = columns.argsort()
+    return product(c, value, c.b.take(value.x, order), value.weights[:, order], value.bias)
+
+
 def merge_sums(c: Context, value: Value) -> Value | None:
     """The sum of two products is one product of their inputs side by side."""
     args = operands_of(value, fn.ADD)
@@ -219,7 +253,11 @@ def skip_zeros(c: Context, value: Value) -> Value | None:
     if not isinstance(value, Contract) or value.rectifies or not is_sparse(value.x):
         return None
     x = value.x
-    if is_map(x, fn.RELU) and c.uses[x] <= sum(isinstance(user, Contract) for user in c.users[x]):
+    if value.weights.shape[2] == 1 < len(value.weights):
+        return None
+    if isinstance(x, Patch) and is_map(x.x, fn.RELU) and c.is_private(x) and c.is_private(x.x):
+        x = c.b.remake(x, {x.x: x.x.operands[0]})
+    elif is_map(x, fn.RELU) and c.uses[x] <= sum(isinstance(user, Contract) for user in c.users[x]):
         x = x.operands[0]
     is_finite = value.weights.isfinite().all()
     return (

@@ -171,7 +171,8 @@ def spans_of(program: Program, cases: list[Case]) -> dict[Value, Span]:
         run = Evaluation(program, case)
         try:
             for value in program.values():
-                run.known[value] = with_noise(value, run)
+                if not value.clock:
+                    run.known[value] = with_noise(value, run)
             results = run.results()
         except Refusal as error:
             raise CompileError(

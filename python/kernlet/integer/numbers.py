@@ -286,8 +286,10 @@ class Arithmetic:
 
         offsets = x.offset[groups]
         x = self.moved(x, spread(torch.where((offsets == offsets[:, :1]).all(1), offsets[:, 0], 0)))
-        step = spread(x.step.abs()[groups].amax(1))
-        return x if (x.step == step).all() else self.rescaled(x, step)
+        if (x.step == spread(x.step.abs()[groups].amax(1))).all():
+            return x
+        x = self.shifted(x, places(x.most.max().clamp(min=1) / (1 << 14)).clamp(max=0) + 0 * x.most)
+        return self.rescaled(x, spread(x.step.abs()[groups].amax(1)))
 
     def tightened(self, x: Fixed, reach: Row) -> Fixed:
         """Bounds multiply, and a loose one would cost the next step its low bits."""
@@ -318,7 +320,10 @@ class Arithmetic:
         """In 16 bits, with steps that follow from `reach` alone."""
         reach = reach.clamp(min=float(reach.median() / 2 if reach.median() else reach.max()) or 1)
         step, x = 2 ** places(HEADROOM[16] * reach / INT16.high), self.uncentred(x)
-        x = self.rescaled(self.clamped(self.positive(x), -65536 * step, 65536 * step), step)
+        x = self.positive(x)
+        # Within its bits, what is too large needs no clamp to be noticed.
+        is_vast = (x.most * x.step / step).max() > WIDE / 4
+        x = self.rescaled(self.clamped(x, -65536 * step, 65536 * step) if is_vast else x, step)
         q = x.q if x.is_narrow else self.b.map(fx.NARROW[16], x.q)
         return Fixed(q, step, x.offset, 0 * step - INT16.low)
 

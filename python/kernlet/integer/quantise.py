@@ -12,7 +12,7 @@ from ..errors import CompileError
 from ..graph import fixed_point as fx
 from ..graph import functions as fn
 from ..graph.builder import Builder, filling, identity, is_map, unspread
-from ..graph.domains import INT16, ONE
+from ..graph.domains import INT16, ONE, Type
 from ..graph.ops import (
     Columns,
     Concat,
@@ -29,7 +29,10 @@ from ..graph.ops import (
 )
 from ..graph.program import Program
 from ..graph.rewrite import constant_row, operands_of
-from ..graph.strides import numbered
+from ..graph.scans import Carry, Final, Scan, Trace
+from ..graph.strides import narrowed, numbered
+from ..graph.windows import Patch
+from ..loops.ir import Kind
 from .curves import ERF, INFINITE, TANH, Curves, Floating
 from .numbers import HEADROOM, MASK, WIDE, Fixed, Row, Span, is_whole, places
 from .products import Precision, Product
@@ -90,7 +93,7 @@ class Quantiser(Curves):
                 and filling(args[1]) == torch.inf
             ):
                 new = self.b.map(fn.EQUAL, first.mantissa, INFINITE)
-            elif value.function is fn.BITS:
+            elif value.function in (fn.BITS, fn.ORDER):
                 new = self.positive(self.key(args[0])).q
             elif value.function is fn.TRUNCATE:
                 new = self.b.map(fn.TRUNCATE, self.floats(args[0]))
@@ -136,7 +139,7 @@ class Quantiser(Curves):
         return self.b.map(fx.UNFIX, x.q, self.row(x.q, exponents(x.step)))
 
     def form(self, value: Value, bits: int = 32) -> Fixed | Floating:
-        is_gathered = any(isinstance(x, Gather) and x.x is value for x in self.users[value])
+        is_gathered = any(isinstance(x, Gather | Patch) and x.x is value for x in self.users[value])
         if bits == 32 and is_gathered and value.rows is not ONE and not self.is_sensitive(value):
             bits = 16
         for known in (bits, *[16] * (bits == 32)):
@@ -203,6 +206,10 @@ class Quantiser(Curves):
                 return self.constant(value)
             case Columns() | Gather() | Window() | Pick():
                 return self.viewed(value, bits)
+            case Patch():
+                return self.patched(value, min(bits, 16))
+            case Final() | Trace() | Carry():
+                return self.scanned(value)
             case Concat():
                 pieces = [self.settled(x, self.form(x, bits)) for x in value.pieces]
                 step, offset, most = (
@@ -276,6 +283,50 @@ class Quantiser(Curves):
                 torch.zeros(value.width, dtype=torch.long),
             )
         return x.columns(view(x.q), picked)
+
+    def patched(self, value: Patch, bits: int) -> Fixed:
+        x, fill = self.settled(value.x, self.form(value.x, bits)), value.fill
+        if fill is not None:
+            x, top = self.positive(x), 1 << bits - 1
+            if fill.isfinite().all() and ((fill - x.offset) / x.step).abs().max() > top:
+                reach = self.spans[value.x].reach(0 * x.offset).clamp(min=float(fill.abs().max()))
+                x = self.narrow(self.uncentred(x), reach, bits)
+            fill = narrowed(((fill - x.offset) / x.step).round().clamp(-top, top - 1).long())
+            own = x.q.type.union(Type(int(fill.min()), int(fill.max())))
+            # The fill goes into the same buffer.
+            if Kind.holding(own) is not Kind.holding(x.q.type):
+                x = replace(x, q=self.b.make(Map, x.q.rows, x.q.width, fn.COPY, (x.q,), own))
+            x = replace(x, most=torch.maximum(x.most, fill[0].abs()))
+        q = self.b.make(Patch, value.rows, value.width, x.q, value.sweeps, fill)
+        return x.columns(q, numbered(value.width).long() % value.x.width)
+
+    def scanned(self, value: Carry | Final | Trace) -> Fixed:
+        """A scan's state has the same steps before and after each of its own."""
+        b, time = self.b, value.time if isinstance(value, Carry) else value.scan.time
+        scan = next(x for x in self.users[time] if isinstance(x, Scan))
+        every = zip(scan.carries, scan.nexts)
+        reaches = [
+            Span.over([self.spans[x] for x in each if x in self.spans]).reach(torch.zeros(1))
+            for each in every
+        ]
+        starts = [self.standard(self.wide(x), reach) for x, reach in zip(scan.starts, reaches)]
+        carries = [
+            b.make(Carry, x.rows, x.width, time, at, INT16) for at, x in enumerate(scan.carries)
+        ]
+        if isinstance(value, Carry):
+            return replace(starts[value.slot], q=carries[value.slot])
+        nexts = [self.standard(self.wide(x), reach) for x, reach in zip(scan.nexts, reaches)]
+        ends = (tuple(x.q for x in each) for each in (starts, nexts))
+        new = b.make(Scan, ONE, 0, time, tuple(carries), *ends)
+        if isinstance(value, Final):
+            return replace(
+                nexts[value.slot], q=b.make(Final, value.rows, value.width, new, value.slot)
+            )
+        x = dict(zip(scan.nexts, nexts)).get(value.x) or self.settled(
+            value.x, self.form(value.x, 16)
+        )
+        q = b.make(Trace, value.rows, value.width, new, x.q)
+        return x.columns(q, numbered(value.width).long() % value.x.width)
 
     # ---- Element by element
 
@@ -562,19 +613,26 @@ class Quantiser(Curves):
         layers = [
             x for x in self.users[value] if isinstance(x, Contract) and self.precisions.get(x)
         ]
-        if not layers or layers[0].weights.shape[:2] != (1, len(reach)):
+        if not layers and (patches := [x for x in self.users[value] if isinstance(x, Patch)]):
+            layers = [
+                x
+                for x in self.users[patches[0]]
+                if isinstance(x, Contract) and self.precisions.get(x)
+            ]
+        if not layers or len(layers[0].weights) > 1 or layers[0].weights.shape[1] % len(reach):
             return reach
         if len(self.twins[layers[0]]) > 1:
             return reach
         weights = layers[0].weights[0].double().abs()
         strength = (weights / weights.square().mean(0).sqrt()).nan_to_num(0).amax(1).clamp(min=1e-9)
+        strength = strength.view(-1, len(reach)).amax(0)
         needed = reach if needed is None or not needed.any() else needed
         effects = (needed * strength)[needed > 0]
         level = effects.max() if bits > 8 else effects.quantile(0.75)
         return (level / strength).clamp(needed, reach * (16 if bits > 8 else 4))
 
     def takes_bytes(self, user: Value) -> bool:
-        if isinstance(user, Columns | Window | Gather) and user not in self.users[user]:
+        if isinstance(user, Columns | Window | Gather | Patch) and user not in self.users[user]:
             return all(map(self.takes_bytes, self.users[user]))
         return self.precisions.get(user) is Precision.BYTES and len(self.twins[user]) == 1
 

@@ -16,6 +16,7 @@ from ..graph.domains import INT32, Type
 from ..graph.ops import Map
 from .ir import (
     HAS_FPU,
+    Break,
     Buffer,
     Expr,
     Kind,
@@ -234,6 +235,26 @@ def cosine(w: Writer, x: Expr) -> Expr:
     return wave(size_of(x), literal(1, I32))
 
 
+@routine(F32, F32)
+def angle(w: Writer, y: Expr, x: Expr) -> Expr:
+    """From the ratio of the lesser size to the greater, which is turned to within 22.5 degrees of 0."""
+    across, up = w.let("across", size_of(x)), w.let("up", size_of(y))
+    is_steep = w.let("is steep", across < up)
+    ratio = select(is_steep, across, up) / select(is_steep, up, across)
+    ratio = w.let("ratio", select(across.equals(up), select(up > 0, literal(1, F32), 0), ratio))
+    t = w.let("t", select(ratio > 0.41421356, (ratio - 1) / (ratio + 1), ratio))
+    square = w.let("square", t * t)
+    series = polynomial(
+        square, w.let("fourth", square * square), [(-1) ** n / (2 * n + 1) for n in range(1, 9)]
+    )
+    part = w.let(
+        "part", t + t * square * series + select(ratio > 0.41421356, literal(pi / 4, F32), 0)
+    )
+    quarter = w.let("quarter", select(is_steep, pi / 2 - part, part))
+    half = w.let("half", select(op(Operator.BITS, x) < 0, pi - quarter, quarter))
+    return select(op(Operator.BITS, y) < 0, -half, half)
+
+
 @routine(F32)
 def nearest_whole(w: Writer, x: Expr) -> Expr:
     return_if(w, ~(size_of(x) < 2.0**23), x)
@@ -241,6 +262,24 @@ def nearest_whole(w: Writer, x: Expr) -> Expr:
     rest = w.let("rest", size_of(x - whole.to(F32)))
     goes_on = (rest > 0.5) | (rest.equals(0.5) & (whole & 1).differs(0))
     return select(goes_on, whole + select(x < 0, literal(-1, I32), 1), whole).to(F32)
+
+
+@routine(F32, F32)
+def remainder(w: Writer, x: Expr, y: Expr) -> Expr:
+    """Long division, in which every difference is exact. No float has more doublings in it."""
+    unit = w.let("unit", size_of(y))
+    return_if(w, ~((size_of(x) < inf) & (unit > 0)), nan, is_rare=True)
+    rest, part = w.variable("rest", size_of(x)), w.variable("part", unit)
+    with w.loop("k", 280):
+        with w.branch(rest < part * 2):
+            w.block.append(Break())
+        w.assign(part, part * 2)
+    with w.loop("k", 280):
+        w.assign(rest, select(part <= rest, rest - part, rest))
+        with w.branch(part <= unit):
+            w.block.append(Break())
+        w.assign(part, part * 0.5)
+    return select(x < 0, -rest, rest)
 
 
 @routine(F32)
@@ -252,6 +291,13 @@ def truncated(w: Writer, x: Expr) -> Expr:
 def rectified(w: Writer, x: Expr) -> Expr:
     """Without an FPU, comparing floats is a call. The bits of a negative NaN lie above these."""
     return select(select(HAS_FPU, x < 0, op(Operator.BITS, x) <= -0x800000), 0, x)
+
+
+@routine(F32)
+def order_of(w: Writer, x: Expr) -> Expr:
+    bits = w.let("bits", op(Operator.BITS, x))
+    magnitude = w.let("magnitude", op(Operator.MIN, bits & INT32.high, 0x7F800001))
+    return select((bits < 0) & (magnitude <= 0x7F800000), -magnitude, magnitude)
 
 
 # In these a NaN stays. The second test is made only for a new extreme.
@@ -281,13 +327,16 @@ ROUTINES = {
     fn.ERF: error_function,
     fn.ROUND: nearest_whole,
     fn.TRUNCATE: truncated,
+    fn.ORDER: order_of,
     fn.RELU: rectified,
     fn.MAX: greater,
     fn.MIN: lesser,
     fn.SIN: sine,
     fn.COS: cosine,
     fn.SQRT: external("sqrt"),
-    **{each: external(each.name, 2) for each in (fn.POW, fn.ATAN2, fn.FMOD)},
+    fn.POW: external("pow", 2),
+    fn.ATAN2: angle,
+    fn.FMOD: remainder,
 }
 OPERATORS = {
     fn.ADD: Operator.ADD,

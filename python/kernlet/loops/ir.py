@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from functools import cached_property
+from math import gcd
 from typing import Any
 
 import torch
@@ -305,6 +306,11 @@ def divided(index: Expr, by: int) -> tuple[Expr, Expr]:
     ]
     if len(reaches) == len(rest) and sum(reaches) + constant % by < by:
         return whole, Sum.made(rest, constant % by)
+    # A common factor comes out of the remainder, which shows how it is aligned.
+    if (unit := gcd(by, constant, *terms.values())) > 1:
+        reduced = Sum.made({x: n // unit for x, n in terms.items()}, constant // unit)
+        quotient, remainder = divided(reduced, by // unit)
+        return quotient, remainder * unit
     return op(Operator.DIV, index, by), op(Operator.REM, index, by)
 
 
@@ -459,10 +465,15 @@ class Writer:
 
     @contextmanager
     def loop(
-        self, name: str, stop: Expr | int, start: Expr | int = 0, links: Buffer | None = None
+        self,
+        name: str,
+        stop: Expr | int,
+        start: Expr | int = 0,
+        links: Buffer | None = None,
+        most: int | None = None,
     ) -> Iterator[Var]:
         """It joins its block at its end, so that its body can still add to what comes before it."""
-        var, body = Var(Kind.SIZE, name, most=stop - 1 if isinstance(stop, int) else None), Block()
+        var, body = Var(Kind.SIZE, name, most=stop - 1 if isinstance(stop, int) else most), Block()
         with self.within(body):
             yield var
         self.block.append(For(var, size(start), size(stop), body, links))

@@ -1,7 +1,8 @@
 """Turns the tree of loops into statements."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +31,8 @@ from ..graph.ops import (
     Window,
 )
 from ..graph.program import Program
+from ..graph.scans import Carry, Final, Scan, Time, Trace
+from ..graph.windows import Patch, Tiled
 from . import ir
 from .elements import apply, computing_kind
 from .fixed_point import apply_fixed
@@ -37,7 +40,9 @@ from .folds import Carried, Reduction, fold_for
 from .ir import Buffer, Code, Expr, Kind, Operator, divided, literal, op, size
 from .products import multiply, multiply_integers
 from .rows import Formula, Joined, Memory, Row, RowWriter, Scalar, Shared, strided, view
-from .schedule import Each, Effect, Keep, Link, Loop, Scheduler, Write, is_checked_input, is_listed
+from .schedule import Scheduler, is_checked_input, is_listed
+from .tree import Each, Effect, Feed, Keep, Link, Loop, Repeat, Step, Write, is_write
+from .windows import is_depthwise, multiply_channels, patch_row
 
 
 @dataclass
@@ -89,7 +94,17 @@ class Lowering(RowWriter):
         self.counts: dict[Domain, Expr] = {
             rows: ir.Var(Kind.SIZE, rows.name, counts=rows) for rows in self.program.given
         }
+        self.scheduler, self.rings = scheduler, scheduler.rings
         self.buffers: dict[Value, Buffer] = {}
+        # The rows that follow a buffer's own, for the patches that reach past its edges.
+        self.fills: dict[Value, dict[object, torch.Tensor]] = defaultdict(dict)
+        for value in self.program.values():
+            if isinstance(value, Patch) and value.fill is not None:
+                self.fills[value.x][identity(value.fill)] = value.fill
+        # Of the scans: their state, and what they leave.
+        self.held: dict[Value, Buffer] = {}
+        # How far each feed has come.
+        self.progress: dict[Feed, ir.Var] = {}
         self.lists: dict[tuple[Value, Domain], tuple[Buffer, Buffer]] = {}
         self.constants: dict[object, Buffer] = {}
         self.indices = {
@@ -106,7 +121,10 @@ class Lowering(RowWriter):
         self.steps(self.top, loop.steps[:first])
         counts = {x.rows: self.count(x.rows) for x in self.arrays}
         prologue = self.body[:]
-        writes = [x for x in loop.steps if is_write(x.items[0] if isinstance(x, Loop) else x)]
+        writes: list[Step] = [x for x in loop.steps if isinstance(x, Write)]
+        writes = [
+            x for x in loop.steps if x in writes or isinstance(x, Loop) and is_write(x.items[0])
+        ]
         self.steps(self.top, [x for x in loop.steps[first:] if x not in writes])
         for flag, bits in [(self.overflow, 16), (self.byte_overflow, 8)]:
             if any(isinstance(x, ir.Assign) and x.var is flag for x in ir.walk(self.body)):
@@ -160,17 +178,19 @@ class Lowering(RowWriter):
 
     # ---- Loops
 
-    def steps(self, scope: Scope, steps: "list[Value | Loop]") -> None:
+    def steps(self, scope: Scope, steps: list[Step]) -> None:
         writes = [x for x in steps if isinstance(x, Write)]
         for step in steps:
             if isinstance(step, Loop):
                 self.inner_loop(scope, step)
+            elif isinstance(step, Repeat):
+                self.repeat(step)
             elif isinstance(step, Link):
                 first, links = self.lists[step.x, step.into]
                 place = self.number(scope, step.x, scope.number)
                 self.store(links, scope.number, first[place])
                 self.store(first, place, scope.number)
-            elif not isinstance(step, Effect):
+            elif not isinstance(step, Effect | Time):
                 self.finish(scope, step, *self.compute(scope, step))
         self.write(scope, writes)
 
@@ -189,6 +209,7 @@ class Lowering(RowWriter):
     def inner_loop(self, scope: Scope, loop: Loop) -> None:
         if scope is self.top:
             self.announce(loop)
+            self.prepare_feeds(loop)
         folds: dict[Value, Any] = {}
         for item in loop.items:
             if isinstance(item, Each):
@@ -200,6 +221,7 @@ class Lowering(RowWriter):
                 folds[item] = fold_for(self, item, start and scope.rows[start], title(item))
         with self.visiting(scope, loop) as (inner, place):
             inner.folds = folds
+            self.feed(inner)
             self.steps(inner, loop.steps)
             for value, fold in folds.items():
                 if value.operands[0] in inner.rows:
@@ -207,6 +229,64 @@ class Lowering(RowWriter):
         for value, fold in folds.items():
             if not self.continued(scope, value):
                 self.finish(scope, value, fold.result(), False)
+
+    def prepare_feeds(self, host: Loop) -> None:
+        for feed in host.feeds:
+            self.prepare_feeds(feed.loop)
+            for item in feed.loop.items:
+                self.prepare(item, is_outermost=True)
+            self.progress[feed] = self.variable(
+                f"{title(feed.loop.items[0].operands[0].operands[0])} rows", size(0)
+            )
+
+    def feed(self, host: Scope) -> None:
+        for feed in host.loop.feeds:
+            due = divided(host.number, feed.every)[0] * feed.rise + feed.first
+            due = self.let("due", op(Operator.MIN, due, feed.most))
+            with self.loop("i", due, self.progress[feed], most=feed.most - 1) as number:
+                scope = Scope(feed.loop, self.top, number)
+                self.feed(scope)
+                self.announce(Loop((), [], feed.loop.steps))
+                self.steps(scope, feed.loop.steps)
+            self.assign(self.progress[feed], due)
+
+    def repeat(self, body: Repeat) -> None:
+        scan, traces = body.scan, self.scheduler.traces[body.scan]
+        self.announce(next(body.loops()))
+        for slot, (carry, start) in enumerate(zip(scan.carries, scan.starts)):
+            final = self.b.make(Final, carry.rows, carry.width, scan, slot)
+            self.held[carry] = self.held[final] = self.room_for(carry, carry.rows.most)
+            self.put(start, self.held[carry], carry.width, size(0))
+        self.held |= {trace: self.room_for(trace, trace.rows.most) for trace in traces}
+        with self.loop("step", scan.time.steps.most) as step:
+            self.top.rows[scan.time] = Scalar(step)
+            outside = self.top.fetched, self.top.numbers
+            self.top.fetched, self.top.numbers = dict(outside[0]), dict(outside[1])
+            self.steps(self.top, body.steps)
+            self.top.fetched, self.top.numbers = outside
+            for trace in traces:
+                self.put(trace.x, self.held[trace], trace.width, step * trace.x.width)
+            for carry, value in zip(scan.carries, scan.nexts):
+                self.put(self.scheduler.copied(value), self.held[carry], carry.width, size(0))
+
+    def put(self, value: Value, to: Buffer, stride: int, start: Expr) -> None:
+        """Copies all its rows."""
+        is_one = value.rows is ONE
+        with nullcontext(size(0)) if is_one else self.loop("i", self.count(value.rows)) as number:
+            row = self.fetch(Scope(self.top.loop, self.top, number), value, number)
+            self.copy(row, Memory(to, number * stride + start, value.width))
+
+    def room_for(self, value: Value, rows: int) -> Buffer:
+        kind = stored_kind(value)
+        return self.scratch(title(value), kind, rows * value.width)
+
+    def length_of(self, value: Value) -> int:
+        """The rows that its buffer has for it."""
+        return self.rings.get(value, value.rows.most)
+
+    def home_of(self, value: Value, number: Expr, name: str) -> Memory:
+        number = divided(number, self.rings[value])[1] if value in self.rings else number
+        return self.row_of(self.buffers[value], number, value.width, name)
 
     def continued(self, scope: Scope, item: Value) -> Value | None:
         """The enclosing loop's fold, if all that it does is to fold this one's results in its
@@ -223,9 +303,7 @@ class Lowering(RowWriter):
         return user if is_same and not isinstance(scope.folds[user], Carried) else None
 
     def announce(self, loop: Loop) -> None:
-        values = [
-            x for each in loop.loops() for x in [*each.steps, *each.items] if isinstance(x, Value)
-        ]
+        values = loop.values()
         work = [
             x
             for x in values
@@ -249,8 +327,13 @@ class Lowering(RowWriter):
             if isinstance(value, Check) and is_checked_input(value):
                 self.buffers[value] = self.arrays[value.x.array]  # type: ignore[attr-defined]
             else:
-                length = value.rows.most * value.width
-                self.buffers[value] = self.scratch(title(value), stored_kind(value), length)
+                rows, fills = self.length_of(value), self.fills[value].values()
+                buffer = self.buffers[value] = self.room_for(value, rows + len(fills))
+                for at, fill in enumerate(fills, rows):
+                    row = self.viewed(
+                        self.top, self.b.constant(fill, ONE, value.width), size(0), False
+                    )
+                    self.copy(row, Memory(buffer, size(at * value.width), value.width))
         elif is_outermost and isinstance(effect, Link):
             most = effect.rows.most
             kind, name = Kind.holding(Type(0, most)), effect.rows.whole.name.removesuffix("s")
@@ -282,6 +365,17 @@ class Lowering(RowWriter):
             first, links = self.lists[index, into]
             with self.loop(name, self.count(rows), first[own], links) as number:
                 yield entered(number), number
+        elif isinstance(index, Tiled):
+            ends = torch.nn.functional.pad(
+                index.table.bincount(minlength=index.share).cumsum(0), (1, 0)
+            )
+            starts, edges = self.constant(index, "first edge", ends), len(index.table)
+            tile, node = (
+                self.let(*each) for each in zip(("tile", "node"), divided(own, index.share))
+            )
+            end = self.let("end", size(starts[node + 1]))
+            with self.loop("edge", end, starts[node], most=edges - 1) as place:
+                yield entered(tile * edges + place), place
         elif isinstance(index, Constant):
             places = index.data.expand(rows.most, 1).flatten()
             ends = torch.nn.functional.pad(places.bincount(minlength=into.most).cumsum(0), (1, 0))
@@ -336,9 +430,7 @@ class Lowering(RowWriter):
             row = (
                 self.settled(row, kind, name) if row.cost and is_used and value.width <= 2 else row
             )
-            self.copy(
-                row, home := self.row_of(self.buffers[value], scope.number, value.width, name)
-            )
+            self.copy(row, home := self.home_of(value, scope.number, name))
             row = home if row.cost or isinstance(row, Memory) else row
         elif row.cost and (isinstance(value, Reduce) or not is_inlined(scope.loop, value)):
             row = self.settled(row, kind, name)
@@ -363,12 +455,9 @@ class Lowering(RowWriter):
                 return Reduction(self, value, scope.rows[value.x], title(value)), False
             case Contract() | IntegerContract():
                 is_kept = value in scope.loop.keeps
-                home = (
-                    self.row_of(self.buffers[value], scope.number, value.width, title(value))
-                    if is_kept
-                    else None
-                )
+                home = self.home_of(value, scope.number, title(value)) if is_kept else None
                 method: Any = multiply if isinstance(value, Contract) else multiply_integers
+                method = multiply_channels if is_depthwise(value) else method
                 return method(self, value, scope.rows[value.x], home, title(value)), is_kept
             case Gather() if (
                 scope.parent and value.index is scope.loop.chain[-1] and value.x.rows is not ONE
@@ -382,9 +471,7 @@ class Lowering(RowWriter):
             return self.top.rows[value]
         if (value, number) not in scope.fetched:
             if value in self.stored:
-                row: Row = self.row_of(
-                    self.buffers[value], number, value.width, f"{title(value)} row"
-                )
+                row: Row = self.home_of(value, number, f"{title(value)} row")
             else:
                 row = self.viewed(scope, value, number, is_own=False)
             scope.fetched[value, number] = row
@@ -410,6 +497,14 @@ class Lowering(RowWriter):
                 return (
                     row if width == value.width else view(row, ((value.width, 0),), 0, value.width)
                 )
+            case Carry() | Final() | Trace():
+                return self.row_of(self.held[value], number, value.width, f"{title(value)} row")
+            case Patch():
+                return patch_row(self, value, number, title(value))
+            case Tiled():
+                tile, place = divided(number, len(value.table))
+                table = self.constant(value, "edges", value.table)
+                return Scalar(tile * value.share + size(table[place]))
             case Count():
                 return Scalar(self.count(value.of))
             case Coordinate():
@@ -436,9 +531,14 @@ class Lowering(RowWriter):
         source, start = value.x, strided(number, value.row_axes) + value.offset
         reach = [(length - 1) * stride for length, stride in value.axes]
         low, high = sum(n for n in reach if n < 0), sum(n for n in reach if n > 0)
-        buffer = (
-            self.arrays[source.array] if isinstance(source, Input) else self.buffers.get(source)
-        )
+        buffer = self.arrays[source.array] if isinstance(source, Input) else None
+        buffer = self.buffers.get(source) or self.held.get(source) or buffer
+        if source in self.rings:
+            start = divided(start + low, self.rings[source] * source.width)[1] - low
+            start = (
+                op(Operator.MIN, start + low, self.rings[source] * source.width - (high - low + 1))
+                - low
+            )
         if isinstance(source, Constant):
             buffer = self.constant(
                 source, "constant", source.data.expand(source.rows.most, source.width)
@@ -530,17 +630,13 @@ def stored_kind(value: Value) -> Kind:
     return Kind.holding(value.type)
 
 
-def is_write(step: Value) -> bool:
-    return isinstance(step, Write) or (isinstance(step, Each) and is_write(step.x))
-
-
 def reads_once(user: "Value | Loop", value: Value) -> bool:
     """Whether it reads no element of the value twice."""
     if isinstance(user, Columns):
         return len(user.positions.unique()) == user.width
     if isinstance(user, Write):
         return user.rows is not ONE
-    return not isinstance(user, Loop | Pick | Window) and user is not value
+    return not isinstance(user, Loop | Pick | Window | Scan) and user is not value
 
 
 def is_inlined(loop: Loop, value: Value) -> bool:

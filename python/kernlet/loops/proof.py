@@ -239,11 +239,17 @@ class Prover:
                             self.write(buffer, Range.of(buffer.kind))
                     else:
                         self.range(arg)
+                if "depthwise" in routine.name:
+                    self.taps_within(*args)
             case ir.Op(operator=operator, args=args):
                 ranges = [self.range(each) for each in args]
                 if args[-1].kind is not Kind.F32 and (result := self.operation(operator, ranges)):
                     return result
         return Range.of(x.kind)
+
+    def taps_within(self, x: Any, starts: Any, _weights: Any, y: Any, _shape: Any) -> None:
+        if self.range(starts.span[0]).high + y.length > x.length:
+            raise ProofError(f"a tap may lie outside of {x.span.name}")
 
     def operation(self, operator: Operator, args: list[Range]) -> Range | None:
         lhs, rhs = args[0], args[-1]

@@ -202,7 +202,7 @@ class RowWriter(Writer):
         if group < width:
             longer = min(n for n in cuts if n > group) // group
             fits = [n for n in (8, 6, 5, 4, 3, 2) if longer % n == 0 and n * group <= most]
-            if not fits and group == 1 and len(cuts) == 2 and most > 1:
+            if not fits and group == 1 and len(cuts) == 2 and most > 1 and width > 4:
                 whole = width - width % 4
                 yield from self.groups(whole, (), min(most, 4), name)
                 yield [size(column) for column in range(whole, width)]

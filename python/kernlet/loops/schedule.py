@@ -17,7 +17,7 @@ soon as what they need is ready.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..errors import CompileError
@@ -42,53 +42,21 @@ from ..graph.ops import (
     Scatter,
     Value,
     Window,
-    operator,
 )
 from ..graph.program import Program, in_order
+from ..graph.scans import Carry, Final, Scan, Trace
+from ..graph.windows import Patch, Tiled
 from .ir import Kind
+from .streams import Streams
+from .tree import Chain, Each, Effect, Keep, Link, Loop, Looping, Repeat, Step, Write
 
 # These only find elements, and so can do it at any row.
-VIEWS = (Input, Constant, Count, Coordinate, Columns, Window, Concat, Gather, Pick)
+IN_MEMORY = (Input, Constant, Carry, Final, Trace)
+VIEWS = (*IN_MEMORY, Count, Coordinate, Tiled, Columns, Window, Patch, Concat, Gather, Pick)
 # About the cycles that storing an element and loading it again are worth, with its memory.
 STORE_COST = 8
 # Wider rows of edges are rather computed twice, if that takes one product at most.
 MOST_EDGE_WIDTH = 8
-
-
-@operator
-class Effect(Value):
-    """Something to do with each row of `x`. On its own, that is only to compute it."""
-
-    x: Value
-
-
-@operator
-class Keep(Effect):
-    """Stores it."""
-
-
-@operator
-class Link(Effect):
-    """`x` is an index. This threads the row onto the list of the one that it names."""
-
-    into: Domain
-
-
-@operator
-class Write(Effect):
-    array: Array
-
-
-@operator
-class Each(Effect):
-    """The loop that has the effect `x`."""
-
-    index: Value
-
-
-Looping = Each | Scatter | Best
-# The indices of the enclosing loops, from the outermost.
-Chain = tuple[Value, ...]
 
 
 class Need(NamedTuple):
@@ -97,25 +65,6 @@ class Need(NamedTuple):
     depth: int
     # Whether it is a loop that may be the same as that of its user.
     may_merge: bool = False
-
-
-@dataclass(eq=False)
-class Loop:
-    chain: Chain
-    # What it reduces into, or has an effect for.
-    items: list[Looping]
-    steps: "list[Value | Loop]" = field(default_factory=list)
-    # For each of its values, what uses that. An inner loop stands for all that is in it.
-    users: "dict[Value, list[Value | Loop]]" = field(default_factory=lambda: defaultdict(list))
-    # The stored values that it computes. It loads the others.
-    keeps: set[Value] = field(default_factory=set)
-    # For the lowering: the map into whose formula each one goes.
-    last_maps: dict[Value, Value] = field(default_factory=dict)
-
-    def loops(self) -> "Iterator[Loop]":
-        yield self
-        for step in self.steps:
-            yield from step.loops() if isinstance(step, Loop) else ()
 
 
 def body_of(item: Looping) -> Value:
@@ -143,6 +92,14 @@ class Scheduler:
         self.stored = {x for x in program.values() if is_checked_input(x) and x.rows is not ONE}
         self.escaping: dict[tuple[Value, Chain, bool], dict[Need, None]] = {}
         self.fetched: dict[Value, list[Value]] = {}
+        self.rings: dict[Value, int] = {}
+        self.traces: dict[Value, list[Trace]] = defaultdict(list)
+        for value in program.values():
+            if isinstance(value, Trace):
+                self.traces[value.scan].append(value)
+            # What a scan's steps share is computed before them.
+            shared = (x for x in value.operands if value.clock and not x.clock)
+            self.stored.update(x for x in shared if x.rows is not ONE and cost_of(x))
 
     def run(self) -> Loop:
         while True:
@@ -150,7 +107,16 @@ class Scheduler:
             self.escaping, self.fetched = {}, {}
             top = self.top()
             if len(self.stored) == known and not (self.store_repeated(top) or self.guard_outputs()):
-                return top
+                break
+        top.steps, program = with_scans(top.steps), self.program
+        has_twins = any(x.may_be(y) for x in program.inputs for y in program.results)
+        is_safe = not has_twins and not any(map(may_refuse, program.values()))
+        self.rings = Streams(self.stored, may_feed_writes=is_safe).run(top)
+        return top
+
+    def copied(self, value: Value) -> Value:
+        """What the next step starts from must outlast the change of what it is made from."""
+        return self.b.make(Map, value.rows, value.width, fn.COPY, (value,))
 
     def top(self) -> Loop:
         results = self.program.results
@@ -198,7 +164,13 @@ class Scheduler:
             found = [(value.x, ())]
         elif isinstance(value, Gather) and chain and value.index is chain[-1]:
             found = [(value.x, chain[:-1])]
-        elif isinstance(value, Gather | Window):
+        elif isinstance(value, Scan):
+            traced = (x.x for x in self.traces[value])
+            parts = [value.time, *value.starts, *map(self.copied, value.nexts), *traced]
+            found = [(x, ()) for part in parts for x in self.fetching(part)]
+        elif isinstance(value, Carry | Final | Trace):
+            found = [(value.operands[0], ())]
+        elif isinstance(value, Gather | Window | Patch):
             self.lay_out(value)
             counts += self.fetching(value.x)
             found = [(x, chain) for x in value.operands[1:]]
@@ -207,12 +179,10 @@ class Scheduler:
         return [*((x, ()) for x in counts), *found]
 
     def lay_out(self, value: Value) -> None:
-        """A window needs all of its source in memory."""
-        if (
-            isinstance(value, Window)
-            and value.x.rows is not ONE
-            and not isinstance(value.x, Input | Constant)
-        ):
+        """A window needs its source in memory, and a patch in a buffer with room for its fill."""
+        if isinstance(value, Window) and value.x.rows is not ONE:
+            self.stored.update([value.x] * (not isinstance(value.x, IN_MEMORY)))
+        elif isinstance(value, Patch):
             self.stored.add(value.x)
 
     def counting(self, rows: Domain) -> list[Value]:
@@ -230,9 +200,8 @@ class Scheduler:
                 self.fetched[value] = [self.keeping(value)]
             else:
                 counts = [x for rows in value.domains() for x in self.counting(rows)]
-                self.fetched[value] = counts + [
-                    x for each in value.operands for x in self.fetching(each)
-                ]
+                operands = value.operands[:1] if isinstance(value, Trace) else value.operands
+                self.fetched[value] = counts + [x for y in operands for x in self.fetching(y)]
         return self.fetched[value]
 
     def escapes(self, value: Value, chain: Chain, is_computed: bool = False) -> dict[Need, None]:
@@ -284,14 +253,15 @@ class Scheduler:
 
         # How many inner loops must end before the value is ready.
         rank: dict[Value, int] = {}
-        groups: dict[tuple[Value, int], list[Looping]] = defaultdict(list)
+        groups: dict[tuple[Value, int, Value | None], list[Looping]] = defaultdict(list)
         for value in in_order([*roots, *last], needs):
             loops = is_looping(value)
             rank[value] = max(
                 (rank[x.value] + (loops and not x.may_merge) for x in local[value]), default=loops
             )
             if isinstance(value, Looping) and loops:
-                groups[value.index, -1 if value in last else rank[value]].append(value)
+                clock = None if chain else value.clock
+                groups[value.index, -1 if value in last else rank[value], clock].append(value)
         inner: dict[Value, Any] = {item: group for group in groups.values() for item in group}
 
         def needs_of_group(value: Value) -> list[Value]:
@@ -325,6 +295,7 @@ class Scheduler:
         places: dict[Value, int] = defaultdict(int)
         for loop in top.loops():
             for step in loop.steps:
+                assert not isinstance(step, Repeat)
                 for value in step.items if isinstance(step, Loop) else [step]:
                     places[value] += value not in self.stored
         values, known, covered = self.program.values(), len(self.stored), set[Value]()
@@ -341,7 +312,7 @@ class Scheduler:
         """What is computed for one row of it, and `across` gathers for those of other domains."""
 
         def computed(x: Value) -> list[Value]:
-            if isinstance(x, Gather) and not across:
+            if isinstance(x, IN_MEMORY) or (isinstance(x, Gather) and not across):
                 return []
             return [each for each in x.operands if each not in self.stored and each.rows is not ONE]
 
@@ -385,7 +356,7 @@ class Scheduler:
                 seen.add(item)
                 if isinstance(value, Input):
                     yield value.array, is_own
-                crosses = isinstance(value, Gather | Window)
+                crosses = isinstance(value, Gather | Window | Patch)
                 waiting += [
                     (
                         x,
@@ -397,9 +368,20 @@ class Scheduler:
                 ]
 
 
+def with_scans(steps: list[Step]) -> list[Step]:
+    """Each scan's steps move down to its end, past what they do not need."""
+    bodies: dict[Value | None, list[Step]] = defaultdict(list)
+    for step in steps:
+        if isinstance(step, Scan):
+            bodies[None].append(Repeat(step, bodies[step.time]))
+        elif not isinstance(step, Repeat):
+            bodies[(step.items[0] if isinstance(step, Loop) else step).clock].append(step)
+    return bodies[None]
+
+
 def is_listed(index: Value) -> bool:
     """Whether the rows that it leads to each place must be found on the device."""
-    if isinstance(index, Constant):
+    if isinstance(index, Constant | Tiled):
         return not index.rows.is_fixed
     if not isinstance(index, Coordinate):
         return True

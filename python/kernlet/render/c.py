@@ -32,7 +32,7 @@ def statuses() -> str:
 
 class C(Renderer):
     OWN_NAMES = " ".join(
-        ["io arena arena_bytes RARELY INLINE MAY_ALIAS SOFT_ROOT sqrtf powf atan2f fmodf", *HELPERS]
+        ["io arena arena_bytes RARELY INLINE MAY_ALIAS SOFT_ROOT sqrtf powf", *HELPERS]
     )
     INFINITY, NAN, COMMENT = "INFINITY", "NAN", "/* {} */"
 

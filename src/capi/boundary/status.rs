@@ -50,6 +50,8 @@ statuses! {
     OutOfDomain = 24: c"a number is outside the range that the call allows",
     Unseeded = 25: c"the generator was never seeded",
     Range = 26: c"a value is NaN, or outside the range that the model can compute",
+    SelfTest = 27: c"the model's stored example gave other results",
+    BadWeights = 28: c"the weights are damaged, or belong to another model",
 }
 
 /// What a C function is compiled to return. With a [`Status`], the code for all detail falls away.
@@ -119,6 +121,8 @@ impl Detail {
             E::OutOfDomain { operand, .. } => (S::OutOfDomain, operand, [0; 3]),
             E::Unseeded => (S::Unseeded, "rng", [0; 3]),
             E::Range => (S::Range, "", [0; 3]),
+            E::SelfTest => (S::SelfTest, "", [0; 3]),
+            E::BadWeights => (S::BadWeights, "", [0; 3]),
         };
         Self { status, argument, values }
     }

@@ -1,5 +1,5 @@
 //! The loops for Arm's FPU, DSP instructions and Helium. Each keeps the C calling convention, and has
-//! the contract of the function of its name in `floats` or `integers`.
+//! the contract of the function of its name in `floats`, `integers` or `depthwise`.
 
 /// The body of a naked function: the Helium file if the core has that, or else the other, after the
 /// settings that they read. The C symbols take it too, which spares them a branch.
@@ -15,6 +15,9 @@ macro_rules! body {
             "helium_long.s", "dsp_long.s", X_BYTES = size_of::<$x>(), W_BYTES = size_of::<$w>(),
             Y_BYTES = size_of::<$y>(), RELU = $relu
         );
+    };
+    (depthwise: $type:ty, $relu:tt) => {
+        $crate::micro::models::arm::body!("helium_depthwise.s", "dsp_depthwise.s", BYTES = size_of::<$type>(), RELU = $relu);
     };
     ($helium:literal, $other:literal, $($setting:ident = $value:expr),+) => {
         #[cfg(feature = "helium")]
@@ -65,6 +68,18 @@ pub unsafe extern "C" fn long_product<X, W, Y, const RELU: bool>(
     shape: u32,
 ) -> u32 {
     body!(long_product: X, W, Y, RELU);
+}
+
+#[cfg(any(feature = "dsp", feature = "helium"))]
+#[unsafe(naked)]
+pub unsafe extern "C" fn depthwise<T, const RELU: bool>(
+    x: *const T,
+    starts: *const u32,
+    weights: *const i32,
+    y: *mut T,
+    shape: u32,
+) -> u32 {
+    body!(depthwise: T, RELU);
 }
 
 /// `libm` does not use the instruction on a Cortex-M.

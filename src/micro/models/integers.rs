@@ -21,19 +21,19 @@ pub const HEADER: usize = 2;
 pub const SHORT: usize = 16;
 
 /// `i16` or `i8`.
-pub trait Narrow: Copy + Into<i32> + pulp::bytemuck::Pod {
+pub trait Small: Copy + Into<i32> + pulp::bytemuck::Pod {
     /// The value's low bits.
     fn wrapped(value: i32) -> Self;
 }
 
-impl Narrow for i16 {
+impl Small for i16 {
     #[inline(always)]
     fn wrapped(value: i32) -> Self {
         value as i16
     }
 }
 
-impl Narrow for i8 {
+impl Small for i8 {
     #[inline(always)]
     fn wrapped(value: i32) -> Self {
         value as i8
@@ -45,7 +45,7 @@ impl Narrow for i8 {
 /// # Safety
 /// - `to` is writable.
 #[inline(always)]
-unsafe fn finish<Y: Narrow, const RELU: bool>(sum: i32, shift: i32, to: *mut Y) -> u32 {
+pub(super) unsafe fn finish<Y: Small, const RELU: bool>(sum: i32, shift: i32, to: *mut Y) -> u32 {
     let shifted = sum.wrapping_shr(shift as u32);
     let is_byte = size_of::<Y>() == 1;
     let value = if RELU { shifted.max(0) - if is_byte { 128 } else { 0 } } else { shifted };
@@ -110,7 +110,7 @@ fn add_pair(sum: i32, [first, second]: [i32; 2], weights: i32) -> i32 {
 /// - `x` is aligned to a word and has the depth, `weights` has a row of it for each output, and `y`
 ///   is writable for the outputs.
 #[inline(always)]
-pub unsafe fn long_product<X: Narrow, W: Narrow, Y: Narrow, const RELU: bool>(
+pub unsafe fn long_product<X: Small, W: Small, Y: Small, const RELU: bool>(
     x: *const X,
     weights: *const i32,
     y: *mut Y,
@@ -146,7 +146,7 @@ pub unsafe fn long_product<X: Narrow, W: Narrow, Y: Narrow, const RELU: bool>(
 /// # Safety
 /// - `x` is aligned to a word, and it and both rows have `depth` elements, a multiple of 8.
 #[inline(always)]
-unsafe fn two_dots<S: Isa, X: Narrow, W: Narrow>(
+unsafe fn two_dots<S: Isa, X: Small, W: Small>(
     simd: S,
     x: *const X,
     rows: [*const i32; 2],
@@ -192,7 +192,7 @@ unsafe fn two_dots<S: Isa, X: Narrow, W: Narrow>(
 /// # Safety
 /// - `from` has two elements, and is aligned for both together.
 #[inline(always)]
-unsafe fn two_of<T: Narrow>(from: *const T) -> [i32; 2] {
+unsafe fn two_of<T: Small>(from: *const T) -> [i32; 2] {
     // SAFETY: either way, just those two are read.
     unsafe {
         match size_of::<T>() {
@@ -205,7 +205,7 @@ unsafe fn two_of<T: Narrow>(from: *const T) -> [i32; 2] {
 /// # Safety
 /// - `from` has as many elements as a register has halves.
 #[inline(always)]
-unsafe fn as_halves<S: Isa, T: Narrow>(simd: S, from: *const T) -> S::u32s {
+unsafe fn as_halves<S: Isa, T: Small>(simd: S, from: *const T) -> S::u32s {
     // SAFETY: either way, just those are read.
     unsafe {
         match size_of::<T>() {

@@ -13,7 +13,8 @@
 
 #[cfg(all(target_arch = "arm", any(target_abi = "eabihf", feature = "fpu", feature = "dsp")))]
 pub mod arm;
+mod depthwise;
 mod floats;
 mod integers;
 
-pub use {floats::*, integers::*};
+pub use {depthwise::*, floats::*, integers::*};

@@ -11,6 +11,7 @@ use core::ops::Deref;
 
 use kernlet::compact::int8::{Layer, Quantization, Quantized};
 use kernlet::compact::{Rows, RowsMut};
+use kernlet::private_1::Stray;
 use kernlet::*;
 use rand_core::{SeedableRng, TryRng};
 

@@ -1,6 +1,16 @@
 """How each of PyTorch's operators becomes values. Importing a module registers its operators."""
 
-from . import elementwise, indexing, layers, ranking, reductions, shapes  # noqa: F401
+from . import (  # noqa: F401
+    elementwise,
+    indexing,
+    layers,
+    products,
+    ranking,
+    recurrent,
+    reductions,
+    shapes,
+    windows,
+)
 from .registry import LOWERINGS
 
 __all__ = ["LOWERINGS"]

@@ -10,7 +10,7 @@ from ...errors import Unsupported
 from ...graph import functions as fn
 from ...graph.builder import Builder
 from ...graph.domains import INT32, NATURAL, Type, fixed
-from ...graph.ops import Status, Value
+from ...graph.ops import Contract, Reduce, Scatter, Status, Value
 from ..tensors import Size, Tensor, elementwise, lift, promoted, to_float
 from .registry import LOWERINGS, lowers
 
@@ -25,7 +25,7 @@ def swapped(function: fn.Function, b: Builder, lhs: Any, rhs: Any) -> Tensor:
 
 
 DIRECT = [fn.RELU, fn.SIGMOID, fn.TANH, fn.EXP, fn.EXPM1, fn.LOG, fn.LOG1P, fn.SQRT, fn.ABS, fn.NEG]
-DIRECT += [fn.ERF, fn.SIN, fn.COS, fn.ATAN2]
+DIRECT += [fn.ERF, fn.SIN, fn.COS]
 RENAMED = {"eq": fn.EQUAL, "ne": fn.UNEQUAL, "lt": fn.LESS, "le": fn.AT_MOST}
 RENAMED |= {"maximum": fn.MAX, "minimum": fn.MIN, "sym_max": fn.MAX, "sym_min": fn.MIN}
 RENAMED |= {"bitwise_and": fn.AND, "bitwise_or": fn.OR, "bitwise_xor": fn.XOR}
@@ -61,6 +61,14 @@ def mul(b: Builder, lhs: Any, rhs: Any) -> Any:
         if isinstance(size, Size) and isinstance(factor, int) and factor > 0:
             return Size(size.domains, size.factor * factor)
     return apply(fn.MUL, b, lhs, rhs)
+
+
+@lowers("atan2")
+def angle(b: Builder, y: Any, x: Any) -> Tensor:
+    """PyTorch's sum of zeros is +0 whatever their signs, and that decides between 0 and pi."""
+    if any(isinstance(part, Reduce | Scatter | Contract) for part in lift(b, x).parts):
+        x = where(b, apply(fn.EQUAL, b, x, 0), 0.0, x)
+    return apply(fn.ATAN2, b, y, x)
 
 
 @lowers("where")

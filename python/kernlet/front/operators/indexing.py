@@ -11,10 +11,10 @@ import torch
 from ...errors import Unsupported
 from ...graph import functions as fn
 from ...graph.builder import Builder, filling, is_identity
-from ...graph.domains import Domain, Selection
+from ...graph.domains import Domain, Pairs, Selection
 from ...graph.ops import Value
 from ...graph.strides import axes_of, narrowed, numbered
-from ..tensors import Frame, Size, Tensor, aligned, lift, promoted
+from ..tensors import Frame, Size, Tensor, aligned, lift, promoted, to_float
 from .elementwise import add, apply, div, mul, truth, where
 from .reductions import places_along, reduced, total
 from .registry import LOWERINGS, lowers
@@ -124,6 +124,15 @@ def joined(b: Builder, x: Any, indices: Sequence[Any]) -> tuple[Any, int, Any]:
     dim, index = given[0]
     if len(given) == 1 and isinstance(index, torch.Tensor) and index.dtype == torch.bool:
         return joined(b, x, [*indices[:dim], *index.nonzero(as_tuple=True)])
+    while (
+        len(given) == 1
+        and not dim
+        and isinstance(index, Mask)
+        and index.tensor.ndim > 1
+        and index.tensor.size(0) == 1
+    ):
+        index = Mask(index.tensor.viewed(lambda at: at.squeeze(0)))
+        x = lift(b, x).viewed(lambda at: at.squeeze(dim))
     if len(given) == 1:
         return x, dim, index if isinstance(index, Mask) else wrapped(b, index, x.shape[dim])
     sizes = [x.shape[at] for at, _ in given]
@@ -330,10 +339,37 @@ def index_reduce(
     return scattered(b, how, x, dim, index, source, include_self)
 
 
+def put_pairs(b: Builder, x: Tensor, indices: Sequence[Any], new: Any, accumulate: bool) -> Tensor:
+    """Into a matrix whose two axes both grow, as an adjacency's do."""
+    frame, lists = Frame.along(x, 0, 1), Frame.along(indices[0], 0)
+    old = frame.value(x)
+    assert isinstance(rows := old.rows, Pairs)
+    first, second = (
+        b.index(lists.value(each), own) for each, own in zip(indices, (rows.first, rows.second))
+    )
+    starts = b.map(fn.MUL, first, b.repeat(b.count(rows.second), first.rows))
+    index = b.index(b.map(fn.ADD, starts, second), rows)
+    source = Frame(b, (lists.shape[0], *x.shape[2:]), (0,), tuple(range(x.ndim - 1))).value(
+        to_float(b, new) if x.is_float else new
+    )
+    return frame.tensor(
+        [b.scatter(fn.ADD, source, index, rows, old) if accumulate else put(b, old, source, index)]
+    )
+
+
 @lowers("index_put _unsafe_index_put")
 def index_put(
     b: Builder, x: Any, indices: Sequence[Any], new: Any, accumulate: bool = False
 ) -> Any:
+    if len(indices) == 2 and getattr(x, "axes", ()) == (0, 1) and None not in indices:
+        return put_pairs(b, x, indices, new, accumulate)
+    if (
+        len(indices) == 3
+        and indices[0] is None
+        and getattr(x, "axes", ()) == (1, 2)
+        and x.size(0) == 1
+    ):
+        return put_pairs(b, x.viewed(lambda at: at[0]), indices[1:], new, accumulate).padded(x.ndim)
     flat, dim, picks = joined(b, x, indices)
     if not isinstance(picks, Mask):
         if picks.ndim != 1:
@@ -343,6 +379,8 @@ def index_put(
             picks = lift(b, picks).viewed(torch.flatten)
         result = scattered(b, "sum" if accumulate else "put", flat, dim, picks, new)
         return result if flat is x else LOWERINGS["view"](b, lift(b, result), list(x.shape))
+    if flat is not x:
+        return lift(b, index_put(b, flat, [picks], new, accumulate)).padded(x.ndim)
     if new.ndim <= x.ndim - dim - picks.tensor.ndim:
         trailing = [None] * (x.ndim - dim - picks.tensor.ndim)
         flags = picks.tensor.viewed(lambda at: at[(..., *trailing)])

@@ -119,6 +119,8 @@ def split(b: Builder, x: Tensor, sizes: Sequence[int], dim: int = 0) -> list[Ten
 @lowers("cat")
 def cat(b: Builder, operands: Sequence[Any], dim: int = 0) -> Tensor:
     tensors = promoted(b, [x for x in operands if 0 not in list(x.shape)])
+    if len(tensors) == 1:
+        return tensors[0]
     dim %= tensors[0].ndim
     if any(isinstance(x.size(dim), Size) for x in tensors):
         frames = [Frame.along(x, dim) for x in tensors]
@@ -132,6 +134,11 @@ def cat(b: Builder, operands: Sequence[Any], dim: int = 0) -> Tensor:
     frame = Frame.of(thin, within=[dim]).moving(first=[dim])
     pieces = [frame.resized({dim: n}).values(x) for x, n in zip(tensors, lengths)]
     return frame.resized({dim: sum(lengths)}).tensor([b.concat(each) for each in zip(*pieces)])
+
+
+@lowers("stack")
+def stack(b: Builder, operands: Sequence[Any], dim: int = 0) -> Tensor:
+    return cat(b, [move(aten.unsqueeze, b, x, dim) for x in operands], dim)
 
 
 @lowers("slice_scatter")
@@ -189,21 +196,6 @@ def scalar_tensor(b: Builder, number: Any, **_: Any) -> Tensor:
     return lift(b, number)
 
 
-@lowers("constant_pad_nd")
-def pad(b: Builder, x: Any, widths: Sequence[int], number: float = 0) -> Any:
-    for dim, before, after in zip(range(x.ndim - 1, -1, -1), widths[::2], widths[1::2]):
-        if min(before, after) < 0:
-            x = slice_(b, x, dim, max(-before, 0), after if after < 0 else None)
-        if max(before, after) > 0:
-            filler = float(number) if x.is_float else int(number)
-            sides = [[*x.shape[:dim], n, *x.shape[dim + 1 :]] for n in (before, after)]
-            left, right = (
-                full(b, side, filler) if side[dim] > 0 else torch.empty(0) for side in sides
-            )
-            x = cat(b, [left, x, right], dim)
-    return x
-
-
 @lowers("arange")
 def arange(b: Builder, *bounds: Any, **_: Any) -> Tensor:
     start, end, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
@@ -213,6 +205,14 @@ def arange(b: Builder, *bounds: Any, **_: Any) -> Tensor:
             return add(b, arange(b, Size((rows,))), start)
         raise Unsupported("it counts something other than all the rows of one set", FIX_THE_ROWS)
     return Tensor(b, (b.coordinate(rows, rows),), numbered(1), (0,))
+
+
+@lowers("eye")
+def eye(b: Builder, rows: Any, columns: Any = None, **_: Any) -> Tensor:
+    down, across = (
+        arange(b, n) if isinstance(n, Size) else torch.arange(n) for n in (rows, columns or rows)
+    )
+    return apply(fn.EQUAL, b, move(aten.unsqueeze, b, down, 1), across)
 
 
 @lowers("sym_size")

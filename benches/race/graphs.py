@@ -255,8 +255,3 @@ class Lstm(Entry):
     def for_plain_c(self) -> Tensors:
         names = "wi wh bi bh gain shift hw hb".split()
         return dict(zip(names, self.parameters()))
-
-
-# The headline is the mean over the first eight. The others show that it carries over.
-HEADLINE = [Gcn, Sage, Gat, Tracker, Swarm, EdgeConv, Gru, Mlp]
-ENTRIES = {kind.__name__.lower(): kind for kind in [*HEADLINE, Gin, MaxConv, Gine, Lstm]}
