@@ -18,6 +18,7 @@ else()
 endif()
 
 include(cmake/Core.cmake)
+include(cmake/Model.cmake)
 if(IS_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/lib")
     kernlet_find_archive(libraries)
 else()

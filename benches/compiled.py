@@ -20,8 +20,8 @@ from torch import Tensor, nn
 from torch_geometric import nn as gnn
 
 import kernlet
-from firmware.boards import HOST, library
 from firmware.tools import BUILDS, ROOT, run
+from kernlet.emulation.boards import HOST, library
 from kernlet.front.tracing import without_dumps
 from kernlet.host import Runner
 

@@ -14,8 +14,8 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
 sys.path += [str(Path(__file__).parents[1] / x) for x in ("scripts", "tests/fixtures/generate")]
-from firmware.boards import HOST, library  # noqa: E402
 from int8 import fully_connected, random_case  # noqa: E402
+from kernlet.emulation.boards import HOST, library  # noqa: E402
 
 KERNLET = ctypes.CDLL(str(library(HOST).with_suffix(".so")))
 

@@ -4,7 +4,7 @@ if(KERNLET_RUST_TARGET OR CMAKE_CROSSCOMPILING)
     kernlet_choose_core(core)
 endif()
 
-set(KERNLET_CARGO_DIR "" CACHE PATH "Where Cargo builds, if several projects are to share that.")
+set(KERNLET_CARGO_DIR "$ENV{KERNLET_CARGO_DIR}" CACHE PATH "Where Cargo builds, if several projects are to share that.")
 set(cargo_dir "${CMAKE_CURRENT_BINARY_DIR}/cargo")
 if(KERNLET_CARGO_DIR)
     set(cargo_dir "${KERNLET_CARGO_DIR}")

@@ -18,6 +18,6 @@ configure_file(cmake/kernlet.pc.in kernlet.pc @ONLY)
 
 install(FILES include/kernlet.h TYPE INCLUDE)
 install(FILES ${libraries} TYPE LIB)
-install(FILES "${PROJECT_BINARY_DIR}/kernletConfig.cmake"
+install(FILES "${PROJECT_BINARY_DIR}/kernletConfig.cmake" cmake/Model.cmake
     "${PROJECT_BINARY_DIR}/kernletConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/kernlet.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

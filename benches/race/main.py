@@ -23,10 +23,10 @@ import windows
 import graphs
 import kernlet
 from firmware import crates
-from firmware.boards import M4F, M55, ROOMY_M0, RV32, WARNINGS, Board, prepare
-from firmware.models import Build, Footprint, Job, footprint
 from firmware.tools import ROOT, fail, run
 from graphs import Entry, Tensors
+from kernlet.emulation.boards import M4F, M55, ROOMY_M0, RV32, WARNINGS, Board, prepare
+from kernlet.emulation.runs import Build, Footprint, Job, footprint
 
 # Each group has its mean. The others show that the gain carries over.
 GROUPS: dict[str, list[type[Entry]]] = {

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
 import kernlet
-from firmware.boards import M4F, prepare
-from firmware.models import Build, footprint
+from kernlet.emulation.boards import M4F, prepare
+from kernlet.emulation.runs import Build, footprint
 
 HIDDEN, TRAINING_WEEKS, WINDOW = 16, 416, 16
 Step = Callable[..., tuple[Tensor, Tensor]]

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from torch_geometric.nn import GraphConv
 
 import kernlet
-from firmware.boards import M0, M4F, prepare
-from firmware.models import Build, Job, footprint
+from kernlet.emulation.boards import M0, M4F, prepare
+from kernlet.emulation.runs import Build, Job, footprint
 
 JOINTS, HIDDEN, SIGNS = 21, 32, 4
 # Neighbouring rows are near copies, so whole blocks are held out: every fifth.

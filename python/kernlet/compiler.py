@@ -3,9 +3,10 @@
 import operator
 import sys
 import warnings
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import torch
@@ -23,12 +24,16 @@ from .graph.program import Program
 from .graph.simplify import for_floats, simplified
 from .host import Interface
 from .integer.accuracy import quantised
+from .integer.quantise import Quantiser
 from .loops.ir import Code
 from .loops.lower import lower
 from .loops.memory import plan_memory
 from .loops.proof import prove
 from .network import Network
+from .render.c import C
 from .render.names import check_name
+from .samples import Samples
+from .updates import make_general
 from .verify import Verifier
 
 MOST_ROWS = (1 << 24) - 1
@@ -48,6 +53,7 @@ def compile(
     int16: Iterable[Any] | None = None,
     int8: Iterable[Any] | None = None,
     min_db: float = 30,
+    updatable: bool = False,
 ) -> Network:
     """Compiles the model as it runs in eval mode, for one graph at a time. The model is not
     changed.
@@ -63,45 +69,89 @@ def compile(
         int16, int8: Examples to calibrate on. With them the model computes in integers: of 16
             bits, or as narrow as the floor allows.
         min_db: The floor for every output column of an integer model.
+        updatable: Whether firmware can take new weights, from `Network.weights`.
 
     Raises:
         CompileError: If the model cannot be compiled, or its results would differ.
     """
-    limits = {"nodes": max_nodes, "edges": max_edges, **(max_rows or {})}
-    with as_compile_errors(), torch.no_grad(), shielding(model, own := own_copy(model)) as modules:
+    with as_compile_errors():
         check_name(name)
         if int16 is not None and int8 is not None:
             raise CompileError(
                 "pass int16= or int8=, not both; int8= keeps 16 bits where it needs them"
             )
-        caller = called(own, example, constants or {})
-        fixed_names = {name_of(path) for path in caller.tensors if path[0] in (constants or {})}
-        given = {key: limit for key, limit in limits.items() if limit is not None}
-        caller.example = read = Example.read(caller.tensors, rows or {}, given)
-        domains = domains_of(read, limits, fixed_names)
-        other = read.resized({}, fixed_names)
-        verifier = Verifier(caller, read, fixed_names)
-        refuse_state(modules, lambda: caller.results(read.tensors))
-        caller.find_updates(other)
-        results = caller.untouched()
-        for role in verifier.may_be_empty(domains):
-            domains[role] = replace(domains[role], least=0)
-
-        b, traced = Builder(), trace(caller, read, domains, fixed_names)
-        program = Importer(b, read, domains).run(traced, fixed_names, results, caller.updated)
-        simple, interface, accuracy = (
-            simplified(b, program),
-            Interface.of(caller, fixed_names),
-            None,
+        examples = int16 if int8 is None else int8
+        # New weights are judged on them again.
+        examples = list(examples) if updatable and isinstance(examples, Iterator) else examples
+        limits = {"nodes": max_nodes, "edges": max_edges, **(max_rows or {})}
+        job = Job(
+            name,
+            example,
+            limits,
+            constants or {},
+            rows or {},
+            examples,
+            int8 is not None,
+            min_db,
+            updatable,
         )
-        program = for_floats(b, simple) if int16 is None and int8 is None else simple
-        unchecked = verifier.run(program, domains, [x for _, x in results])
-        if (examples := int16 if int8 is None else int8) is not None:
-            program, accuracy = quantised(b, program, interface, examples, int8 is not None, min_db)
-        net = Network(name, program, loops_of(b, program), interface, accuracy)
+    net, unchecked = job.run(model)
     for where in unchecked:
         warnings.warn(f"{name} could not be checked on {where}", stacklevel=2)
     return net
+
+
+@dataclass
+class Job:
+    """All that `compile` was given but the model."""
+
+    name: str
+    example: Any
+    limits: Mapping[Any, Any]
+    constants: Mapping[str, Any]
+    rows: Mapping[str, str]
+    examples: Iterable[Any] | None
+    narrows: bool
+    min_db: float
+    is_updatable: bool
+
+    def run(
+        self, model: torch.nn.Module, earlier: Quantiser | None = None
+    ) -> tuple[Network, list[str]]:
+        """Also returns the sizes that could not be checked."""
+        with (
+            as_compile_errors(),
+            torch.no_grad(),
+            shielding(model, own := own_copy(model)) as modules,
+        ):
+            if self.is_updatable:
+                make_general(own)
+            caller = called(own, self.example, self.constants)
+            fixed_names = {name_of(path) for path in caller.tensors if path[0] in self.constants}
+            given = {key: limit for key, limit in self.limits.items() if limit is not None}
+            caller.example = read = Example.read(caller.tensors, self.rows, given)
+            domains = domains_of(read, self.limits, fixed_names)
+            verifier = Verifier(caller, read, fixed_names)
+            refuse_state(modules, lambda: caller.results(read.tensors))
+            caller.find_updates(read.resized({}, fixed_names))
+            results = caller.untouched()
+            for role in verifier.may_be_empty(domains):
+                domains[role] = replace(domains[role], least=0)
+
+            b, traced = Builder(), trace(caller, read, domains, fixed_names)
+            program = Importer(b, read, domains).run(traced, fixed_names, results, caller.updated)
+            program = simplified(b, program)
+            program = for_floats(b, program) if self.examples is None else program
+            copied = replace(read, tensors={name: x.clone() for name, x in read.tensors.items()})
+            samples = Samples(copied, fixed_names, domains, [x for _, x in results])
+            unchecked = verifier.run(program, domains, samples.results)
+            interface, accuracy = Interface.of(caller, fixed_names), None
+            if self.examples is not None:
+                settings = self.examples, self.narrows, self.min_db, earlier
+                program, accuracy = quantised(b, program, interface, *settings)
+            code = loops_of(b, program, self.is_updatable)
+            again = self.run if self.is_updatable else None
+            return Network(self.name, program, code, interface, samples, accuracy, again), unchecked
 
 
 @contextmanager
@@ -164,8 +214,8 @@ def domains_of(
     return domains
 
 
-def loops_of(b: Builder, program: Program) -> Code:
-    code = lower(b, program)
+def loops_of(b: Builder, program: Program, is_updatable: bool) -> Code:
+    code = lower(b, program, is_updatable)
     plan_memory(code)
     sizes = {"the arena": code.arena_bytes} | {
         x.name: 4 * x.length for x in [*code.inputs, *code.outputs]
@@ -177,4 +227,7 @@ def loops_of(b: Builder, program: Program) -> Code:
                 "and 2 GiB is the most. Lower them"
             )
     prove(code)
+    if is_updatable:
+        code.plan_hash = 0
+        code.plan_hash = zlib.crc32(C(code, "model", False).plan().encode())
     return code

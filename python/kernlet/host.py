@@ -30,7 +30,6 @@ from .front.isolation import is_equal
 from .graph.domains import INT32, Array, Domain, Type
 from .graph.program import Evaluation, Program
 from .loops.ir import Code
-from .render.c import statuses
 
 
 @dataclass
@@ -204,8 +203,8 @@ class Runner:
         self.program, self.code, self.name, self.run = program, code, name, library[f"{name}_run"]
         self.run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
         self.arrays = list(dict.fromkeys([*program.inputs, *program.results]))
-        # Every member of the model's struct is as wide as a pointer.
-        self.io = ctypes.c_size_t * (len(code.given) + len(self.arrays))
+        # Every member of the model's struct is as wide as a pointer. The last may be `weights`.
+        self.io = ctypes.c_size_t * (len(code.given) + len(self.arrays) + 1)
 
     def bound(
         self, tensors: Mapping[str, Any]
@@ -222,7 +221,7 @@ class Runner:
                 limits = "".join(
                     f", with {n} of at most {rows.most} {rows.name}" for rows, n in counts.items()
                 )
-                [text] = re.findall(rf"= {status}, +/\*\*< (.*) \*/", statuses())
+                [text] = re.findall(rf"= {status}, +/\*\*< (.*) \*/", native.statuses())
                 raise ValueError(f"{self.name} refused its input{limits}: {text}")
 
         return call, held

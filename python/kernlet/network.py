@@ -5,14 +5,20 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from . import native
+from .errors import CompileError
 from .files import write_all
 from .graph.program import Program
 from .host import Interface, Runner, load
 from .loops.ir import Code
 from .render.c import C
 from .render.rust import Rust
-from .summary import summary
+from .report import Report, report
+from .samples import Samples, SelfTest
+from .summary import precision_of, summary
+from .updates import blob
 
 PORTABLE = "portable"
 
@@ -21,10 +27,22 @@ class Network:
     """What `kernlet.compile` returns."""
 
     def __init__(
-        self, name: str, program: Program, code: Code, interface: Interface, accuracy: Any = None
+        self,
+        name: str,
+        program: Program,
+        code: Code,
+        interface: Interface,
+        samples: Samples,
+        accuracy: Any,
+        again: Any,
     ) -> None:
         self.name, self._program, self._code = name, program, code
-        self._interface, self._accuracy = interface, accuracy
+        self._interface, self._samples, self._accuracy, self._again = (
+            interface,
+            samples,
+            accuracy,
+            again,
+        )
 
     @property
     def arena_bytes(self) -> int:
@@ -53,10 +71,10 @@ class Network:
                 f'pass core="{PORTABLE}"'
             )
         if language == "c":
-            renderer = C(self._code, self.name, core == PORTABLE)
+            renderer = C(self._code, self.name, core == PORTABLE, self._self_test)
             texts = {"h": renderer.header(), "c": renderer.source()}
         elif language == "rust":
-            texts = {"rs": Rust(self._code, self.name).module()}
+            texts = {"rs": Rust(self._code, self.name, self._self_test).module()}
         else:
             raise ValueError(f'language must be "c" or "rust", not {language!r}')
         files = {f"{self.name}.{suffix}": text.encode("ascii") for suffix, text in texts.items()}
@@ -65,6 +83,45 @@ class Network:
                 x.name: x.read_bytes() for x in (native.INCLUDE / "kernlet.h", native.archive(core))
             }
         return write_all(folder, files)
+
+    def report(self, core: str = "cortex-m4f") -> Report:
+        """Builds the C with your cross compiler, and measures it in QEMU."""
+        return report(self, core)
+
+    def weights(self, retrained: torch.nn.Module) -> bytes:
+        """The weights of a retrained model, for firmware that holds this one's code.
+
+        Raises:
+            CompileError: If they do not fit that code, or this model is not `updatable`.
+        """
+        if not self._again:
+            raise CompileError(f"{self.name} takes no new weights. Compile it with updatable=True")
+        try:
+            code = self._again(retrained, self._accuracy and self._accuracy.quantiser)[0]._code
+            if code.plan_hash != self._code.plan_hash:
+                plans = (C(x, self.name, False).plan().splitlines() for x in (self._code, code))
+                old, new = next(
+                    pair for pair in zip(*plans) if pair[0] != pair[1] and "hash" not in pair[0]
+                )
+                raise CompileError(f"its code would have `{new.strip()}` for `{old.strip()}`")
+        except CompileError as error:
+            raise CompileError(
+                f"the retrained model no longer fits the code of {self.name}, "
+                f"so it needs new firmware: {error}"
+            ) from error
+        return blob(code)
+
+    @cached_property
+    def _self_test(self) -> SelfTest:
+        case = self._accuracy.case if self._accuracy else {}
+        lists = {
+            x.source: torch.stack([y for z, y in case.items() if z.source == x.source])
+            for x in case
+            if x.end
+        }
+        known = {x.source: y for x, y in case.items()} | lists
+        is_exact = bool(case) and "f32" not in precision_of(self._program.values())
+        return self._samples.self_test(self._program, [known] * bool(case), is_exact)
 
     def __call__(self, /, *listed: Any, **named: Any) -> Any:
         """Runs the generated C on this machine, on the arguments of `forward` or on a PyG `Data`.

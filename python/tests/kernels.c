@@ -4,7 +4,7 @@
 
 #define RAM_BYTES 8000
 #include "defined.h"
-#include "model.h"
+#include "harness.h"
 
 static uint32_t seed = 1;
 

@@ -5,7 +5,7 @@ import os
 import torch
 
 import kernlet
-from firmware.models import Job
+from kernlet.emulation.runs import Job
 from models import MAX_EDGES, MAX_NODES, SIZES, graph
 
 IS_ALL = bool(os.environ.get("KERNLET_ALL"))

@@ -13,8 +13,8 @@ from torch_geometric import utils
 from torch_geometric.data import Data
 
 import kernlet
-from firmware.boards import HOST
 from kernlet import CompileError
+from kernlet.emulation.boards import HOST
 from models import IN, OUT, Model, graph, make
 from support import assert_matches, compiled
 

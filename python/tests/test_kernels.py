@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from firmware.boards import BOARDS, HOST, SOFTFP, library, prepare
 from firmware.tools import ROOT
+from kernlet.emulation.boards import BOARDS, HOST, SOFTFP, library, prepare
 from kernlet.loops.ir import Code, Kind
 from kernlet.loops.products import float_kernel, integer_kernel
 from kernlet.loops.windows import depthwise_kernel
@@ -56,7 +56,7 @@ def test_each_kernel_agrees_with_its_definition(board, tmp_path):
     (tmp_path / "calls.h").write_text("".join(lines))
     inputs = [
         f"-I{tmp_path}",
-        f"-I{ROOT / 'tests/firmware'}",
+        f"-I{ROOT / 'python/kernlet/emulation'}",
         Path(__file__).with_name("kernels.c"),
     ]
     assert board.execute(board.link("kernels", ["-Os", *inputs])).strip() == "out"

@@ -12,10 +12,10 @@ import pytest
 import torch
 
 from firmware import crates
-from firmware.boards import HOST, M0, M4F, M55, RV32, prepare
-from firmware.models import Build
 from firmware.tools import need, run
 from firmware.xtensa import XTENSA
+from kernlet.emulation.boards import HOST, M0, M4F, M55, RV32, prepare
+from kernlet.emulation.runs import Build
 from kernlet.graph.ops import Refusal
 from kernlet.verify import evaluation
 from models import MODELS, examples_for, make

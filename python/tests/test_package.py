@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from firmware.boards import M4F
 from firmware.tools import ROOT, run
+from kernlet.emulation.boards import M4F
 from models import make
 from support import compiled
 

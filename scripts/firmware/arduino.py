@@ -9,7 +9,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from .boards import M4F, RV32, Board
+from kernlet.emulation.boards import M4F, RV32, Board
+
 from .tools import run
 
 # A board's `build.mcu`, its processor, and the FPUs that its flags may name. Those do not tell

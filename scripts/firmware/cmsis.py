@@ -3,7 +3,8 @@
 import tarfile
 from pathlib import Path
 
-from .boards import M4F
+from kernlet.emulation.boards import M4F
+
 from .tools import BUILDS, ROOT, run
 
 VERSION = "1.10.3"

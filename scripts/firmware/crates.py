@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from .boards import CORES, Board
-from .models import Job, Results, results_in
+from kernlet.emulation.boards import CORES, Board
+from kernlet.emulation.runs import Job, Results, results_in
+
 from .tools import BUILDS, ROOT, run
 
 FOLDER = BUILDS / "models"
@@ -86,6 +87,7 @@ def behind_c(job: Job) -> str:
         length = f"core::hint::black_box({count} * {buffer.array.width})"
         whole = f"core::slice::from_raw_parts_mut(io.{member}, {length})"
         slices[buffer.is_written].append(f"{member}: {whole}")
+    slices[0] += ["weights: None"] * (code.plan_hash is not None)
     return f"""mod {name};
 #[repr(C)] struct {name}_io {{ {", ".join(fields)} }}
 #[unsafe(no_mangle)]

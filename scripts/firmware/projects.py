@@ -3,7 +3,8 @@
 import shutil
 from pathlib import Path
 
-from .boards import Board
+from kernlet.emulation.boards import Board
+
 from .suite import check_sensor_mesh
 from .tools import ROOT, run
 

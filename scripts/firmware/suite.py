@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .boards import Board
+from kernlet.emulation.boards import Board
+
 from .elements import ELEMENTS, FLOATS, INTEGERS
 from .tools import ROOT, fail, in_parallel
 

@@ -1,49 +1,23 @@
-"""Runs outside tools, and says how to get one that is missing."""
+"""What the scripts share. Importing it puts this checkout's Python package on the path."""
 
 import os
-import shutil
-import subprocess
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NoReturn, TypeVar
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILDS = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
+sys.path.insert(0, str(ROOT / "python"))
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from kernlet.emulation.tools import ToolError, fail, in_parallel, need, run  # noqa: E402
 
-
-def fail(message: str) -> NoReturn:
-    sys.exit(f"error: {message}")
+__all__ = ["BUILDS", "ROOT", "ToolError", "fail", "in_parallel", "need", "run"]
 
 
-def need(command: str, packages: str) -> None:
-    if not shutil.which(command):
-        fail(f"{command} is missing; get it with: apt-get install {packages}")
+def without_traceback(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    if kind is not ToolError:
+        return sys.__excepthook__(kind, error, trace)
+    print(f"error: {error}", file=sys.stderr)
 
 
-def run(*command: str | Path, timeout: float | None = None) -> str:
-    """What the command prints, on either stream. If it fails, so does the script."""
-    text = " ".join(map(str, command))
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            timeout=timeout,
-        )
-    except subprocess.TimeoutExpired:
-        fail(f"{text} did not end within {timeout} s")
-    if done.returncode != 0:
-        fail(f"{text} failed:\n" + "\n".join(done.stdout.splitlines()[-30:]))
-    return done.stdout
-
-
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(work, items))
+sys.excepthook = without_traceback

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from .boards import Board
+from kernlet.emulation.boards import Board
+
 from .tools import ROOT, need, run
 
 

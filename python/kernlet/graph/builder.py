@@ -44,6 +44,8 @@ class Builder:
         self.layer = ""
         self.checks: list[Value] = []
         self.definitions: dict[Domain, Value] = {}
+        # The integer constants that stand for weights.
+        self.learnt: set[Value] = set()
         self._values: dict[Hashable, Any] = {}
 
     def make(self, op: type[Op], *arguments: Any) -> Op:

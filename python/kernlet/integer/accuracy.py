@@ -1,7 +1,7 @@
 """Judges an integer program against its float one, and finds the narrowest that keeps the floor."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
@@ -39,6 +39,9 @@ class Accuracy:
     judged: int = 0
     is_held_out: bool = False
     dropped: list[int] = field(default_factory=list)
+    # How it was reached, for a retrained model to follow.
+    quantiser: Quantiser | None = None
+    case: Case = field(default_factory=dict)
 
     @property
     def worst(self) -> float:
@@ -177,7 +180,9 @@ def quantised(
     examples: Iterable[Any],
     narrows: bool,
     floor: float,
+    earlier: Quantiser | None = None,
 ) -> tuple[Program, Accuracy]:
+    """With `earlier`, it keeps the scales and precisions of that."""
     program = rewritten(b, program, [sums.multiply_by_reciprocal])
     cases = cases_of(program, interface, examples)
     dropped = outliers(cases)
@@ -189,17 +194,35 @@ def quantised(
     # If the limits cost too many bits, a graph far larger than the examples gets a status instead.
     for ranged in (known + enlarged(program, known), known, cases):
         spans = spans_of(program, ranged)
-        quantiser = Quantiser(b, program, spans, {})
+        quantiser = (
+            following(earlier, b, program, spans) if earlier else Quantiser(b, program, spans, {})
+        )
         accuracy = search.judge(result := quantiser.run())
         if accuracy and accuracy.worst >= floor:
             break
     else:
         raise CompileError(missed(search, quantiser, accuracy, floor))
-    if narrows:
-        result = Quantiser(b, program, spans, search.narrowest(spans, floor + MARGIN_DB)).run()
-        accuracy = search.judge(result) or accuracy
+    if narrows and not earlier:
+        quantiser = Quantiser(b, program, spans, search.narrowest(spans, floor + MARGIN_DB))
+        accuracy = search.judge(result := quantiser.run()) or accuracy
+    accuracy.quantiser, accuracy.case = quantiser, search.judged[0]
     accuracy.is_held_out, accuracy.dropped = bool(held) and ranged is not cases, dropped
     return result, accuracy
+
+
+def following(
+    earlier: Quantiser, b: Builder, program: Program, spans: Mapping[Value, Span]
+) -> Quantiser:
+    old, new = earlier.program.values(), program.values()
+    if [(type(x), x.width) for x in old] != [(type(x), x.width) for x in new]:
+        raise CompileError("it has other steps or shapes")
+    twins = dict(zip(old, new))
+    kept = {
+        twins[x]: replace(spans[twins[x]], low=span.low, high=span.high)
+        for x, span in earlier.spans.items()
+    }
+    precisions = {twins[x]: precision for x, precision in earlier.precisions.items()}
+    return Quantiser(b, program, kept, precisions, earlier.choices)
 
 
 def missed(search: Search, quantiser: Quantiser, accuracy: Accuracy | None, floor: float) -> str:

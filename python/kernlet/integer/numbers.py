@@ -98,6 +98,11 @@ class Arithmetic:
             torch.as_tensor(numbers).long().reshape(1, -1), like.rows, like.width
         )
 
+    def learnt(self, like: Value, numbers: Row) -> Value:
+        """A row that follows from the weights."""
+        self.b.learnt.add(row := self.row(like, numbers))
+        return row
+
     def map(self, function: fn.Function, most: Row, x: Value, *others: Value | Row | int) -> Value:
         """The type rule has one range for all columns, and `most` may know better."""
         value = self.b.map(
@@ -166,10 +171,15 @@ class Arithmetic:
         sizes = ratio.abs()
         if is_whole(ratio) or (sizes.max() if is_summed else sizes.min()) >= 1 << 12:
             most = x.most * sizes.round()
-            return replace(x, q=self.map(fn.MUL, most, x.q, ratio.round()), step=step, most=most)
+            return replace(
+                x,
+                q=self.map(fn.MUL, most, x.q, self.learnt(x.q, ratio.round())),
+                step=step,
+                most=most,
+            )
         exponent = places(sizes / INT16.high)
         factor = (ratio / 2**exponent).round()
-        own = Fixed(self.row(x.q, factor), 1 / factor, 0 * factor, factor.abs())
+        own = Fixed(self.learnt(x.q, factor), 1 / factor, 0 * factor, factor.abs())
         product = self.product(replace(x, offset=0 * x.offset), own)
         right = (step / product.step).abs().log2().round()
         return replace(
@@ -211,7 +221,9 @@ class Arithmetic:
         )
         steps = away_from_zero(gap / x.step)
         most = x.most + steps.abs()
-        return replace(x, q=self.map(fn.ADD, most, x.q, steps), offset=offset, most=most)
+        return replace(
+            x, q=self.map(fn.ADD, most, x.q, self.learnt(x.q, steps)), offset=offset, most=most
+        )
 
     def uncentred(self, x: Fixed) -> Fixed:
         return self.moved(x, 0 * x.offset)
@@ -269,7 +281,7 @@ class Arithmetic:
             x, (room + 8).clamp(max=0).maximum(room) if is_coarse else room.clamp(min=0)
         )
         steps = torch.where(is_mask, y.offset.sign() * WIDE / 2, away_from_zero(gap / x.step))
-        return x, Fixed(self.row(y.q, steps), x.step, x.offset, steps.abs())
+        return x, Fixed(self.learnt(y.q, steps), x.step, x.offset, steps.abs())
 
     def chosen(self, function: fn.Function, x: Fixed, y: Fixed, *condition: Value) -> Fixed:
         """By a function that gives one of the two."""

@@ -39,6 +39,8 @@ class Product:
     feeds_products: bool
     # Widens the results' reach to suit the next layer.
     levelled: Callable[[Row, Row], Row]
+    # Gives a choice that an earlier model has made, or else the one that it is given.
+    decided: Callable[[str, Row], Row]
 
     def of(self, a: Arithmetic, x: Fixed) -> Fixed:
         layer, seen, real = self.layer, self.inputs, self.layer.weights.double()
@@ -57,13 +59,19 @@ class Product:
         # Where the examples happen to cancel, or leave an input still, others may not.
         swings = torch.where(seen.high > seen.low, seen.high - seen.low, x.most * x.step.abs() / 32)
         centre, reach = self.extent((real * per_input(swings)).square().sum(1).sqrt() / 8)
-        weights = real * per_input(x.step)
+        weights, centre = real * per_input(x.step), self.decided("centre", centre)
         bias = layer.bias + (real * per_input(x.offset)).sum(1) - centre
         most_weight, most_x = (INT8 if self.precision else INT16).high, float(x.most.max())
         # The least unit in which no weight and no sum overflows.
         sums = (weights.abs().sum(1) * most_x + bias.abs()) / (0.99 * 2**31 - 4 * inputs * most_x)
         least = torch.maximum(weights.abs().amax(1) / most_weight, sums).clamp(min=1e-36)
         step, shifts = self.steps(reach, least)
+        if (kept := self.decided("step", step)) is not step:
+            step, shifts = kept, (kept / least).log2().floor().clamp(max=MOST_SHIFT)
+            if shifts.min() < 0:
+                raise CompileError(
+                    f"the weights of {layer.layer or 'a layer'} have outgrown its scales"
+                )
         unit = step / 2**shifts
         exact = weights / unit.unsqueeze(1)
         whole = exact.round()

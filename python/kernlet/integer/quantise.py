@@ -50,6 +50,7 @@ class Quantiser(Curves):
         program: Program,
         spans: Mapping[Value, Span],
         precisions: Mapping[Value, Precision],
+        choices: Mapping[Any, Row] | None = None,
     ) -> None:
         super().__init__(b)
         self.program, self.spans, self.precisions = program, spans, precisions
@@ -69,6 +70,9 @@ class Quantiser(Curves):
             self.users[value].append(value)
         # By the most bits that it was asked for in: 8, 16 or 32.
         self.forms: dict[tuple[Value, int], Any] = {}
+        # Those that depend on the weights, by the place of their value. New weights keep them.
+        self.choices = dict(choices or {})
+        self.places = {value: at for at, value in enumerate(program.values())}
         self.exacts: dict[Value, Value] = {}
         self.leaves: dict[Value, set[Value]] = {}
 
@@ -78,6 +82,13 @@ class Quantiser(Curves):
             if value in self.users or value in program.checks or value in program.values():
                 new[value] = self.floats(value) if value.type.is_float else self.integers(value)
         return program.mapped(new)
+
+    def decided(self, value: Value, what: Any, row: Row) -> Row:
+        return (
+            self.choices.setdefault((self.places.get(value), what), row)
+            if value in self.places
+            else row
+        )
 
     # ---- The forms of a value
 
@@ -604,6 +615,7 @@ class Quantiser(Curves):
             is_shared,
             feeds_products,
             partial(self.levelled, result, bits),
+            partial(lambda what, row: self.decided(result, (what, bits), row)),
         )
         return product.of(self, x)
 
@@ -629,7 +641,9 @@ class Quantiser(Curves):
         needed = reach if needed is None or not needed.any() else needed
         effects = (needed * strength)[needed > 0]
         level = effects.max() if bits > 8 else effects.quantile(0.75)
-        return (level / strength).clamp(needed, reach * (16 if bits > 8 else 4))
+        return self.decided(
+            value, bits, (level / strength).clamp(needed, reach * (16 if bits > 8 else 4))
+        )
 
     def takes_bytes(self, user: Value) -> bool:
         if isinstance(user, Columns | Window | Gather | Patch) and user not in self.users[user]:

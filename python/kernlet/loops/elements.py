@@ -237,7 +237,8 @@ def cosine(w: Writer, x: Expr) -> Expr:
 
 @routine(F32, F32)
 def angle(w: Writer, y: Expr, x: Expr) -> Expr:
-    """From the ratio of the lesser size to the greater, which is turned to within 22.5 degrees of 0."""
+    """From the ratio of the lesser size to the greater, which is turned to within 22.5 degrees of
+    0."""
     across, up = w.let("across", size_of(x)), w.let("up", size_of(y))
     is_steep = w.let("is steep", across < up)
     ratio = select(is_steep, across, up) / select(is_steep, up, across)

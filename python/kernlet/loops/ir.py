@@ -219,6 +219,8 @@ class Buffer(Span):
     # Of a constant: the layer that it belongs to, and whether it holds indices rather than weights.
     layer: str = ""
     is_index: bool = False
+    # Whether new weights may replace it.
+    may_change: bool = False
 
     @property
     def is_in_arena(self) -> bool:
@@ -395,12 +397,32 @@ class Break:
 
 
 @dataclass
+class Mark:
+    """The end of one of the model's steps."""
+
+    number: int
+    layers: str
+
+
+@dataclass
 class Comment:
     text: str
 
 
 Statement = (
-    Let | Assign | Declare | Point | Store | For | If | Require | Call | Return | Break | Comment
+    Let
+    | Assign
+    | Declare
+    | Point
+    | Store
+    | For
+    | If
+    | Require
+    | Call
+    | Return
+    | Break
+    | Mark
+    | Comment
 )
 Block = list[Statement]
 
@@ -500,6 +522,12 @@ class Code:
     prologue: Block
     body: Block
     arena_bytes: int = 0
+    # Of a model whose weights can be replaced: of all else.
+    plan_hash: int | None = None
+
+    @property
+    def steps(self) -> list[str]:
+        return [x.layers for x in self.body if isinstance(x, Mark)]
 
     def routines(self, has_library: bool) -> list[Routine]:
         """Each after those that it calls."""

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 import torch
 
 from ..graph import functions as fn
-from ..graph.builder import Builder, identity
+from ..graph.builder import Builder, filling, identity
 from ..graph.domains import ONE, Domain, Pairs, Selection, Type
 from ..graph.fixed_point import IntegerContract
 from ..graph.ops import (
@@ -77,8 +78,9 @@ def title(value: Value) -> str:
 
 
 class Lowering(RowWriter):
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(self, scheduler: Scheduler, is_updatable: bool) -> None:
         super().__init__()
+        self.is_updatable, self.marks = is_updatable, 0
         self.b, self.program, self.stored = scheduler.b, scheduler.program, scheduler.stored
         arrays = dict.fromkeys([*self.program.inputs, *self.program.results])
         self.arrays = {
@@ -125,12 +127,16 @@ class Lowering(RowWriter):
         writes = [
             x for x in loop.steps if x in writes or isinstance(x, Loop) and is_write(x.items[0])
         ]
-        self.steps(self.top, [x for x in loop.steps[first:] if x not in writes])
+        for step in (x for x in loop.steps[first:] if x not in writes):
+            self.steps(self.top, [step])
+            if not isinstance(step, Value) or isinstance(step, Contract | IntegerContract):
+                self.mark([step])
         for flag, bits in [(self.overflow, 16), (self.byte_overflow, 8)]:
             if any(isinstance(x, ir.Assign) and x.var is flag for x in ir.walk(self.body)):
                 stop = literal(1 << bits, Kind.U32)
                 self.block.append(ir.Require(flag, None, stop, Status.RANGE))
         self.steps(self.top, writes)
+        self.mark(writes)
         inputs, outputs = (
             [self.arrays[x] for x in each] for each in (self.program.inputs, self.program.results)
         )
@@ -165,6 +171,9 @@ class Lowering(RowWriter):
     ) -> Buffer:
         """Equal ones are stored once."""
         flat, name = data.flatten(), f"{owner.layer} {word}".strip()
+        may_change = self.may_change(owner)
+        if kind is None and may_change and not data.is_floating_point():
+            kind = Kind.I32
         if kind is None:
             kind = (
                 Kind.F32
@@ -174,7 +183,15 @@ class Lowering(RowWriter):
         buffer = Buffer(
             name, kind, len(flat), data=flat, layer=owner.layer, is_index=owner in self.indices
         )
-        return self.constants.setdefault((identity(flat), kind), buffer)
+        buffer.may_change = may_change
+        return self.constants.setdefault((identity(flat), kind, may_change), buffer)
+
+    def may_change(self, value: Value) -> bool:
+        if isinstance(value, Constant) and value.type.is_float:
+            return self.is_updatable and filling(value) not in (0, 1, inf, -inf)
+        return self.is_updatable and (
+            isinstance(value, Contract | IntegerContract) or value in self.b.learnt
+        )
 
     # ---- Loops
 
@@ -302,7 +319,14 @@ class Lowering(RowWriter):
         is_same = user in scope.folds and user.reducer is item.reducer and item.start is None
         return user if is_same and not isinstance(scope.folds[user], Carried) else None
 
+    def mark(self, steps: list[Step]) -> None:
+        self.block.append(ir.Mark(self.marks, self.layers_of(Loop((), [], steps))))
+        self.marks += 1
+
     def announce(self, loop: Loop) -> None:
+        self.block.append(ir.Comment(self.layers_of(loop)))
+
+    def layers_of(self, loop: Loop) -> str:
         values = loop.values()
         work = [
             x
@@ -314,9 +338,9 @@ class Lowering(RowWriter):
         )
         layers = {x: None for x in layers if not any(x.startswith(f"{other}.") for other in layers)}
         is_entry = any(
-            isinstance(x, Link) or is_checked_input(x) and x in loop.keeps for x in values
+            isinstance(x, Link) or isinstance(x, Keep) and is_checked_input(x.x) for x in values
         )
-        self.block.append(ir.Comment(", ".join(["the input"] * is_entry + [*layers]) or "forward"))
+        return ", ".join(["the input"] * is_entry + [*layers]) or "forward"
 
     def prepare(self, effect: Value, is_outermost: bool) -> None:
         """What an effect writes to outlasts its loops."""
@@ -488,7 +512,7 @@ class Lowering(RowWriter):
                 )
             case Constant():
                 rows, width = value.data.shape
-                if rows * width == 1:
+                if rows * width == 1 and not self.may_change(value):
                     return Scalar(
                         literal(value.data.item(), computing_kind(value.type)), value.width
                     )
@@ -661,10 +685,10 @@ def last_map(loop: Loop, value: Value) -> Value:
     return loop.last_maps[value]
 
 
-def lower(b: Builder, program: Program) -> Code:
+def lower(b: Builder, program: Program, is_updatable: bool = False) -> Code:
     scheduler = Scheduler(b, program)
     top = scheduler.run()
-    code = Lowering(scheduler).run(top, scheduler.output_counts())
+    code = Lowering(scheduler, is_updatable).run(top, scheduler.output_counts())
     drop_unused(code)
     return code
 

@@ -226,6 +226,7 @@ class Prover:
                 buffer = self.access(span, index)
                 if (
                     buffer.data is not None
+                    and not buffer.may_change
                     and buffer.kind is not Kind.F32
                     and buffer not in self.known
                 ):

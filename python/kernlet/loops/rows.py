@@ -50,6 +50,7 @@ class Memory(Row):
 
     def at(self, column: Expr) -> Expr:
         index, data = self.start + column, getattr(self.span, "data", None)
+        data = None if getattr(self.span, "may_change", False) else data
         if data is not None and self.kind is not Kind.F32 and isinstance(index, Literal):
             return literal(int(data[index.value]), self.kind)
         return self.span[index]

@@ -1,16 +1,21 @@
 """Writes a model as a C header and source: for the library, or portable and on its own."""
 
 import re
+import struct
 import zlib
-from itertools import combinations
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from ..graph.domains import INT32
 from ..loops import ir
 from ..loops.ir import Buffer, Code, Expr, Kind, Operator, Routine
-from ..native import INCLUDE
+from ..loops.memory import rounded_up
+from ..native import statuses
+from ..samples import SelfTest
+from ..updates import blob, words_of
 from ..version import INTERFACE, __version__
+from . import c_entries
 from .renderer import ATOM, LOOSEST, UNARY, Renderer, Text
 
 # Every source starts with the file's first part. It takes each other if it uses the name after
@@ -19,27 +24,40 @@ COMPILERS, *PARTS = Path(__file__).with_name("helpers.h").read_text().split("//:
 HELPERS = dict(part.split("\n", 1) for part in PARTS)
 # Of a routine that is more than one expression.
 MOST_COPIES = 6
-
-
-def statuses() -> str:
-    """The part of kernlet.h that portable code shares with it."""
-    found = re.search(
-        r"#ifndef KL_STATUS_DEFINED\n.*?#endif\n", (INCLUDE / "kernlet.h").read_text(), re.DOTALL
-    )
-    assert found
-    return found[0]
+SIGNATURES = {
+    "run": "const {}_io *io, void *arena, size_t arena_bytes",
+    "run_detailed": "const {}_io *io, void *arena, size_t arena_bytes, kl_detail *why",
+    "self_test": "void *arena, size_t arena_bytes",
+    "check_weights": "const void *blob, size_t bytes",
+}
 
 
 class C(Renderer):
     OWN_NAMES = " ".join(
-        ["io arena arena_bytes RARELY INLINE MAY_ALIAS SOFT_ROOT sqrtf powf", *HELPERS]
+        [
+            "io arena arena_bytes RARELY INLINE MAY_ALIAS SOFT_ROOT APART sqrtf powf",
+            "why status weights weights_type built_in blob",
+            *HELPERS,
+        ]
     )
     INFINITY, NAN, COMMENT = "INFINITY", "NAN", "/* {} */"
 
-    def __init__(self, code: Code, name: str, is_portable: bool) -> None:
-        super().__init__(code, name)
+    def __init__(
+        self, code: Code, name: str, is_portable: bool, test: SelfTest | None = None
+    ) -> None:
+        super().__init__(code, name, test)
         self.is_portable = is_portable
-        self.scope.taken |= {f"{name}_{x}".lower() for x in ("run", "io")}
+        self.scope.taken |= {f"{name}_{x}".lower() for x in ("io", *SIGNATURES)}
+
+    def signature(self, function: str) -> str:
+        return f"kl_status {self.name}_{function}({SIGNATURES[function].format(self.name)})"
+
+    def function(self, name: str) -> AbstractContextManager[None]:
+        """In a section of its own, so that the linker drops it if it is not called."""
+        return self.braces(f'\nAPART(".text.{self.name}_{name}")\n{self.signature(name)}')
+
+    def mark(self, step: int) -> None:
+        self.line(f"{self.macro('after_step')}({step});")
 
     def macro(self, suffix: str) -> str:
         return f"{self.name}_{suffix}".upper()
@@ -56,9 +74,18 @@ class C(Renderer):
                 f"{const}{buffer.kind.c} *{self.members[buffer.array]}; /* "
                 f"{self.described(buffer.array)} */"
             )
+        is_updatable = self.code.plan_hash is not None
+        fields += ["const void *weights; /* NULL takes those that are built in */"] * is_updatable
+        room = (
+            self.code.arena_bytes + 4 * sum(x.numel() for x in self.test.outputs.values())
+            if self.test
+            else 0
+        )
         return "\n".join(
             [
                 *(f"#define {self.macro(suffix)} {value}" for suffix, value, _ in self.sizes()),
+                f"#define {self.macro('self_test_bytes')} {rounded_up(room, 8)}",
+                f"#define {self.macro('steps')} {len(self.code.steps)}",
                 "\n/* Arrays are row-major. An output may be exactly an input of its shape. */",
                 f"typedef struct {name}_io {{",
                 *(f"    {field}" for field in fields),
@@ -67,7 +94,19 @@ class C(Renderer):
                 f"/* The arena has at least {self.macro('arena_bytes')}, "
                 "is aligned as for uint64_t, and may",
                 " * hold anything. A call that is refused leaves the outputs untouched. */",
-                f"kl_status {name}_run(const {name}_io *io, void *arena, size_t arena_bytes);\n",
+                f"{self.signature('run')};",
+                "/* The same. If it refuses, it fills `why` with the cause. */",
+                f"{self.signature('run_detailed')};",
+                f"/* Runs a stored example in {self.macro('self_test_bytes')}, "
+                "and compares its results. */",
+                f"{self.signature('self_test')};",
+                *[
+                    "/* New weights must pass this before a call takes "
+                    "them. They are aligned to 4. */",
+                    f"{self.signature('check_weights')};",
+                ]
+                * is_updatable,
+                "",
                 "#ifdef __cplusplus\n}\n#endif\n",
             ]
         )
@@ -95,14 +134,32 @@ class C(Renderer):
 
     # ---- The source
 
-    def source(self) -> str:
-        routines, constants = self.code.routines(not self.is_portable), self.code.constants
-        for buffer in constants:
-            self.lines.append(
-                f"static const {buffer.kind.c} {self.named(buffer)}[] = "
-                f"{{{self.elements(buffer)}}};"
-            )
-        data = self.taken_lines() * bool(constants)
+    def data(self, with_weights: bool) -> str:
+        """What new weights replace is one struct, in their layout."""
+        attribute, members, values = self.macro("constants_attr"), [], []
+        for buffer in self.code.constants:
+            name, kind = self.named(buffer), buffer.kind
+            if buffer.may_change:
+                members.append(f"    {kind.c} {name}[{4 * words_of(buffer) // kind.size}];")
+                values.append(f"{{{self.elements(buffer)}}}" * with_weights)
+                self.names[buffer] = f"weights->{name}"
+            else:
+                self.lines.append(
+                    f"static const {kind.c} {name}[] {attribute} = {{{self.elements(buffer)}}};"
+                )
+        if self.code.plan_hash is not None:
+            header = struct.unpack_from("<3I", blob(self.code)) if with_weights else ()
+            self.lines += [
+                "typedef struct MAY_ALIAS {\n    uint32_t hash, bytes, crc;",
+                *members,
+                "} weights_type;",
+            ]
+            every = ", ".join([*(f"{word}u" for word in header), *values])
+            self.lines.append(f"static const weights_type built_in {attribute} = {{{every}}};")
+        return self.taken_lines()
+
+    def steps(self) -> None:
+        routines = self.code.routines(not self.is_portable)
         for routine in routines:
             self.names[routine] = self.symbol(routine) or self.named(routine)
         for routine in routines:
@@ -111,14 +168,27 @@ class C(Renderer):
                 root = HELPERS["square_root"].replace("SOFT_ROOT", self.names[routine])
                 self.lines.append(f"\n{root.strip()}")
                 self.names[routine] = "square_root"
-        with self.braces(
-            f"\nkl_status {self.name}_run(const {self.name}_io *io, "
-            "void *arena, size_t arena_bytes)"
-        ):
-            self.entry()
+        with self.function("run"):
+            c_entries.check_entry(self)
             self.block(self.code.body)
             self.line("return KL_OK;")
+
+    def plan(self) -> str:
+        """All that new weights leave as it is."""
+        data = self.data(with_weights=False)
+        self.steps()
+        return data + self.taken_lines()
+
+    def source(self) -> str:
+        assert self.test
+        routines, data = self.code.routines(not self.is_portable), self.data(with_weights=True)
+        self.steps()
+        c_entries.run_detailed(self)
+        c_entries.self_test(self, self.test)
+        if self.code.plan_hash is not None:
+            c_entries.check_weights(self)
         code = self.taken_lines()
+        hooks = [(self.macro("after_step"), "(step)"), (self.macro("constants_attr"), "")]
         used = set(re.findall(r"\w+", code)) - {"square_root"}
         helpers = [text for name, text in HELPERS.items() if name in used]
         has_libm = self.is_portable and any(x.symbol and not x.body for x in routines)
@@ -129,6 +199,7 @@ class C(Renderer):
             "#include <math.h>\n" * bool(needs_math),
             self.guards(),
             COMPILERS,
+            "".join(f"#ifndef {name}\n#define {name}{params}\n#endif\n" for name, params in hooks),
             "".join(helpers),
             data,
             code,
@@ -202,51 +273,6 @@ class C(Renderer):
                 f"({x})" if " && " in x and len(conditions) > 1 else x for x in conditions
             )
             self.line(f"if (RARELY({either})) return KL_ERR_{status};")
-
-    def entry(self) -> None:
-        """All that can be checked before any data is read."""
-        code = self.code
-        self.refuse(["io == NULL"], "NULL")
-        for rows in code.given:
-            count = self.text(code.counts[rows])
-            self.line(f"const size_t {count} = io->num_{self.sets[rows]};")
-            self.refuse([f"{count} < {rows.least}"] * bool(rows.least), "OUT_OF_DOMAIN")
-            self.refuse([f"{count} > {self.macro('max_' + self.sets[rows])}"], "TOO_LARGE")
-        self.block(code.prologue)
-        self.refuse([f"arena_bytes < {self.macro('arena_bytes')}"], "TOO_SHORT")
-        # The pointer, the bytes, the test that there are any, and the array.
-        spans: list[tuple[str, str, str, Buffer | None]] = [
-            ("arena", self.macro("arena_bytes"), "", None)
-        ]
-        for buffer in self.arrays():
-            assert buffer.array
-            name, length = self.named(buffer), code.counts[buffer.array.rows]
-            self.line(
-                f"{self.element_type(buffer)} *const {name} = io->{self.members[buffer.array]};"
-            )
-            if_any = f"{self.text(length)} && " * (not buffer.array.rows.least)
-            spans.append((name, self.text(length * (4 * buffer.array.width)), if_any, buffer))
-        self.refuse([f"{if_any}{name} == NULL" for name, _, if_any, _ in spans], "NULL")
-        bits = " | ".join(f"(uintptr_t){name}" for name, *_ in spans)
-        self.refuse([f"({bits}) % WORD"], "MISALIGNED")
-        overlaps = []
-        for (a, a_bytes, if_a, first), (b, b_bytes, if_b, second) in combinations(
-            [*spans, ("io", "sizeof *io", "", Buffer("io", Kind.U8, 0))], 2
-        ):
-            written = [x is None or x.is_written for x in (first, second)]
-            arrays: Any = [x and x.array for x in (first, second)]
-            may_be_one = (
-                all(arrays)
-                and arrays[0].may_be(arrays[1])
-                and written.count(True) == 1
-                and not (first in code.outputs and first in code.inputs)
-                and not (second in code.outputs and second in code.inputs)
-            )
-            if any(written):
-                tests = if_a + if_b * (if_b != if_a) + f"{a} != {b} && " * may_be_one
-                overlaps.append(f"{tests}meet({a}, {a_bytes}, {b}, {b_bytes})")
-        for overlap in overlaps:
-            self.refuse([overlap], "OVERLAP")
 
     def element_type(self, span: Any) -> str:
         """The arena's bytes change their type. All but floats say so, which covers those too."""
@@ -322,6 +348,9 @@ class C(Renderer):
                 )
             case Operator.SHL | Operator.SHR:
                 return f"{self.typed(first, UNARY)} {x.operator.value} {self.text(last, UNARY)}", 1
+        if self.wraps(x):
+            lhs, rhs = (f"(uint32_t){self.text(each, UNARY)}" for each in x.args)
+            return f"(int32_t)({lhs} {x.operator.value} {rhs})", UNARY
         if all(isinstance(each, ir.Literal) for each in x.args):
             return f"{self.typed(first, UNARY)} {x.operator.value} {self.text(last, UNARY)}", 1
         return self.infix(x)

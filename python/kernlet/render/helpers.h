@@ -21,6 +21,11 @@
 #define INLINE static inline
 #define MAY_ALIAS
 #endif
+#if defined(__GNUC__) && defined(__ELF__)
+#define APART(name) __attribute__((section(name)))
+#else
+#define APART(name)
+#endif
 //: HAS_FPU
 #if defined(__SOFTFP__) || defined(__AVR__) || defined(__MSP430__) \
     || defined(__XTENSA_SOFT_FLOAT__) || (defined(__riscv) && !defined(__riscv_flen)) \
@@ -107,4 +112,27 @@ INLINE float square_root(float x) {
 #else
     return SOFT_ROOT(x);
 #endif
+}
+//: explained
+static inline kl_status explained(kl_detail *why, kl_status status, const char *argument,
+                                  size_t axis, size_t expected, size_t actual) {
+    for (size_t at = 0; at < sizeof why->argument; at++) {
+        why->argument[at] = *argument;
+        argument += *argument != 0;
+    }
+    why->status = status, why->axis = axis, why->expected = expected, why->actual = actual;
+    return status;
+}
+//: is_near
+INLINE int is_near(float x, float wanted, float tolerance) {
+    return x == wanted || wanted != wanted || (x - wanted <= tolerance && wanted - x <= tolerance);
+}
+//: crc_of
+INLINE uint32_t crc_of(const uint8_t *data, size_t bytes) {
+    uint32_t crc = 0xffffffffu;
+    while (bytes--) {
+        crc ^= *data++;
+        for (int bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0xedb88320u : 0);
+    }
+    return ~crc;
 }

@@ -76,11 +76,21 @@ def members(code: Code, model: str) -> dict[Array, str]:
     ends = [x for x in inputs if x.end is not None and x.name in ("src", "dst")]
     takes_ends = ends or not any(x.rows.name == "edges" for x in inputs)
     macros = (
-        f"{model}_{x}" for x in ("max_nodes", "max_edges", "arena_bytes", "model_h", "fingerprint")
+        f"{model}_{x}"
+        for x in (
+            "max_nodes",
+            "max_edges",
+            "arena_bytes",
+            "model_h",
+            "fingerprint",
+            "steps",
+            "self_test_bytes",
+        )
     )
     scope = Scope(
         *["src", "dst"] * bool(takes_ends),
         *["out", "num_nodes", "num_edges", *macros],
+        *["weights"] * (code.plan_hash is not None),
         *(f"num_{rows.name}" for rows in code.given),
         *(x.name for x in outputs),
     )

@@ -11,6 +11,8 @@ import numpy as np
 from ..graph.domains import Array, Domain
 from ..loops import ir
 from ..loops.ir import Buffer, Code, Expr, Kind, Operator
+from ..samples import SelfTest
+from ..updates import blob_bytes
 from .names import Scope, comment, members
 
 WIDTH = 100
@@ -44,7 +46,8 @@ class Renderer:
     NAN: str
     COMMENT: str
 
-    def __init__(self, code: Code, name: str) -> None:
+    def __init__(self, code: Code, name: str, test: SelfTest | None = None) -> None:
+        self.test = test
         self.code, self.name, self.members = code, name, members(code, name)
         self.scope, self.lines, self.depth = Scope(*self.OWN_NAMES.split()), list[str](), 0
         self.names: dict[Any, str] = {}
@@ -78,6 +81,8 @@ class Renderer:
             (f"max_{self.sets[x]}", x.most, f"The most {comment(x.name)}.") for x in self.code.given
         ]
         found.append(("arena_bytes", self.code.arena_bytes, "The working memory of a call."))
+        if self.code.plan_hash is not None:
+            found.append(("weights_bytes", blob_bytes(self.code), "The length of new weights."))
         found += [
             (f"{names[x]}_width", x.row_length, "Elements in a row.")
             for x in names
@@ -174,6 +179,8 @@ class Renderer:
                     self.line(self.assignment(self.named(var), var, value))
                 case ir.Return(value):
                     self.line(f"return {self.returned(value)};")
+                case ir.Mark(number):
+                    self.mark(number)
                 case ir.Break():
                     self.line("break;")
                 case ir.Call(call):
@@ -184,12 +191,21 @@ class Renderer:
     def assignment(self, target: str, old: Expr, value: Expr) -> str:
         if (
             isinstance(value, ir.Op)
+            and not self.wraps(value)
             and value.operator in (Operator.ADD, Operator.OR)
             and value.args[0] == old
             and (old.kind, value.operator) != (Kind.U32, Operator.ADD)
         ):
             return f"{target} {value.operator.value}= {self.text(value.args[1])};"
         return f"{target} = {self.text(value)};"
+
+    def mark(self, step: int) -> None:
+        pass
+
+    def wraps(self, x: Expr) -> bool:
+        """Whether new weights could make it overflow, which must then be defined."""
+        may = isinstance(x, ir.Op) and x.operator in (Operator.ADD, Operator.SUB, Operator.MUL)
+        return may and x.kind is Kind.I32 and self.code.plan_hash is not None
 
     def returned(self, value: Expr) -> str:
         return self.text(value)

@@ -6,9 +6,13 @@ The proof has shown that none does, and the optimiser sees that for most.
 
 from typing import Any
 
+import torch
+
+from ..graph.domains import Array
 from ..graph.ops import Status
 from ..loops import ir
 from ..loops.ir import Buffer, Expr, Kind, Operator, Routine
+from ..updates import HEADER_WORDS, blob, replaceable, words_of
 from ..version import INTERFACE, __version__
 from .renderer import ATOM, LOOSEST, UNARY, Renderer, Text
 
@@ -30,6 +34,29 @@ pub fn run<const BYTES: usize>(
 """
 
 
+SELF_TEST = """\
+/// Runs a stored example, whose outputs go on the stack.
+///
+/// # Errors
+/// If its results are not those that it gave when it was compiled.
+{}
+pub fn self_test<const BYTES: usize>(arena: &mut kernlet::Arena<BYTES>) -> Result<(), Error> {{
+{}    run(&Inputs {{ {} }}, Outputs {{ {} }}, arena)?;
+    if {} {{ Ok(()) }} else {{ Err(Error::SelfTest) }}
+}}
+"""
+CHECK_WEIGHTS = """\
+/// New weights must pass this before a call takes them.
+///
+/// # Errors
+/// If they are cut short or damaged, or belong to another model.
+#[allow(dead_code)]
+pub fn check_weights(words: &[u32]) -> Result<(), Error> {{
+    kl::check_weights(words, {}, WEIGHTS_BYTES)
+}}
+"""
+
+
 def has_loads(routine: Routine) -> bool:
     nodes = ir.walk([] if routine.symbol else routine.body)
     return any(
@@ -39,7 +66,8 @@ def has_loads(routine: Routine) -> bool:
 
 class Rust(Renderer):
     OWN_NAMES = (
-        "inputs outputs arena run steps kl kernlet core error f32 i32 usize ok err some none bytes"
+        "inputs outputs arena run steps kl kernlet core error f32 i32 usize ok err some none bytes "
+        "weights built_in self_test check_weights"
     )
     INFINITY, NAN, COMMENT = "f32::INFINITY", "f32::NAN", "// {}"
     is_fallible = False
@@ -47,7 +75,8 @@ class Rust(Renderer):
     def module(self) -> str:
         code = self.code
         self.scope.taken |= {suffix.lower() for suffix, *_ in self.sizes()}
-        for buffer in code.constants:
+        fixed = [x for x in code.constants if not x.may_change]
+        for buffer in fixed:
             self.names[buffer] = self.named(buffer).upper()
         routines = [x for x in code.routines(has_library=True) if not x.symbol]
         for routine in routines:
@@ -64,6 +93,8 @@ class Rust(Renderer):
             "\n/// The working memory of [`run`]. It keeps nothing from one call to the next.",
             "#[allow(dead_code)]\npub type Arena = kernlet::Arena<ARENA_BYTES>;\n",
             ENTRY,
+            self.self_test(),
+            CHECK_WEIGHTS.format(code.plan_hash) * (code.plan_hash is not None),
             LENIENT,
         ]
         with self.braces(
@@ -75,12 +106,49 @@ class Rust(Renderer):
             self.line("Ok(())")
         for routine in routines:
             self.routine(routine)
-        for buffer in code.constants:
+        if code.plan_hash is not None:
+            words = torch.frombuffer(bytearray(blob(code)), dtype=torch.int32).long() & 0xFFFFFFFF
+            fixed.append(built_in := Buffer("built in", Kind.U32, len(words), data=words))
+            self.names[built_in] = "BUILT_IN"
+        for buffer in fixed:
             self.lines.append(
                 f"\n{LENIENT}\nstatic {self.names[buffer]}: [{buffer.kind.rust}; {buffer.length}] "
                 f"= [{self.elements(buffer)}];"
             )
         return self.taken_lines()
+
+    def self_test(self) -> str:
+        assert self.test
+        test, member = self.test, self.members
+
+        def listed(array: Array, data: torch.Tensor) -> str:
+            return f"[{self.elements(Buffer('', Kind.holding(array.type), data.numel(), data=data.flatten()))}]"
+
+        inputs = [
+            f"{member[x]}: &{listed(x, y)}" for x, y in test.inputs.items() if x not in test.outputs
+        ]
+        inputs += ["weights: None"] * (self.code.plan_hash is not None)
+        rooms, checks = [], []
+        for at, (array, data) in enumerate(test.outputs.items()):
+            kind = Kind.holding(array.type).rust
+            start = (
+                listed(array, test.inputs[array])
+                if array in test.inputs
+                else f"[0 as {kind}; {data.numel()}]"
+            )
+            rooms.append(
+                f"    let mut out{at} = {start};\n    let wanted{at}: &[{kind}] = "
+                f"&{listed(array, data)};\n"
+            )
+            near = (
+                f" || y.is_nan() || (x - y).abs() <= {self.real(test.tolerance(array))}"
+                * array.type.is_float
+            )
+            checks.append(f"out{at}.iter().zip(wanted{at}).all(|(x, y)| x == y{near})")
+        outputs = ", ".join(f"{member[x]}: &mut out{at}" for at, x in enumerate(test.outputs))
+        return SELF_TEST.format(
+            LENIENT, "".join(rooms), ", ".join(inputs), outputs, " && ".join(checks)
+        )
 
     def arrays_struct(self, name: str, buffers: list[Buffer]) -> str:
         lines = [
@@ -94,6 +162,11 @@ class Rust(Renderer):
                 f"    pub {self.members[buffer.array]}: &'a "
                 f"{'mut ' * buffer.is_written}[{buffer.kind.rust}],"
             )
+        if name == "Inputs" and self.code.plan_hash is not None:
+            lines.append(
+                "    /// New ones, which have passed [`check_weights`], or those that are built in."
+            )
+            lines.append("    pub weights: Option<&'a [u32]>,")
         return "\n".join([*lines, "}"])
 
     def entry(self) -> None:
@@ -111,6 +184,15 @@ class Rust(Renderer):
                 f"{count}, {limits})?;"
             )
         self.block(code.prologue)
+        if code.plan_hash is not None:
+            self.line("let weights = inputs.weights.unwrap_or(&BUILT_IN);")
+            is_other = f"size_of_val(weights) != WEIGHTS_BYTES || weights.first() != Some(&{code.plan_hash})"
+            self.line(f"if {is_other} {{ return Err(Error::BadWeights); }}")
+            at = HEADER_WORDS
+            for buffer in replaceable(code):
+                found = f"kl::constants::<{buffer.kind.rust}, {buffer.length}>(weights, {at})?"
+                self.line(f"let {self.named(buffer)} = {found};")
+                at += words_of(buffer)
         for buffer in self.arrays():
             assert buffer.array
             length = self.text(code.counts[buffer.array.rows] * buffer.array.width)
@@ -145,7 +227,9 @@ class Rust(Renderer):
 
     def part(self, span: ir.Span, index: Expr, length: int) -> str:
         if index == ir.size(0) and length == span.length and not getattr(span, "array", None):
-            return "&" * (getattr(span, "data", None) is not None) + self.named(span)
+            return "&" * (
+                getattr(span, "data", None) is not None and not getattr(span, "may_change", False)
+            ) + self.named(span)
         return f"{self.named(span)}.part::<{length}>({self.text(index)})?"
 
     def special(self, x: Expr) -> Text:
@@ -186,12 +270,9 @@ class Rust(Renderer):
                 return f"f32::to_bits({self.text(first)}) as i32", LOOSEST
             case Operator.FROM_BITS:
                 return f"f32::from_bits({self.text(first, UNARY)} as u32)", ATOM
-            case Operator.ADD | Operator.SUB if x.kind is Kind.U32:
-                return (
-                    f"u32::wrapping_{x.operator.name.lower()}({self.text(first)}, "
-                    f"{self.text(last)})",
-                    ATOM,
-                )
+            case Operator.ADD | Operator.SUB | Operator.MUL if x.kind is Kind.U32 or self.wraps(x):
+                name = f"{x.kind.rust}::wrapping_{x.operator.name.lower()}"
+                return f"{name}({self.text(first)}, {self.text(last)})", ATOM
             case Operator.DIV | Operator.REM if x.kind is not Kind.F32 and not isinstance(
                 last, ir.Literal
             ):

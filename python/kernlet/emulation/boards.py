@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
-from .tools import BUILDS, ROOT, fail, in_parallel, need, run
+from ..native import ROOT, archive, builds
+from .tools import fail, in_parallel, need, run
 
 WARNINGS = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
 PICOLIBC = ["--specs=picolibc.specs", "--oslib=semihost", "--crt0=semihost"]
@@ -27,6 +27,8 @@ class Board:
     # Where flash starts and its size, then the same for RAM.
     memory: tuple[str, ...] = ()
     qemu: str = ""
+    # Where its programs are built, if not among the library's builds.
+    folder: Path | None = None
 
     @property
     def rust_target(self) -> str:
@@ -45,7 +47,7 @@ class Board:
         need(emulator, emulator if emulator.endswith("arm") else "qemu-system-misc")
 
     def path(self, name: str) -> Path:
-        folder = BUILDS / "firmware" / self.name
+        folder = self.folder or builds() / "firmware" / self.name
         folder.mkdir(parents=True, exist_ok=True)
         return folder / name
 
@@ -107,9 +109,8 @@ class Board:
         return self.sizes(program)[0]
 
 
-@cache
 def library(board: Board) -> Path:
-    return Path(run(ROOT / "scripts/build-c-library", *board.core.split()).splitlines()[-1])
+    return archive(board.core or "host")
 
 
 def prepare(boards: Sequence[Board]) -> None:

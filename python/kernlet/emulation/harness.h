@@ -1,4 +1,4 @@
-/* What scripts/firmware/models.py builds its programs on. Buffers are exactly as long as a call may
+/* What runs.py builds its programs on. Buffers are exactly as long as a call may
  * use, start as NaN, and have a guard word after them. With MEASURED, the call is marked for a trace. */
 #include <stdint.h>
 #include <stdio.h>
@@ -67,7 +67,7 @@ static inline void *copied(void *to, const void *from, size_t words) {
 #ifdef MEASURED
 __attribute__((noipa)) void mark(void) {}
 
-enum { PAINTED = 400 };
+enum { PAINTED = 1000 };
 #define RUN(call)                                                                                  \
     do {                                                                                           \
         volatile uint32_t *top;                                                                    \
@@ -80,7 +80,7 @@ enum { PAINTED = 400 };
         mark();                                                                                    \
         int used = PAINTED;                                                                        \
         while (top[-used] == GUARD) used--;                                                        \
-        CHECK(status == KL_OK && used < PAINTED);                                                  \
+        CHECK(used < PAINTED);                                                                     \
         printf("stack %d\n", 4 * used);                                                            \
     } while (0)
 #ifdef __riscv
@@ -88,6 +88,8 @@ enum { PAINTED = 400 };
 #else
 #define STACK_POINTER(to) __asm__ volatile("mov %0, sp" : "=r"(to))
 #endif
+#define SELF_TEST(function, bytes)
 #else
+#define SELF_TEST(function, bytes) CHECK(at > 0 || function(take(bytes / 4), bytes) == KL_OK); release()
 #define RUN(call) status = call
 #endif

@@ -1,25 +1,30 @@
 """Runs compiled models from C on a board, or from Rust, and reads their results back."""
 
+import re
+import shutil
 import struct
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 
-from kernlet import Network
-from kernlet.graph.domains import Array
-from kernlet.host import laid_out
-from kernlet.render.names import members
-
+from ..graph.domains import Array
+from ..host import laid_out
+from ..native import ROOT
+from ..render.names import members
 from .boards import WARNINGS, Board, library
 from .cycles import Cost, measure
-from .tools import ROOT, in_parallel, run
+from .tools import in_parallel, run
+
+if TYPE_CHECKING:
+    from ..network import Network
 
 Case = Mapping[str, torch.Tensor]
 # For each case its outputs, or None if it was refused.
 Results = list[list[torch.Tensor] | None]
-HARNESS = ROOT / "tests/firmware/model.h"
+HARNESS = Path(__file__).with_name("harness.h")
 
 
 def words(x: torch.Tensor) -> str:
@@ -28,8 +33,10 @@ def words(x: torch.Tensor) -> str:
 
 @dataclass
 class Job:
-    net: Network
+    net: "Network"
     cases: Sequence[Case]
+    # New ones, for a model that takes them.
+    weights: bytes | None = None
 
     def __post_init__(self) -> None:
         program = self.net._program
@@ -40,6 +47,10 @@ class Job:
     @property
     def ram(self) -> int:
         return self.net.arena_bytes + sum(4 * x.rows.most * x.width for x in self.outputs)
+
+    @property
+    def weight_words(self) -> str:
+        return words(torch.frombuffer(bytearray(self.weights or b""), dtype=torch.int32))
 
     def in_c(self) -> Iterator[str]:
         """A table of the cases, and a function that runs them."""
@@ -59,6 +70,10 @@ class Job:
         yield f"static void run_{name}(size_t at) {{"
         yield f"    {name}_io io = {name}_cases[at].io;"
         yield f"    const size_t *lens = {name}_cases[at].lens, bytes = {name.upper()}_ARENA_BYTES;"
+        if self.weights:
+            yield f"    static const uint32_t weights[] = {{{self.weight_words}}};"
+            yield f"    CHECK({name}_check_weights(weights, sizeof weights) == KL_OK);"
+            yield "    io.weights = weights;"
         yield "    void *arena = take(bytes / 4);\n    kl_status status;"
         places = {x: f"io.{self.members[x]}, lens[{k}]" for k, x in enumerate(self.outputs)}
         for k, array in enumerate(self.outputs):
@@ -72,7 +87,7 @@ class Job:
                 yield f"    CHECK(status == KL_OK || is_untouched({place}));"
         if not set(self.inputs) & set(self.outputs):
             yield from self.again_in_place()
-        yield "    release();\n}"
+        yield f"    release();\n    SELF_TEST({name}_self_test, {name.upper()}_SELF_TEST_BYTES);\n}}"
 
     def again_in_place(self) -> Iterator[str]:
         """With every output in the place of an input that has its shape."""
@@ -90,6 +105,12 @@ class Job:
     def in_rust(self) -> Iterator[str]:
         """Each output is one element longer than it needs to be."""
         name, member = f"models::{self.net.name}", self.members
+        yield f"{name}::self_test(arena).unwrap();"
+        given = ", weights: None" * (self.net._code.plan_hash is not None)
+        if self.weights:
+            yield f"let weights = [{self.weight_words}];\n{name}::check_weights(&weights).unwrap();"
+            yield f"assert!({name}::check_weights(&weights[1..]).is_err());"
+            given = ", weights: Some(&weights)"
         for _, held in self.calls:
             read = [x for x in self.inputs if x not in self.outputs]
             inputs = ", ".join(f"{member[x]}: &of(&[{words(held[x])}])" for x in read)
@@ -97,7 +118,7 @@ class Job:
                 own = f"{words(held[x])}, 7" if x in self.inputs else f"7; {held[x].numel() + 1}"
                 yield f"let mut out{k} = of(&[{own}]);"
             outputs = ", ".join(f"{member[x]}: &mut out{k}" for k, x in enumerate(self.outputs))
-            yield f"let inputs = {name}::Inputs {{ {inputs} }};"
+            yield f"let inputs = {name}::Inputs {{ {inputs}{given} }};"
             yield f"status({name}::run(&inputs, {name}::Outputs {{ {outputs} }}, arena));"
             yield from (f"show(&out{k});" for k in range(len(self.outputs)))
 
@@ -127,6 +148,8 @@ class Build:
     is_portable: bool = False
     options: tuple[str, ...] = ()
     uses_clang: bool = False
+    # Without, each product after a ReLU is given ones. Only its time is then of use.
+    skips_zeros: bool = True
 
     def path(self, name: str) -> Path:
         """Builds that differ can run side by side."""
@@ -135,6 +158,12 @@ class Build:
 
     def object_of(self, source: Path) -> Path:
         board, made = self.board, source.with_suffix(".o")
+        if not self.skips_zeros:
+            calls = r"(?m)^( +\w+relu_product_(?:blocks|\d+)\()([^,]+),\s+(\d+)"
+            text, ones = source.read_text(), r"\1((void)(\2), all_ones), \3"
+            depth = max((int(x[3]) for x in re.finditer(calls, text)), default=0)
+            start = f"static const float all_ones[] = {{{'1,' * depth}}};\n" * bool(depth)
+            source.write_text(start + re.sub(calls, ones, text))
         compiler = board.clang() if self.uses_clang else [board.tool("gcc"), *board.flags()]
         options = ["-O2", "-ffunction-sections", *WARNINGS, "-Wconversion", *self.options]
         headers = [f"-I{ROOT / 'include'}"] * (not self.is_portable)
@@ -144,6 +173,7 @@ class Build:
     def link(self, jobs: Sequence[Job], *more: str, rival: Path | None = None) -> tuple[Path, Path]:
         """The program, and the first model's object. A rival's object stands in for that."""
         folder = self.path(f"{jobs[0].net.name}_source")
+        shutil.rmtree(folder, ignore_errors=True)
         core = "portable" if self.is_portable else None
         sources = [job.net.write(folder, core=core)[1] for job in jobs]
         objects = [rival] if rival else in_parallel(self.object_of, sources)
@@ -181,7 +211,7 @@ class Footprint:
         )
 
 
-def footprint(build: Build, net: Network, case: Case, rival: Path | None = None) -> Footprint:
+def footprint(build: Build, net: "Network", case: Case, rival: Path | None = None) -> Footprint:
     board, job = build.board, Job(net, [case])
     program, own = build.link([job], "-DMEASURED", rival=rival)
     printed, [cost] = measure(board, program)
@@ -193,8 +223,21 @@ def footprint(build: Build, net: Network, case: Case, rival: Path | None = None)
     ] + [library(board)] * (not build.is_portable)
     flash = board.size_alone(f"{net.name}_run", own, *needs)
     sections = [line.split() for line in run(board.tool("size"), "-A", own).splitlines()]
-    constants = sum(int(row[1]) for row in sections if row and "rodata" in row[0])
+    constants = sum(
+        int(row[1])
+        for row in sections
+        if row and re.match(r"\.s?rodata(?!.*self_test|.*str1)", row[0])
+    )
     stack = int(printed.split("stack")[1].split()[0])
     # Plain C has static arrays in place of an arena.
     arena = board.sizes(own)[1] if rival and rival.stem == "plain" else net.arena_bytes
     return Footprint(cost, flash - constants, constants, stack, arena, outputs or [])
+
+
+def costs_by_step(build: Build, net: "Network", case: Case) -> list[Cost]:
+    """The hook changes the code around it, so these add up to about the whole."""
+    hook = f"-D{net.name.upper()}_AFTER_STEP(step)={{ extern void mark(void); mark(); mark(); }}"
+    program, _ = replace(build, options=(*build.options, hook)).link(
+        [Job(net, [case])], "-DMEASURED"
+    )
+    return measure(build.board, program)[1][: len(net._code.steps)]

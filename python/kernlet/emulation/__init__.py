@@ -1,0 +1,1 @@
+"""Builds C for a microcontroller, runs it in QEMU, and costs what it does."""
