@@ -1,6 +1,6 @@
 """Races compiled models with hand-written plain C, on an emulated core.
 
-    scripts/python benches/race/main.py [--core CORE] [--form FORM ...] [MODEL ...]
+    scripts/python benches/race/main.py [--core CORE] [--form FORM ...] [--chart SVG] [MODEL ...]
 
 Both sides get their counts at run time, and are checked against PyTorch. Plain C checks no input,
 and has the flags that suit it best. On a Cortex-M4F the cost is modelled cycles, and elsewhere it
@@ -25,8 +25,9 @@ import kernlet
 from firmware import crates
 from firmware.tools import ROOT, fail, run
 from graphs import Entry, Tensors
-from kernlet.emulation.boards import M4F, M55, ROOMY_M0, RV32, WARNINGS, Board, prepare
+from kernlet.emulation.boards import M4F, WARNINGS, Board, prepare
 from kernlet.emulation.runs import Build, Footprint, Job, footprint
+from kernlet.report import BOARDS
 
 # Each group has its mean. The others show that the gain carries over.
 GROUPS: dict[str, list[type[Entry]]] = {
@@ -44,7 +45,6 @@ GROUPS: dict[str, list[type[Entry]]] = {
     "others": [graphs.Gin, graphs.MaxConv, graphs.Gine, graphs.Lstm, windows.Image],
 }
 ENTRIES = {kind.__name__.lower(): kind for kinds in GROUPS.values() for kind in kinds}
-CORES = {board.name: board for board in (M4F, ROOMY_M0, RV32, M55)}
 FORMS = ["f32", "int16", "int8", "portable", "rust", "clang", "Os", "no-skips"]
 PLAIN_FLAGS = "-O3 -funroll-loops -fno-tree-loop-distribute-patterns -ffp-contract=off"
 
@@ -111,15 +111,33 @@ class Race:
         return self.checked(footprint(build, net, self.case, rust))
 
 
+def chart(title: str, ratios: dict[str, float]) -> str:
+    """SVG of a bar for each model, and a line where plain C is."""
+    left, width, bottom = 90, 400 / max(1, *ratios.values()), 30 + 18 * len(ratios)
+    parts = [f'<rect width="100%" height="100%" fill="white"/><text x="8" y="18">{title}</text>']
+    for at, (name, ratio) in enumerate(ratios.items()):
+        y, length = 30 + 18 * at, round(ratio * width)
+        colour = "steelblue" if ratio >= 1 else "indianred"
+        parts += [
+            f'<text x="8" y="{y + 11}">{name}</text>',
+            f'<rect x="{left}" y="{y}" width="{length}" height="14" fill="{colour}"/>',
+            f'<text x="500" y="{y + 11}">{ratio:.2f}</text>',
+        ]
+    parts.append(f'<path d="M{left + round(width)} 26V{bottom}" stroke="black"/>')
+    frame = f'width="540" height="{bottom + 6}" font-family="sans-serif" font-size="12"'
+    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>', *parts, "</svg>\n"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--core", choices=CORES, default=M4F.name)
+    parser.add_argument("--core", choices=BOARDS, default=M4F.name)
     parser.add_argument("--form", choices=FORMS, action="append")
+    parser.add_argument("--chart", type=Path, help="draws the first form's ratios")
     parser.add_argument("models", nargs="*", metavar="MODEL", help=", ".join([*GROUPS, *ENTRIES]))
     given = parser.parse_args()
     if unknown := set(given.models) - {*GROUPS, *ENTRIES}:
         parser.error(f"there is no model {unknown.pop()}")
-    board, forms = CORES[given.core], given.form or ["f32"]
+    board, forms = BOARDS[given.core], given.form or ["f32"]
     torch.set_num_threads(1)
     prepare([board])
     unit = "cycles" if board == M4F else "instructions"
@@ -141,6 +159,10 @@ def main() -> None:
     for form, own in ratios.items():
         worst, mean = min(own, key=own.__getitem__), geometric_mean(own.values())
         print(f"{form}: a geometric mean of {mean:.2f}, and at worst {own[worst]:.2f}, for {worst}")
+    if given.chart:
+        first = [own for form, own in ratios.items() if form.endswith(f", {forms[0]}")]
+        title = f"Times as fast as plain C, in {forms[0]}, on an emulated {board.name}"
+        given.chart.write_text(chart(title, {k: x for own in first for k, x in own.items()}))
 
 
 if __name__ == "__main__":

@@ -34,11 +34,8 @@ def loaded(place: str, read: set[Path]) -> Network:
         raise ValueError(
             f"{name} in {file} must be what kernlet.compile returns, or a function that returns it"
         )
-    read.update(
-        Path(x.__file__)
-        for x in [*sys.modules.values()]
-        if isinstance(vars(x).get("__file__"), str)
-    )  # type: ignore[arg-type]
+    files = [getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()]]
+    read.update(Path(x) for x in files if isinstance(x, str))
     return net
 
 

@@ -14,7 +14,7 @@ from .emulation.runs import Build, costs_by_step, footprint
 if TYPE_CHECKING:
     from .network import Network
 
-BOARDS = {board.core: board for board in (ROOMY_M0, M4F, SOFTFP, M55, RV32)}
+BOARDS = {board.name: board for board in (ROOMY_M0, M4F, SOFTFP, M55, RV32)}
 
 
 @dataclass
@@ -52,11 +52,15 @@ class Report:
             f"  Flash: {self.code_bytes:,} bytes of code and {self.constant_bytes:,} of constants",
             f"  RAM: {self.arena_bytes:,} bytes of arena and {self.stack_bytes:,} of stack",
             f"  Error against PyTorch: {self.error:.0e} of the greatest output",
-            "  "
-            f"{'Modelled cycles' if self.cycles else 'Instructions':<40}{'Example':>15}{'At the limits':>15}",
-            *(f"{row(f'{at} {x[0]}', *x[1:])}{x[1] / whole:>6.0%}" for at, x in enumerate(steps)),
-            row("The whole call", getattr(self, unit), getattr(self, f"{unit}_at_limits")),
+            f"  {heading:<40}{'Example':>15}{'At the limits':>15}",
         ]
+        for at, (title, usual, worst) in enumerate(self.steps):
+            lines.append(
+                f"{row(f'{at} {title}', usual, worst)}{getattr(usual, unit) / whole:>6.0%}"
+            )
+        usual = Cost(self.instructions, self.cycles or 0)
+        worst = Cost(self.instructions_at_limits, self.cycles_at_limits or 0)
+        lines.append(row("The whole call", usual, worst))
         return "\n".join(lines)
 
     __repr__ = __str__

@@ -1,7 +1,7 @@
 """Weights that firmware can replace: a blob of little-endian words.
 
-It holds the hash of the code that it fits, its length in bytes, the CRC-32 of the rest, and then each
-constant that may change, padded to a word. No index is among those.
+It holds the hash of the code that it fits, its length in bytes, the CRC-32 of the rest, and then
+each constant that may change, padded to a word. No index is among those.
 """
 
 import struct

@@ -116,15 +116,15 @@ def test_knn_graph_joins_few_points_fully_and_keeps_graphs_apart():
     assert kernlet.knn_graph(points.requires_grad_(), 1, batch)[0].tolist() == [1, 0, 3, 4, 3]
 
 
-def with_sort(x):
-    return x.sort(1)[0]
+def with_lgamma(x):
+    return x.lgamma()
 
 
 @pytest.mark.parametrize(
     ("forward", "message"),
     [
-        (with_sort, r"aten.sort.*\n.*\.py:\d+"),
-        (lambda x: x.cumsum(0), "aten.cumsum"),
+        (with_lgamma, r"aten.lgamma.*\n.*\.py:\d+"),
+        (lambda x: x.digamma(), "aten.digamma"),
         (lambda x: x.flip(0), "mixes rows"),
         (lambda x: x[1:], "rows|numbers of nodes"),
         (lambda x: x[x[:, 0] > 0], "a row for each node or edge"),

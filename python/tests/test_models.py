@@ -79,7 +79,7 @@ def check_all(labels, runner, group=GROUP):
             check(label, results)
 
 
-@pytest.mark.parametrize("label", EVERY if IS_ALL else [*MODELS, *EVERY[len(MODELS) + 1 :: 4]])
+@pytest.mark.parametrize("label", EVERY[:: 1 if IS_ALL else 3])
 def test_called_from_python(label):
     def results(net, case):
         try:

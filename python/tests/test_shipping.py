@@ -89,7 +89,8 @@ def test_details_hooks_and_bad_blobs(updates, numbers, tmp_path):
 def test_the_self_test_sees_a_damaged_weight(tmp_path):
     net = compiled(make("gcn"))
     source = net.write(tmp_path, core="portable")[1]
-    main = "int main(void) { static uint64_t a[NET_SELF_TEST_BYTES / 8]; return net_self_test(a, sizeof a); }"
+    main = "int main(void) { static uint64_t a[NET_SELF_TEST_BYTES / 8];"
+    main += " return net_self_test(a, sizeof a); }"
     text = source.read_text()
     damaged = text.replace("_ATTR = {\n    ", "_ATTR = {\n    1 + ", 1)
     for content, status in [(text, 0), (damaged, 27)]:

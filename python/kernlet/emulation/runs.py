@@ -87,7 +87,8 @@ class Job:
                 yield f"    CHECK(status == KL_OK || is_untouched({place}));"
         if not set(self.inputs) & set(self.outputs):
             yield from self.again_in_place()
-        yield f"    release();\n    SELF_TEST({name}_self_test, {name.upper()}_SELF_TEST_BYTES);\n}}"
+        yield "    release();"
+        yield f"    SELF_TEST({name}_self_test, {name.upper()}_SELF_TEST_BYTES);\n}}"
 
     def again_in_place(self) -> Iterator[str]:
         """With every output in the place of an input that has its shape."""

@@ -122,7 +122,8 @@ class Rust(Renderer):
         test, member = self.test, self.members
 
         def listed(array: Array, data: torch.Tensor) -> str:
-            return f"[{self.elements(Buffer('', Kind.holding(array.type), data.numel(), data=data.flatten()))}]"
+            buffer = Buffer("", Kind.holding(array.type), data.numel(), data=data.flatten())
+            return f"[{self.elements(buffer)}]"
 
         inputs = [
             f"{member[x]}: &{listed(x, y)}" for x, y in test.inputs.items() if x not in test.outputs
@@ -186,7 +187,8 @@ class Rust(Renderer):
         self.block(code.prologue)
         if code.plan_hash is not None:
             self.line("let weights = inputs.weights.unwrap_or(&BUILT_IN);")
-            is_other = f"size_of_val(weights) != WEIGHTS_BYTES || weights.first() != Some(&{code.plan_hash})"
+            is_other = "size_of_val(weights) != WEIGHTS_BYTES"
+            is_other += f" || weights.first() != Some(&{code.plan_hash})"
             self.line(f"if {is_other} {{ return Err(Error::BadWeights); }}")
             at = HEADER_WORDS
             for buffer in replaceable(code):
