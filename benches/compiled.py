@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
 from torch import Tensor, nn
 from torch_geometric import nn as gnn
@@ -76,6 +75,8 @@ def compiled(model: nn.Module, graph: Graph, **options: Any) -> kernlet.Network:
 
 
 def in_onnxruntime(model: nn.Module, graph: Graph) -> Callable[[], Any]:
+    import onnxruntime  # quantised.py shares this file, and has no need of it.
+
     path, options = BUILDS / "peer.onnx", onnxruntime.SessionOptions()
     torch.onnx.export(model, tuple(graph.values()), path, input_names=list(graph), dynamo=False)
     options.intra_op_num_threads, options.log_severity_level = 1, 3

@@ -149,7 +149,11 @@ def main() -> None:
         race = Race(name, board)
         plain = race.plain()
         for form in ["plain C", *forms]:
-            found = race.ours(form) if form in forms else plain
+            try:
+                found = race.ours(form) if form in forms else plain
+            except kernlet.CompileError as refusal:
+                print(f"| {name} | {form} | Refused: {refusal} | | | | |")
+                continue
             cost = getattr(found.cost, unit)
             ratio = getattr(plain.cost, unit) / cost
             if form in forms:

@@ -282,13 +282,10 @@ class Importer:
             self.known[x] for x in node.all_input_nodes if isinstance(self.known[x], Failure)
         ]
         messages = {message: None for failure in earlier for message in failure.messages}
-        paths = [path for path, _ in node.meta.get("nn_module_stack", {}).values()]
-        self.b.layer = (
-            (paths[-1] if paths else "")
-            .removeprefix("model")
-            .removeprefix(".")
-            .removesuffix(".aggr_module")
-        )
+        path, kind = [("", ""), *node.meta.get("nn_module_stack", {}).values()][-1]
+        layer = path.removeprefix("model").removeprefix(".").removesuffix(".aggr_module")
+        # A Sequential only numbers its layers.
+        self.b.layer = f"{kind.rpartition('.')[2]} {layer}" if layer.isdigit() else layer
         try:
             if node.op != "call_function":
                 raise Unsupported("it branches or loops on the data", "Use torch.where")

@@ -589,6 +589,7 @@ class Quantiser(Curves):
 
     def multiplied(self, layer: Contract, result: Value, bits: int) -> Fixed:
         """`result` is the product, or its ReLU."""
+        self.b.layer = layer.layer
         twins, rectifies = self.twins[layer], result is not layer
         precision, is_shared = self.precisions.get(twins[0], Precision.HALVES), len(twins) > 1
         own, seen = (
