@@ -63,7 +63,7 @@ def layer_norm(shape: tuple[int, int], is_trivial: bool) -> Calls:
     x, weight, bias, out = random(*shape), random(shape[1]), random(shape[1]), zeros(*shape)
     tensors = [*map(torch.from_numpy, (x, weight, bias))]
     return in_kernlet("layer_norm_f32", out, x, weight, bias, 1e-5, out) | {
-        "PyTorch": lambda: functional.layer_norm(tensors[0], shape[1:], *tensors[1:])
+        "PyTorch": lambda: functional.layer_norm(tensors[0], shape[1:], tensors[1], tensors[2])
     }
 
 

@@ -32,9 +32,9 @@ class Matrix:
         self.order, self.inverse = torch.from_numpy(order), torch.from_numpy(order.argsort())
 
     def tensor(self, values: np.ndarray) -> torch.Tensor:
-        pattern = [torch.from_numpy(array) for array in (self.indptr, self.columns)]
+        rows, columns = (torch.from_numpy(array) for array in (self.indptr, self.columns))
         entries = torch.from_numpy(values)
-        return torch.sparse_csr_tensor(*pattern, entries, self.shape, check_invariants=False)
+        return torch.sparse_csr_tensor(rows, columns, entries, self.shape, check_invariants=False)
 
     def ones(self) -> np.ndarray:
         return np.ones(self.columns.size, "f4")

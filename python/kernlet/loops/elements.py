@@ -266,7 +266,7 @@ def nearest_whole(w: Writer, x: Expr) -> Expr:
 
 
 @routine(F32, F32)
-def remainder(w: Writer, x: Expr, y: Expr) -> Expr:
+def left_over(w: Writer, x: Expr, y: Expr) -> Expr:
     """Long division, in which every difference is exact. No float has more doublings in it."""
     unit = w.let("unit", size_of(y))
     return_if(w, ~((size_of(x) < inf) & (unit > 0)), nan, is_rare=True)
@@ -337,7 +337,7 @@ ROUTINES = {
     fn.SQRT: external("sqrt"),
     fn.POW: external("pow", 2),
     fn.ATAN2: angle,
-    fn.FMOD: remainder,
+    fn.FMOD: left_over,
 }
 OPERATORS = {
     fn.ADD: Operator.ADD,

@@ -274,6 +274,11 @@ class C(Renderer):
             )
             self.line(f"if (RARELY({either})) return KL_ERR_{status};")
 
+    def passed(self, region: ir.Region) -> str:
+        # To AVR's GCC, a uint32_t that may alias is another type.
+        cast = "(uint32_t *)" * (self.element_type(region.span) == "arena_u32")
+        return cast + self.address(region.span, region.index)
+
     def element_type(self, span: Any) -> str:
         """The arena's bytes change their type. All but floats say so, which covers those too."""
         root = span
@@ -315,8 +320,7 @@ class C(Renderer):
                 return f"{self.named(x.span)}[{self.text(x.index)}]", ATOM
             case ir.Apply():
                 args = (
-                    self.address(a.span, a.index) if isinstance(a, ir.Region) else self.text(a)
-                    for a in x.args
+                    self.passed(a) if isinstance(a, ir.Region) else self.text(a) for a in x.args
                 )
                 return f"{self.names[x.routine]}({', '.join(args)})", ATOM
         assert isinstance(x, ir.Op)
