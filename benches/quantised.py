@@ -43,6 +43,7 @@ def trained(
 
 def main() -> None:
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     print("| Model | | Worst logit | Classes kept | Weights | Arena |\n|---|---|--:|--:|--:|--:|")
     for folder in map(Path, sys.argv[1:]):
         graph, (labels, known) = (
