@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![no_std]
+#![cfg_attr(all(test, feature = "capi"), allow(dead_code, unused_imports))]
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/random.md")]
@@ -7,7 +8,8 @@
 mod docs {}
 
 mod backend;
-#[cfg(feature = "capi")]
+// The unit tests call none of it, and its exports would have them compile every kernel again.
+#[cfg(all(feature = "capi", not(test)))]
 #[allow(unsafe_code)]
 mod capi;
 mod element;

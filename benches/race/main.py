@@ -89,15 +89,20 @@ class Race:
                 fail(f"{self.name} differs from PyTorch: {actual} for {exact}")
         return found
 
-    def plain(self) -> Footprint:
+    def rival(self, name: str, net: kernlet.Network, constants: Tensors, *more: str) -> Path:
+        """The object of that file of plain/, which has the interface of `net`."""
         board, folder = self.board, self.board.path("plain_source")
-        self.in_floats.write(folder)
-        (folder / "constants.h").write_text(in_c(self.model.for_plain_c()))
-        source, made = Path(__file__).with_name("plain") / f"{self.name}.c", folder / "plain.o"
-        flags = [*board.flags(), *WARNINGS, *PLAIN_FLAGS.split(), "-fno-math-errno"]
+        net.write(folder)
+        (folder / "constants.h").write_text(in_c(constants))
+        source, made = Path(__file__).with_name("plain") / f"{name}.c", folder / "plain.o"
+        flags = [*board.flags(), *WARNINGS, *PLAIN_FLAGS.split(), "-fno-math-errno", *more]
         headers = [f"-I{folder}", f"-I{ROOT / 'include'}"]
         run(board.tool("gcc"), *flags, *headers, "-c", source, "-o", made)
-        return self.checked(footprint(Build(board), self.in_floats, self.case, made))
+        return made
+
+    def plain(self) -> Footprint:
+        made = self.rival(self.name, self.in_floats, self.model.for_plain_c())
+        return self.checked(footprint(Build(self.board), self.in_floats, self.case, made))
 
     def ours(self, form: str) -> Footprint:
         build = Build(self.board, form == "portable", ("-Os",) * (form == "Os"), form == "clang")

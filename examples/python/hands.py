@@ -8,7 +8,7 @@ DIR has joints.npy, labels.npy and edges.npy. docs/graph-networks.md says where 
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -22,6 +22,21 @@ from kernlet.emulation.runs import Build, Job, footprint
 JOINTS, HIDDEN, SIGNS = 21, 32, 4
 # Neighbouring rows are near copies, so whole blocks are held out: every fifth.
 BLOCK = 100
+
+
+class Hands(NamedTuple):
+    joints: Tensor
+    labels: Tensor
+    bones: Tensor
+    is_held: Tensor
+
+    @classmethod
+    def load(cls, folder: Path) -> "Hands":
+        kinds = {"joints": "f4", "labels": "i8", "edges": "i8"}
+        joints, labels, bones = (
+            torch.from_numpy(np.load(folder / f"{name}.npy").astype(x)) for name, x in kinds.items()
+        )
+        return cls(joints, labels, bones, torch.arange(len(joints)) // BLOCK % 5 == 2)
 
 
 class Signs(nn.Module):
@@ -51,12 +66,7 @@ def train(joints: Tensor, labels: Tensor, bones: Tensor) -> Signs:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    joints = torch.from_numpy(np.load(folder / "joints.npy").astype("f4"))
-    labels, bones = (
-        torch.from_numpy(np.load(folder / f"{x}.npy").astype("i8")) for x in ("labels", "edges")
-    )
-    is_held = torch.arange(len(joints)) // BLOCK % 5 == 2
+    joints, labels, bones, is_held = Hands.load(parser.parse_args().folder)
     model = train(joints[~is_held], labels[~is_held], bones)
     hands, signs = [{"x": hand} for hand in joints[is_held]], labels[is_held]
     expected = model(joints[is_held], bones)

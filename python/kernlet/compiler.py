@@ -4,7 +4,7 @@ import operator
 import sys
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +25,11 @@ from .graph.simplify import for_floats, simplified
 from .host import Interface
 from .integer.accuracy import quantised
 from .integer.quantise import Quantiser
+from .learning import step
+from .learning.check import GradientCheck
+from .learning.learner import Learner
+from .learning.lesson import Lesson
+from .learning.stored import Layout
 from .loops.ir import Code
 from .loops.lower import lower
 from .loops.memory import plan_memory
@@ -54,6 +59,9 @@ def compile(
     int8: Iterable[Any] | None = None,
     min_db: float = 30,
     updatable: bool = False,
+    loss: Callable[..., torch.Tensor] | None = None,
+    target: Any = None,
+    optimizer: torch.optim.Optimizer | None = None,
 ) -> Network:
     """Compiles the model as it runs in eval mode, for one graph at a time. The model is not
     changed.
@@ -70,6 +78,8 @@ def compile(
             bits, or as narrow as the floor allows.
         min_db: The floor for every output column of an integer model.
         updatable: Whether firmware can take new weights, from `Network.weights`.
+        loss, target, optimizer: With these it can learn on the device. The loss takes the model's
+            result and a target like this one. The optimiser says which parameters learn, and how.
 
     Raises:
         CompileError: If the model cannot be compiled, or its results would differ.
@@ -81,6 +91,14 @@ def compile(
                 "pass int16= or int8=, not both; int8= keeps 16 bits where it needs them"
             )
         examples = int16 if int8 is None else int8
+        lesson = None
+        if any(x is not None for x in (loss, target, optimizer)):
+            lesson = Lesson(loss, target, optimizer)  # type: ignore[arg-type]
+            if examples is not None or updatable:
+                raise CompileError(
+                    "a model learns in floats, and its weights are then in net.learned. Leave out "
+                    "int16=, int8= and updatable="
+                )
         # New weights are judged on them again.
         examples = list(examples) if updatable and isinstance(examples, Iterator) else examples
         limits = {"nodes": max_nodes, "edges": max_edges, **(max_rows or {})}
@@ -94,6 +112,7 @@ def compile(
             int8 is not None,
             min_db,
             updatable,
+            lesson,
         )
     net, unchecked = job.run(model)
     for where in unchecked:
@@ -114,6 +133,7 @@ class Job:
     narrows: bool
     min_db: float
     is_updatable: bool
+    lesson: Lesson | None
 
     def run(
         self, model: torch.nn.Module, earlier: Quantiser | None = None
@@ -126,10 +146,14 @@ class Job:
         ):
             if self.is_updatable:
                 make_general(own)
-            caller = called(own, self.example, self.constants)
+            caller, lesson = called(own, self.example, self.constants), self.lesson
+            learned = lesson.parameters(model, own) if lesson else {}
+            if lesson:
+                caller.take_target(lesson.target)
             fixed_names = {name_of(path) for path in caller.tensors if path[0] in self.constants}
             given = {key: limit for key, limit in self.limits.items() if limit is not None}
-            caller.example = read = Example.read(caller.tensors, self.rows, given)
+            targets = set(map(name_of, caller.targets))
+            caller.example = read = Example.read(caller.tensors, self.rows, given, targets)
             domains = domains_of(read, self.limits, fixed_names)
             verifier = Verifier(caller, read, fixed_names)
             refuse_state(modules, lambda: caller.results(read.tensors))
@@ -138,10 +162,15 @@ class Job:
             for role in verifier.may_be_empty(domains):
                 domains[role] = replace(domains[role], least=0)
 
-            b, traced = Builder(), trace(caller, read, domains, fixed_names)
-            program = Importer(b, read, domains).run(traced, fixed_names, results, caller.updated)
-            program = simplified(b, program)
-            program = for_floats(b, program) if self.examples is None else program
+            b, taught = Builder(has_gradients=bool(lesson)), with_loss(caller, lesson)
+            traced, importer = trace(taught, read, domains, fixed_names), Importer(b, read, domains, learned)
+            program = importer.run(traced, fixed_names, results, caller.updated)
+            if lesson:
+                program, loss = step.split(program, targets)
+                program = step.for_running(b, program)
+            else:
+                program = simplified(b, program)
+                program = for_floats(b, program) if self.examples is None else program
             copied = replace(read, tensors={name: x.clone() for name, x in read.tensors.items()})
             samples = Samples(copied, fixed_names, domains, [x for _, x in results])
             unchecked = verifier.run(program, domains, samples.results)
@@ -149,9 +178,18 @@ class Job:
             if self.examples is not None:
                 settings = self.examples, self.narrows, self.min_db, earlier
                 program, accuracy = quantised(b, program, interface, *settings)
-            code = loops_of(b, program, self.is_updatable)
+            code, learner = loops_of(b, program, self.is_updatable), None
+            if lesson:
+                loss = step.with_gradients(b, loss)
+                GradientCheck(replace(verifier, caller=taught), learned).run(loss, domains)
+                layout = Layout.of(own, learned.values(), lesson.steps)
+                learning = loops_of(b, step.guarded(b, loss, layout), False, code)
+                code = replace(code, learning=learning, layout=layout)
+                code.arena_bytes = max(code.arena_bytes, learning.arena_bytes)
+                learner = Learner(loss, layout, lesson.rate, Learner.entries_of(model, learned))
             again = self.run if self.is_updatable else None
-            return Network(self.name, program, code, interface, samples, accuracy, again), unchecked
+            net = Network(self.name, program, code, interface, samples, accuracy, again, learner)
+            return net, unchecked
 
 
 @contextmanager
@@ -181,6 +219,16 @@ def called(model: torch.nn.Module, example: Any, constants: Mapping[str, Any]) -
             failure = failure or error
     assert failure
     raise CompileError(f"the model fails on its example: {failure}{place_of(failure)}") from failure
+
+
+def with_loss(caller: Caller, lesson: Lesson | None) -> Caller:
+    if lesson is None:
+        return caller
+    try:
+        (taught := replace(caller, lesson=lesson)).untouched()
+    except Exception as error:
+        raise CompileError(f"the loss fails on its example: {error}{place_of(error)}") from error
+    return taught
 
 
 def domains_of(
@@ -214,8 +262,8 @@ def domains_of(
     return domains
 
 
-def loops_of(b: Builder, program: Program, is_updatable: bool) -> Code:
-    code = lower(b, program, is_updatable)
+def loops_of(b: Builder, program: Program, is_updatable: bool, other: Code | None = None) -> Code:
+    code = lower(b, program, is_updatable, other)
     plan_memory(code)
     sizes = {"the arena": code.arena_bytes} | {
         x.name: 4 * x.length for x in [*code.inputs, *code.outputs]

@@ -47,7 +47,8 @@ class Interface:
     def of(cls, caller: Caller, constants: set[str]) -> "Interface":
         assert caller.example
         paths, tensors = caller.example.paths, caller.example.tensors
-        inputs = {name: path for name, path in paths.items() if name not in constants}
+        others = constants | caller.example.targets
+        inputs = {name: path for name, path in paths.items() if name not in others}
         compiled_in = {paths[name]: tensors[name].clone() for name in constants}
         compiled_in |= {
             path: np.copy(x) if isinstance(x, np.ndarray) else x
@@ -192,32 +193,39 @@ def laid_out(
     held = {x: as_stored(x, tensors[x.source], counts) for x in program.inputs}
     sizes = Evaluation(program, held)
     for array in program.results:
-        if array not in held:
+        if array not in held and array.initial is None:
             dtype = torch.float32 if array.type.is_float else torch.int32
             held[array] = torch.empty(sizes.shape_of(array), dtype=dtype)
     return counts, held
 
 
 class Runner:
-    def __init__(self, program: Program, code: Code, name: str, library: ctypes.CDLL) -> None:
-        self.program, self.code, self.name, self.run = program, code, name, library[f"{name}_run"]
-        self.run.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
-        self.arrays = list(dict.fromkeys([*program.inputs, *program.results]))
-        # Every member of the model's struct is as wide as a pointer. The last may be `weights`.
-        self.io = ctypes.c_size_t * (len(code.given) + len(self.arrays) + 1)
+    def __init__(
+        self,
+        program: Program,
+        code: Code,
+        name: str,
+        library: ctypes.CDLL,
+        learned: torch.Tensor | None = None,
+    ) -> None:
+        self.program, self.code, self.name, self.library = program, code, name, library
+        self.arrays, self.learned = [x.array for x in code.in_io], learned
 
-    def bound(
-        self, tensors: Mapping[str, Any]
+    def calling(
+        self, function: str, program: Program, tensors: Mapping[str, Any], *more: Any
     ) -> tuple[Callable[[], None], dict[Array, torch.Tensor]]:
-        """The call on these arguments, and the tensors that it reads and writes."""
-        code, (counts, held) = self.code, laid_out(self.program, tensors)
-        io = self.io(
-            *(counts[rows] for rows in code.given), *(held[x].data_ptr() for x in self.arrays)
-        )
+        code, (counts, held) = self.code, laid_out(program, tensors)
+        # Every member of the model's struct is as wide as a pointer. The last is `weights`,
+        # `learned` or none.
+        members = [counts[rows] for rows in code.given]
+        members += [held[x].data_ptr() if x in held else 0 for x in self.arrays]
+        members.append(0 if self.learned is None else self.learned.data_ptr())
         arena = torch.empty(code.arena_bytes, dtype=torch.uint8)
+        entry, io = self.library[f"{self.name}_{function}"], (ctypes.c_size_t * len(members))(*members)
+        room = ctypes.c_void_p(arena.data_ptr()), ctypes.c_size_t(code.arena_bytes)
 
-        def call(_alive: object = held) -> None:
-            if status := self.run(io, arena.data_ptr(), code.arena_bytes):
+        def call(_alive: object = (held, arena)) -> None:
+            if status := entry(io, *more, *room):
                 limits = "".join(
                     f", with {n} of at most {rows.most} {rows.name}" for rows, n in counts.items()
                 )
@@ -225,6 +233,17 @@ class Runner:
                 raise ValueError(f"{self.name} refused its input{limits}: {text}")
 
         return call, held
+
+    def bound(
+        self, tensors: Mapping[str, Any]
+    ) -> tuple[Callable[[], None], dict[Array, torch.Tensor]]:
+        """The call on these arguments, and the tensors that it reads and writes."""
+        return self.calling("run", self.program, tensors)
+
+    def learn(self, step: Program, tensors: Mapping[str, Any], rate: float) -> float:
+        loss = ctypes.c_float()
+        self.calling("learn", step, tensors, ctypes.c_float(rate), ctypes.byref(loss))[0]()
+        return loss.value
 
     def __call__(self, tensors: Mapping[str, Any]) -> list[torch.Tensor]:
         call, held = self.bound(tensors)

@@ -12,12 +12,13 @@ from .errors import CompileError
 from .files import write_all
 from .graph.program import Program
 from .host import Interface, Runner, load
+from .learning.learner import Learner
 from .loops.ir import Code
 from .render.c import C
 from .render.rust import Rust
 from .report import Report, report
 from .samples import Samples, SelfTest
-from .summary import precision_of, summary
+from .summary import constant_bytes, precision_of, summary
 from .updates import blob
 
 PORTABLE = "portable"
@@ -35,7 +36,9 @@ class Network:
         samples: Samples,
         accuracy: Any,
         again: Any,
+        learner: Learner | None,
     ) -> None:
+        self._learner = learner
         self.name, self._program, self._code = name, program, code
         self._interface, self._samples, self._accuracy, self._again = (
             interface,
@@ -52,7 +55,7 @@ class Network:
     @property
     def weight_bytes(self) -> int:
         """The flash that its weights and other constants take."""
-        return sum(x.length * x.kind.size for x in self._code.constants)
+        return constant_bytes(self._code)
 
     def write(
         self, folder: str | os.PathLike[str], language: str = "c", *, core: str | None = None
@@ -132,10 +135,37 @@ class Network:
         results = self._runner(self._interface.tensors(self.name, listed, named))
         return results[0] if len(results) == 1 else tuple(results)
 
+    def learn(self, /, *listed: Any, target: Any = None, lr: float | None = None, **named: Any) -> float:
+        """Takes one step with the generated C, and returns the loss before it. `lr` stands for the
+        optimiser's rate. A step that raises `ValueError` has changed nothing."""
+        learner, tensors = self._learning, self._interface.tensors(self.name, listed, named)
+        tensors |= learner.targets(self.name, target, set(tensors))
+        return self._runner.learn(learner.program, tensors, learner.rate if lr is None else lr)
+
+    def state_dict(self) -> dict[str, Any]:
+        """The whole model's, with what it has learnt, for `load_state_dict`."""
+        return self._learning.state_dict()
+
+    @property
+    def learned(self) -> bytes:
+        """The bytes of the C struct. It can be set to a device's."""
+        return self._learning.stored.numpy().tobytes()
+
+    @learned.setter
+    def learned(self, stored: bytes) -> None:
+        self._learning.load(stored)
+
+    @property
+    def _learning(self) -> Learner:
+        if not self._learner:
+            raise TypeError(f"{self.name} does not learn. Compile it with loss= and optimizer=")
+        return self._learner
+
     @cached_property
     def _runner(self) -> Runner:
         library = load(self.name, partial(self.write, core=PORTABLE))
-        return Runner(self._program, self._code, self.name, library)
+        learned = self._learner.stored if self._learner else None
+        return Runner(self._program, self._code, self.name, library, learned)
 
     def __getstate__(self) -> dict[str, Any]:
         raise TypeError("a Network cannot be pickled; keep the model, or the files that it writes")

@@ -9,7 +9,7 @@ import torch
 
 from .emulation.boards import M4F, M55, ROOMY_M0, RV32, SOFTFP
 from .emulation.cycles import Cost
-from .emulation.runs import Build, costs_by_step, footprint
+from .emulation.runs import Build, Footprint, costs_by_step, footprint
 
 if TYPE_CHECKING:
     from .network import Network
@@ -38,6 +38,8 @@ class Report:
     error: float
     # Each step's layers, and its cost on the example and at the limits.
     steps: list[tuple[str, Cost, Cost]]
+    # Of a model that learns: one step on the example, with all the code that this takes.
+    learning: Footprint | None = None
 
     def __str__(self) -> str:
         unit = "instructions" if self.cycles is None else "cycles"
@@ -61,6 +63,11 @@ class Report:
         usual = Cost(self.instructions, self.cycles or 0)
         worst = Cost(self.instructions_at_limits, self.cycles_at_limits or 0)
         lines.append(row("The whole call", usual, worst))
+        if step := self.learning:
+            lines.append(
+                f"  A step of learning: {getattr(step.cost, unit):,} {unit}; {step.code:,} bytes of "
+                f"code, {len(step.learned):,} learned and {step.stack:,} of stack"
+            )
         return "\n".join(lines)
 
     __repr__ = __str__
@@ -77,6 +84,7 @@ def report(net: "Network", core: str) -> Report:
         slowest = replace(usual, skips_zeros=False)
         found, worst = footprint(usual, net, example), footprint(slowest, net, largest).cost
         steps = [costs_by_step(*each) for each in [(usual, net, example), (slowest, net, largest)]]
+        step = net._learner and footprint(usual, net, example, rate=net._learner.rate)
     errors = [
         (x.double() - wanted).nan_to_num(0).abs().max()
         / wanted.double().nan_to_num(0, 0, 0).abs().max()
@@ -92,4 +100,4 @@ def report(net: "Network", core: str) -> Report:
     )
     # An integer model may refuse its example.
     error = float(torch.stack(errors).nan_to_num(0).max()) if found.outputs else torch.inf
-    return Report(net.name, core, *sizes, *costs, error, [*zip(net._code.steps, *steps)])
+    return Report(net.name, core, *sizes, *costs, error, [*zip(net._code.steps, *steps)], step)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from .graph.domains import Array
 from .graph.fixed_point import INT8, IntegerContract
+from .graph.learned import Product
 from .graph.ops import Constant, Contract, Gather, Map, Scatter, Value
 from .graph.program import Program
 from .loops.ir import Buffer, Code
@@ -20,13 +21,19 @@ def bytes_of(buffers: list[Buffer]) -> int:
     return sum(x.length * x.kind.size for x in buffers)
 
 
+def constant_bytes(code: Code) -> int:
+    """With the values that a model's `learned` starts from."""
+    starts = (x.initial for x in code.layout.floats) if code.layout else ()
+    return bytes_of(code.constants) + sum(4 * x.numel() for x in starts if x is not None and x.any())
+
+
 def precision_of(values: list[Value]) -> str:
     found = {
         f"int{8 if x.weight_bits == 8 and INT8.holds(x.x.type) else 16} x int{x.weight_bits}"
         for x in values
         if isinstance(x, IntegerContract)
     }
-    steps = [x for x in values if isinstance(x, Map | Contract | Scatter)]
+    steps = [x for x in values if isinstance(x, Map | Contract | Product | Scatter)]
     has_floats = any(x.type.is_float and x.operands[0].type.is_float for x in steps)
     return ", ".join(sorted(found) + ["f32"] * has_floats) or "integer"
 
@@ -43,6 +50,7 @@ def layer_lines(program: Program, code: Code) -> list[str]:
             for x in values
             if isinstance(x, Contract | IntegerContract)
         )
+        products += sum(x.rows.most * x.matrix.width for x in values if isinstance(x, Product))
         terms = sum(x.x.rows.most * x.width for x in values if isinstance(x, Scatter))
         flash = bytes_of([x for x in code.constants if x.layer == layer and not x.is_index])
         if products or terms or flash:
@@ -82,9 +90,10 @@ def accuracy_lines(accuracy: "Accuracy") -> list[str]:
 
 def summary(name: str, program: Program, code: Code, accuracy: "Accuracy | None") -> str:
     indices = bytes_of([x for x in code.constants if x.is_index])
-    weights = bytes_of(code.constants) - indices
+    weights = constant_bytes(code) - indices
     tables = f", {indices} bytes of index tables" * bool(indices)
     title = f"{name}: {weights} bytes of weights{tables}, {code.arena_bytes} bytes of arena"
+    title += f", {code.layout.size} bytes learned" if code.layout else ""
     return "\n".join(
         [title, *layer_lines(program, code), *(accuracy_lines(accuracy) if accuracy else [])]
     )

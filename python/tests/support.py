@@ -1,14 +1,11 @@
 """Compiles the models of the tests, and compares results with PyTorch's."""
 
-import os
-
 import torch
 
 import kernlet
 from kernlet.emulation.runs import Job
 from models import MAX_EDGES, MAX_NODES, SIZES, graph
 
-IS_ALL = bool(os.environ.get("KERNLET_ALL"))
 SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 

@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from firmware.tools import ROOT
-from kernlet.emulation.boards import BOARDS, HOST, SOFTFP, library, prepare
+from firmware.tools import IS_ALL, ROOT, WITH_ARCHIVES
+from kernlet.emulation.boards import HOST, SOFTFP, library, prepare
 from kernlet.loops.ir import Code, Kind
 from kernlet.loops.products import float_kernel, integer_kernel
 from kernlet.loops.windows import depthwise_kernel
 from kernlet.render.c import COMPILERS, HELPERS, C
 from kernlet.version import INTERFACE
-from support import IS_ALL
 
 HALF, BYTE = Kind.I16, Kind.I8
 LONG = [(HALF, HALF, HALF), *((x, BYTE, y) for x in (HALF, BYTE) for y in (HALF, BYTE))]
@@ -42,7 +41,7 @@ def rendered(kernels, is_portable):
 
 
 @pytest.mark.toolchains
-@pytest.mark.parametrize("board", [HOST, *BOARDS, *[SOFTFP] * IS_ALL], ids=lambda board: board.name)
+@pytest.mark.parametrize("board", [HOST, *WITH_ARCHIVES, *[SOFTFP] * IS_ALL], ids=lambda board: board.name)
 def test_each_kernel_agrees_with_its_definition(board, tmp_path):
     prepare([board])
     kernels, prefix = dict.fromkeys(kernel for kernel, *_ in calls()), f"kl_private_{INTERFACE}_"

@@ -12,9 +12,10 @@ from torch_geometric.data import HeteroData
 
 import kernlet
 import layers
+from firmware.tools import IS_ALL
 from kernlet.front.arguments import tensors_in
 from models import IN, Model, graph, mlp
-from support import IS_ALL, assert_matches
+from support import assert_matches
 
 ALWAYS = "HGTConv TopKPooling DenseSAGEConv DynamicEdgeConv PPFConv nn.AdaptiveAvgPool2d".split()
 

@@ -12,15 +12,15 @@ import pytest
 import torch
 
 from firmware import crates
-from firmware.tools import need, run
+from firmware.tools import IS_ALL, WITH_ARCHIVES, need, run
 from firmware.xtensa import XTENSA
-from kernlet.emulation.boards import HOST, M0, M4F, M55, RV32, prepare
+from kernlet.emulation.boards import HOST, M0, M4F, RV32, prepare
 from kernlet.emulation.runs import Build
 from kernlet.graph.ops import Refusal
 from kernlet.verify import evaluation
 from models import MODELS, examples_for, make
 from random_models import random_model, random_windows
-from support import IS_ALL, SANITIZERS, assert_matches, fixed_job, job
+from support import SANITIZERS, assert_matches, fixed_job, job
 
 FIRST_SEED = int(os.environ.get("KERNLET_SEED", 0))
 SEEDS = [
@@ -79,7 +79,7 @@ def check_all(labels, runner, group=GROUP):
             check(label, results)
 
 
-@pytest.mark.parametrize("label", EVERY[:: 1 if IS_ALL else 3])
+@pytest.mark.parametrize("label", dict.fromkeys([*IN_EACH_FORM[::3], *EVERY[:: 1 if IS_ALL else 12]]))
 def test_called_from_python(label):
     def results(net, case):
         try:
@@ -110,7 +110,7 @@ def test_c_with_the_library_under_sanitizers():
 @pytest.mark.parametrize(
     "build",
     [
-        *(Build(board) for board in (M0, M4F, M55, RV32)),
+        *(Build(board) for board in WITH_ARCHIVES),
         *(Build(board, is_portable=True) for board in (M0, RV32, XTENSA)),
         Build(M4F, is_portable=True, options=("-Os",), uses_clang=True),
     ],

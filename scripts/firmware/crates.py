@@ -31,6 +31,10 @@ impl Word for f32 { fn of(bits: u32) -> f32 { f32::from_bits(bits) }
                     fn bits(self) -> u32 { self.to_bits() } }
 fn of<T: Word>(bits: &[u32]) -> Vec<T> { bits.iter().map(|&bits| T::of(bits)).collect() }
 fn status(result: Result<(), kernlet::Error>) { println!("status {}", u8::from(result.is_err())) }
+#[allow(dead_code)]
+fn show_bytes(bytes: &[u8]) {
+    show(&bytes.as_chunks().0.iter().map(|&x| u32::from_le_bytes(x)).chain([7]).collect::<Vec<_>>())
+}
 fn show<T: Word>(all: &[T]) {
     let (last, own) = all.split_last().unwrap();
     assert_eq!(last.bits(), 7);
@@ -78,24 +82,35 @@ def behind_c(job: Job) -> str:
     """The module under its C interface, which leaves the optimiser nothing to assume."""
     name, code = job.net.name, job.net._code
     fields = [f"num_{rows.name}: usize" for rows in code.given]
-    slices: list[list[str]] = [[], []]
-    for buffer in dict.fromkeys([*code.inputs, *code.outputs]):
+    slices: dict[str, list[str]] = {"Inputs": [], "Outputs": [], "Targets": []}
+    for buffer in code.in_io:
         assert buffer.array
         rows, member = buffer.array.rows, job.members[buffer.array]
         count = f"io.num_{rows.name}" if rows in code.given else rows.most
         fields.append(f"{member}: *mut {buffer.kind.rust}")
         length = f"core::hint::black_box({count} * {buffer.array.width})"
         whole = f"core::slice::from_raw_parts_mut(io.{member}, {length})"
-        slices[buffer.is_written].append(f"{member}: {whole}")
-    slices[0] += ["weights: None"] * (code.plan_hash is not None)
-    return f"""mod {name};
+        owner = "Targets" if buffer in code.targets else "Outputs" if buffer.is_written else "Inputs"
+        slices[owner].append(f"{member}: {whole}")
+    slices["Inputs"] += ["weights: None"] * (code.plan_hash is not None)
+    fields += [f"learned: *mut {name}::Learned"] * bool(code.layout)
+    inputs, outputs, targets = (f"{name}::{key} {{ {', '.join(x)} }}" for key, x in slices.items())
+    start = f'#[allow(improper_ctypes_definitions)] #[unsafe(no_mangle)] unsafe extern "C" fn {name}'
+    io, arena = f"io: &{name}_io", f"arena: &mut {name}::Arena"
+    learned = "&*io.learned, " * bool(code.layout)
+    running = f"""mod {name};
 #[repr(C)] struct {name}_io {{ {", ".join(fields)} }}
-#[unsafe(no_mangle)]
-unsafe extern "C" fn {name}_run(io: &{name}_io, arena: &mut {name}::Arena) -> u32 {{ unsafe {{
-    let inputs = {name}::Inputs {{ {", ".join(slices[0])} }};
-    {name}::run(&inputs, {name}::Outputs {{ {", ".join(slices[1])} }}, arena).is_err().into()
+{start}_run({io}, {arena}) -> u32 {{ unsafe {{
+    {name}::run(&{inputs}, {outputs}, {learned}arena).is_err().into()
 }} }}
 """
+    learning = f"""{start}_learn({io}, rate: f32, bytes: &mut [u8], {arena}) -> bool {{ unsafe {{
+    let learned = &mut *io.learned;
+    let is_ok = learned.load(bytes).and({name}::learn(&{inputs}, &{targets}, learned, rate, arena));
+    bytes.first_chunk_mut().map(|bytes| learned.store(bytes)).is_some() && is_ok.is_ok()
+}} }}
+"""
+    return running + learning * bool(code.layout)
 
 
 def object_of(board: Board, jobs: Sequence[Job]) -> Path:

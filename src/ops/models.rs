@@ -100,6 +100,33 @@ pub fn check_weights(words: &[u32], hash: u32, bytes: usize) -> Result<(), Error
     is_whole.then_some(()).ok_or(Error::BadWeights)
 }
 
+/// What a model has learnt, as little-endian words: its version, hash and steps, and then its floats.
+pub fn store_learned(header: [u32; 3], members: &[&[f32]], bytes: &mut [u8]) {
+    let floats = members.iter().flat_map(|member| member.iter().map(|x| x.to_bits()));
+    for (place, word) in bytes.as_chunks_mut().0.iter_mut().zip(header.into_iter().chain(floats)) {
+        *place = word.to_le_bytes();
+    }
+}
+
+/// The way back, if the bytes have that version and hash. Returns the steps.
+pub fn load_learned(
+    marks: [u32; 2],
+    members: &mut [&mut [f32]],
+    bytes: &[u8],
+) -> Result<u32, Error> {
+    let ([version, hash, steps, floats @ ..], []) = bytes.as_chunks() else {
+        return Err(Error::BadWeights);
+    };
+    let values = floats.iter().copied().map(f32::from_le_bytes);
+    let is_own = [*version, *hash].map(u32::from_le_bytes) == marks
+        && floats.len() == members.iter().map(|member| member.len()).sum();
+    if !is_own || !values.clone().all(f32::is_finite) {
+        return Err(Error::BadWeights);
+    }
+    members.iter_mut().flat_map(|member| member.iter_mut()).zip(values).for_each(|(to, x)| *to = x);
+    Ok(u32::from_le_bytes(*steps))
+}
+
 pub use libm::powf as pow;
 
 /// The products without their lengths, for C.

@@ -112,7 +112,7 @@ pub fn product<
     const OUTPUTS: usize,
 >(
     x: &[E; DEPTH],
-    weights: &[f32; LEN],
+    weights: &[impl Element<Number = f32>; LEN],
     y: &[Cell<f32>; OUTPUTS],
 ) {
     const { assert!(0 < N && N <= BLOCK && (OUTPUTS == N || (N == BLOCK && OUTPUTS > N))) };
@@ -120,9 +120,10 @@ pub fn product<
     // SAFETY: the lengths have just been asserted, and `y` is cells.
     unsafe {
         let (x, y) = (x.as_ptr().cast(), y.as_ptr().cast_mut().cast());
+        let weights = weights.as_ptr().cast();
         match const { OUTPUTS == N } {
-            true => float_product::<N, false, RELU>(x, DEPTH, weights.as_ptr(), y, 1),
-            false => float_product::<BLOCK, true, RELU>(x, DEPTH, weights.as_ptr(), y, OUTPUTS / N),
+            true => float_product::<N, false, RELU>(x, DEPTH, weights, y, 1),
+            false => float_product::<BLOCK, true, RELU>(x, DEPTH, weights, y, OUTPUTS / N),
         }
     }
 }

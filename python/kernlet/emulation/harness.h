@@ -93,3 +93,19 @@ enum { PAINTED = 1000 };
 #define SELF_TEST(function, bytes) CHECK(at > 0 || function(take(bytes / 4), bytes) == KL_OK); release()
 #define RUN(call) status = call
 #endif
+
+typedef struct { unsigned lesson; float rate; } step;
+
+/* Takes `steps` through `lessons`. One that is refused must change nothing. */
+#define TEACH(learn, learned, bytes)                                                               \
+    for (size_t at = 0; at < sizeof steps / sizeof *steps; at++) {                                 \
+        const uint32_t before = digest(&learned, sizeof learned / 4);                              \
+        void *arena = take(bytes / 4);                                                             \
+        float loss = 0;                                                                            \
+        kl_status status;                                                                          \
+        RUN(learn(&lessons[steps[at].lesson], steps[at].rate, &loss, arena, bytes));               \
+        printf("status %d\n", (int)status);                                                        \
+        show(&loss, 1);                                                                            \
+        CHECK(status == KL_OK || before == digest(&learned, sizeof learned / 4));                  \
+        release();                                                                                 \
+    }

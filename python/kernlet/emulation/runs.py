@@ -6,11 +6,12 @@ import struct
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import torch
 
-from ..graph.domains import Array
+from ..graph.domains import Array, Domain
 from ..host import laid_out
 from ..native import ROOT
 from ..render.names import members
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from ..network import Network
 
 Case = Mapping[str, torch.Tensor]
+Call = tuple[dict[Domain, int], dict[Array, torch.Tensor]]
 # For each case its outputs, or None if it was refused.
 Results = list[list[torch.Tensor] | None]
 HARNESS = Path(__file__).with_name("harness.h")
@@ -37,34 +39,74 @@ class Job:
     cases: Sequence[Case]
     # New ones, for a model that takes them.
     weights: bytes | None = None
+    # For a model that learns, before the cases: arguments of `Network.learn`, and for each step the
+    # number of its lesson and its rate.
+    lessons: Sequence[Mapping[str, Any]] = ()
+    steps: Sequence[tuple[int, float]] = ()
 
     def __post_init__(self) -> None:
         program = self.net._program
         self.inputs, self.outputs = program.inputs, list(program.results)
         self.members = members(self.net._code, self.net.name)
         self.calls = [laid_out(program, case) for case in self.cases]
+        self.taught = [self.net._learning.laid_out(self.net.name, x) for x in self.lessons]
+        self.layout = self.net._code.layout
+        # Once it has run: each step's loss, or None if it was refused, and what they have left.
+        self.losses: list[float | None] = []
+        self.learned = b""
 
     @property
     def ram(self) -> int:
-        return self.net.arena_bytes + sum(4 * x.rows.most * x.width for x in self.outputs)
+        outputs = sum(4 * x.rows.most * x.width for x in self.outputs)
+        return self.net.arena_bytes + outputs + (self.layout.size if self.layout else 0)
 
     @property
     def weight_words(self) -> str:
         return words(torch.frombuffer(bytearray(self.weights or b""), dtype=torch.int32))
 
+    def filled(self, label: str, call: Call, arrays: Sequence[Array]) -> tuple[str, str]:
+        """The constants of a call's inputs, and the initialiser of its `io`."""
+        (counts, held), name = call, self.net.name
+        data = {x: f"{name}_{label}_{self.members[x]}" for x in arrays if held[x].numel()}
+        fields = [f".num_{each.name} = {counts[each]}" for each in self.net._code.given]
+        fields += [f".{self.members[x]} = (void *){own}" for x, own in data.items()]
+        fields += [f".learned = &{name}_so_far"] * bool(self.layout)
+        lines = (f"static const uint32_t {own}[] = {{{words(held[x])}}};" for x, own in data.items())
+        return "\n".join(lines), f"{{{', '.join(fields)}}}"
+
+    def teaching_in_c(self) -> Iterator[str]:
+        name, arrays = self.net.name, self.net._learning.program.inputs
+        parts = [self.filled(f"lesson_{at}", x, arrays) for at, x in enumerate(self.taught)]
+        yield from (data for data, _ in parts)
+        yield f"static void teach_{name}(void) {{\n    CHECK({name}_reset(&{name}_so_far) == KL_OK);"
+        if self.steps:
+            steps = ", ".join(f"{{{at}, {float(rate).hex()}}}" for at, rate in self.steps)
+            yield f"    static const {name}_io lessons[] = {{{', '.join(io for _, io in parts)}}};"
+            yield f"    static const step steps[] = {{{steps}}};"
+            yield f"    TEACH({name}_learn, {name}_so_far, {name.upper()}_ARENA_BYTES);"
+        yield f"    show(&{name}_so_far, sizeof {name}_so_far / 4);\n}}"
+
     def in_c(self) -> Iterator[str]:
-        """A table of the cases, and a function that runs them."""
-        name, rows = self.net.name, []
+        """Its data, and the functions that teach the model and run the cases."""
+        name = self.net.name
         yield f'#include "{name}.h"'
-        for at, (counts, held) in enumerate(self.calls):
-            fields = [f".num_{each.name} = {counts[each]}" for each in self.net._code.given]
-            for array in self.inputs:
-                if held[array].numel():
-                    data = f"{name}_{at}_{self.members[array]}"
-                    yield f"static const uint32_t {data}[] = {{{words(held[array])}}};"
-                    fields.append(f".{self.members[array]} = (void *){data}")
-            lengths = ", ".join(str(held[x].numel()) for x in self.outputs)
-            rows.append(f"{{{{{', '.join(fields)}}}, {{{lengths}}}}}")
+        if self.layout:
+            yield f"static {name}_learned {name}_so_far;"
+            yield from self.teaching_in_c()
+        if self.cases:
+            yield from self.running_in_c()
+
+    def main_in_c(self) -> str:
+        name = self.net.name
+        runs = f"for (size_t at = 0; at < {len(self.cases)}; at++) run_{name}(at);"
+        return f"teach_{name}();" * bool(self.layout) + runs * bool(self.cases)
+
+    def running_in_c(self) -> Iterator[str]:
+        name, rows = self.net.name, []
+        for at, call in enumerate(self.calls):
+            data, io = self.filled(str(at), call, self.inputs)
+            yield data
+            rows.append(f"{{{io}, {{{', '.join(str(call[1][x].numel()) for x in self.outputs)}}}}}")
         kind = f"struct {{ {name}_io io; size_t lens[{len(self.outputs)}]; }}"
         yield f"static const {kind} {name}_cases[] = {{{', '.join(rows)}}};"
         yield f"static void run_{name}(size_t at) {{"
@@ -112,23 +154,47 @@ class Job:
             yield f"let weights = [{self.weight_words}];\n{name}::check_weights(&weights).unwrap();"
             yield f"assert!({name}::check_weights(&weights[1..]).is_err());"
             given = ", weights: Some(&weights)"
+        read = [x for x in self.inputs if x not in self.outputs]
+        if self.layout:
+            yield from self.teaching_in_rust(read)
         for _, held in self.calls:
-            read = [x for x in self.inputs if x not in self.outputs]
             inputs = ", ".join(f"{member[x]}: &of(&[{words(held[x])}])" for x in read)
             for k, x in enumerate(self.outputs):
                 own = f"{words(held[x])}, 7" if x in self.inputs else f"7; {held[x].numel() + 1}"
                 yield f"let mut out{k} = of(&[{own}]);"
             outputs = ", ".join(f"{member[x]}: &mut out{k}" for k, x in enumerate(self.outputs))
             yield f"let inputs = {name}::Inputs {{ {inputs}{given} }};"
-            yield f"status({name}::run(&inputs, {name}::Outputs {{ {outputs} }}, arena));"
+            yield f"status({name}::run(&inputs, {name}::Outputs {{ {outputs} }}, {'&learned, ' * bool(self.layout)}arena));"
             yield from (f"show(&out{k});" for k in range(len(self.outputs)))
 
+    def teaching_in_rust(self, read: list[Array]) -> Iterator[str]:
+        """What it has learnt goes through its bytes."""
+        name = f"models::{self.net.name}"
+        others = [x for x in self.net._learning.program.inputs if x not in read]
+        yield f"let mut taught = {name}::Learned::COMPILED;"
+        for at, rate in self.steps:
+            inputs, targets = (
+                ", ".join(f"{self.members[x]}: &of(&[{words(self.taught[at][1][x])}])" for x in each)
+                for each in (read, others)
+            )
+            structs = f"&{name}::Inputs {{ {inputs} }}, &{name}::Targets {{ {targets} }}"
+            yield f"let loss = {name}::learn({structs}, &mut taught, {rate}f32, arena);"
+            yield "status(loss.map(drop));\nshow(&[loss.unwrap_or(0.0), f32::from_bits(7)]);"
+        yield f"let (mut bytes, mut learned) = ([0; {name}::LEARNED_BYTES], {name}::Learned::COMPILED);"
+        yield "taught.store(&mut bytes);\nassert!(learned.load(&bytes[4..]).is_err());"
+        yield "learned.load(&bytes).unwrap();\nshow_bytes(&bytes);"
+
     def read(self, lines: Iterator[str]) -> Results:
+        def shown() -> bytes:
+            return np.frombuffer(bytes.fromhex(next(lines)[3:]), ">u4").astype("<u4").tobytes()
+
         def one(array: Array, room: torch.Tensor) -> torch.Tensor:
-            data = bytes.fromhex(next(lines).removeprefix("out"))
-            found = torch.tensor(struct.unpack(f">{len(data) // 4}i", data), dtype=torch.int32)
+            found = torch.from_numpy(np.frombuffer(shown(), "<i4").astype("i4"))
             return found.view(room.dtype).view(room.shape).to(array.dtype)
 
+        steps = [(next(lines), *struct.unpack("<f", shown())) for _ in self.steps]
+        self.losses = [loss if status == "status 0" else None for status, loss in steps]
+        self.learned = shown() if self.layout else b""
         results: Results = []
         for _, held in self.calls:
             status, outputs = next(lines), [one(x, held[x]) for x in self.outputs]
@@ -178,9 +244,7 @@ class Build:
         core = "portable" if self.is_portable else None
         sources = [job.net.write(folder, core=core)[1] for job in jobs]
         objects = [rival] if rival else in_parallel(self.object_of, sources)
-        calls = (
-            f"for (size_t at = 0; at < {len(x.cases)}; at++) run_{x.net.name}(at);" for x in jobs
-        )
+        calls = (job.main_in_c() for job in jobs)
         lines = [f"#define RAM_BYTES {max(job.ram for job in jobs)}", f'#include "{HARNESS}"']
         lines += [*(line for job in jobs for line in job.in_c()), "int main(void) {", *calls]
         (folder / "main.c").write_text("\n".join([*lines, "return 0;\n}\n"]))
@@ -202,6 +266,7 @@ class Footprint:
     # The arena, or a rival's static arrays.
     arena: int
     outputs: list[torch.Tensor]
+    learned: bytes
 
     def __str__(self) -> str:
         cycles = f"{self.cost.cycles:,} modelled cycles, " * bool(self.cost.cycles)
@@ -212,27 +277,31 @@ class Footprint:
         )
 
 
-def footprint(build: Build, net: "Network", case: Case, rival: Path | None = None) -> Footprint:
-    board, job = build.board, Job(net, [case])
+def footprint(
+    build: Build, net: "Network", case: Case, rival: Path | None = None, rate: float | None = None
+) -> Footprint:
+    """Of a call, or with a rate of one step of learning."""
+    board, entry = build.board, "run" if rate is None else "learn"
+    job = Job(net, [case]) if rate is None else Job(net, [], lessons=[case], steps=[(0, rate)])
     program, own = build.link([job], "-DMEASURED", rival=rival)
     printed, [cost] = measure(board, program)
-    [[outputs]] = results_in(printed, [job])
+    [outputs] = results_in(printed, [job])[0] or [None]
     needs = [
         "--specs=picolibc.specs",
         "-Wl,--defsym=__flash_size=64M,--defsym=__ram_size=64M",
         "-lc",
     ] + [library(board)] * (not build.is_portable)
-    flash = board.size_alone(f"{net.name}_run", own, *needs)
+    flash = board.size_alone(f"{net.name}_{entry}", own, *needs)
     sections = [line.split() for line in run(board.tool("size"), "-A", own).splitlines()]
     constants = sum(
         int(row[1])
         for row in sections
-        if row and re.match(r"\.s?rodata(?!.*self_test|.*str1)", row[0])
+        if row and re.match(r"\.s?rodata(?!.*self_test|.*reset|.*str1)", row[0])
     )
     stack = int(printed.split("stack")[1].split()[0])
     # Plain C has static arrays in place of an arena.
     arena = board.sizes(own)[1] if rival and rival.stem == "plain" else net.arena_bytes
-    return Footprint(cost, flash - constants, constants, stack, arena, outputs or [])
+    return Footprint(cost, flash - constants, constants, stack, arena, outputs or [], job.learned)
 
 
 def costs_by_step(build: Build, net: "Network", case: Case) -> list[Cost]:

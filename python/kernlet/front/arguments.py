@@ -16,6 +16,8 @@ Path = tuple[Any, ...]
 Tensors = dict[str, torch.Tensor]
 # These describe a batch, and a call takes one graph.
 BATCHING = ("batch", "ptr", "batch_size")
+# The paths of what a loss compares with start so.
+TARGET = "target"
 
 
 def is_data(x: Any) -> bool:

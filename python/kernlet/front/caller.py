@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch.nn import Module
 from ..errors import CompileError
 from .arguments import (
     BATCHING,
+    TARGET,
     Path,
     Signature,
     Tensors,
@@ -25,6 +26,9 @@ from .arguments import (
 )
 from .example import Example
 from .isolation import Reads, is_equal
+
+if TYPE_CHECKING:
+    from ..learning.lesson import Lesson
 
 
 @dataclass
@@ -43,6 +47,9 @@ class Caller:
     # What the model asks a `Data` for, whether the example has it or not.
     asked: set[str] = field(default_factory=set)
     example: Example | None = None
+    # The tensors that only a loss takes. With a lesson, that is the last of the results.
+    targets: dict[Path, torch.Tensor] = field(default_factory=dict)
+    lesson: "Lesson | None" = None
 
     @classmethod
     def of(
@@ -80,9 +87,22 @@ class Caller:
         return self.call({path: x.clone() for path, x in self.tensors.items()})
 
     def call(self, new: Mapping[Path, Any]) -> list[tuple[Path, torch.Tensor]]:
-        results = tensors_in(self.signature.call(self.model, with_leaves(self.bound, new)))
+        own = {path: x for path, x in new.items() if path not in self.targets}
+        returned = self.signature.call(self.model, with_leaves(self.bound, own))
         paths = self.example.paths if self.example else {}
-        return results + [((name,), new[paths[name]]) for name in self.updated]
+        results = tensors_in(returned) + [((name,), new[paths[name]]) for name in self.updated]
+        if self.lesson:
+            target = with_leaves(self.lesson.target, new, (TARGET,))
+            results.append((("loss",), self.lesson.loss_of(returned, target)))
+        return results
+
+    def take_target(self, target: Any) -> None:
+        is_asked = not self.signature.takes_data or TARGET in self.asked
+        if is_asked and any(path[0] == TARGET for path in [*self.tensors, *self.settings]):
+            raise CompileError(f"the model takes an argument {TARGET}, as a step does. Rename it")
+        given = leaves({TARGET: target})
+        self.targets = {path: torch.as_tensor(as_tensor(x)) for path, x in given if x is not None}
+        self.tensors |= self.targets
 
     def __call__(self, tensors: Tensors) -> list[torch.Tensor]:
         """It may overwrite them."""

@@ -21,6 +21,8 @@ class Example:
     counts: dict[str, int] = field(default_factory=dict)
     # For each list of edges, the sets that its two rows point into, where that is known.
     ends: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
+    # Those that only the loss takes. They tell nothing of the graph.
+    targets: set[str] = field(default_factory=set)
 
     @classmethod
     def read(
@@ -28,12 +30,13 @@ class Example:
         given: Mapping[Path, torch.Tensor],
         stated: Mapping[str, str],
         limits: Mapping[Any, Any],
+        targets: set[str],
     ) -> "Example":
         """The keys of `limits` are the sets that the user has given a limit."""
         paths = {name_of(path): path for path in given}
         if len(paths) < len(given):
             raise CompileError(f"two of the tensors {list(given)} have one name; rename one")
-        example = cls({name: given[path] for name, path in paths.items()}, paths)
+        example = cls({name: given[path] for name, path in paths.items()}, paths, targets=targets)
         sets = {name_of((key,)): key for key in limits}
         for name, tensor in example.tensors.items():
             check_tensor(name, tensor)
@@ -78,6 +81,7 @@ class Example:
         ]
         lists = [name for name in lists if name == "edge_index" or has_two_rows(self.tensors[name])]
         others = [name for name, x in self.tensors.items() if has_two_rows(x) and name not in lists]
+        others = [name for name in others if name not in self.targets]
         # Any other list of edges is one whose columns are in a set.
         lists += [
             x for x in others if self.roles.get(x, FIXED) != FIXED and self.tensors[x].shape[1] != 2
@@ -107,6 +111,7 @@ class Example:
         lengths = {
             x: n for x, n in lengths.items() if "edge" not in x or n != self.counts.get("edges")
         }
+        lengths = {name: n for name, n in lengths.items() if name not in self.targets}
         named = [name for name in ("x", "pos") if name in lengths]
         fitting = [name for name, length in lengths.items() if length >= self.nodes_needed()]
         unlike_edges = [name for name in fitting if lengths[name] != self.counts.get("edges")]
@@ -188,6 +193,8 @@ class Example:
                 made[name], other = rows[below(len(rows), 2, count)]
             elif old.dim() > 1 and len(old) > 1:
                 other = old[below(len(old), len(old))]
+            if name in self.targets:
+                continue
             if old.is_floating_point():
                 share = torch.rand(made[name].shape, generator=generator).to(old.dtype)
                 # Zeros, as a recurrent state starts from, would hide most of what is done to them.

@@ -15,8 +15,9 @@ from torch.fx.node import map_aggregate
 from ..errors import CompileError, Unsupported
 from ..graph import functions as fn
 from ..graph.builder import Builder
-from ..graph.domains import FLOAT, INT32, NATURAL, UINT32, Array, Domain, Type, fixed
-from ..graph.ops import Input, Value
+from ..graph.domains import FLOAT, INT32, NATURAL, ONE, UINT32, Array, Domain, Type, fixed
+from ..graph.learned import LOSS, Learned, is_parameter
+from ..graph.ops import Input, Layer, Value
 from ..graph.program import Program
 from ..graph.strides import numbered
 from .arguments import Path
@@ -79,8 +80,15 @@ def element_type(example: torch.Tensor) -> Type:
 
 
 class Importer:
-    def __init__(self, b: Builder, example: Example, domains: Mapping[str, Domain]) -> None:
+    def __init__(
+        self,
+        b: Builder,
+        example: Example,
+        domains: Mapping[str, Domain],
+        learned: Mapping[torch.Tensor, Learned],
+    ) -> None:
         self.b, self.example, self.domains = b, example, domains
+        self.learned = {x.data_ptr(): array for x, array in learned.items()}
         self.inputs: dict[str, list[Array]] = {}
         self.known: dict[Node, Any] = {}
 
@@ -91,7 +99,8 @@ class Importer:
         results: Sequence[tuple[Path, torch.Tensor]],
         updated: Sequence[str],
     ) -> Program:
-        """`results` are those of the example, and end with the arguments that are `updated`."""
+        """`results` are those of the example, and end with the arguments that are `updated`. The
+        trace has any loss after those."""
         exported = traced.exported
         stored, signature = {**exported.state_dict, **exported.constants}, exported.graph_signature
         specs, arguments = iter(signature.input_specs), iter(self.example.tensors)
@@ -100,7 +109,7 @@ class Importer:
             if node.op == "placeholder":
                 spec = next(specs)
                 if spec.kind != InputKind.USER_INPUT:
-                    self.known[node] = stored[str(spec.target)].detach()
+                    self.known[node] = self.held(stored[str(spec.target)].detach())
                 elif (name := next(arguments)) in constants:
                     self.known[node] = self.example.tensors[name]
                 else:
@@ -124,6 +133,9 @@ class Importer:
                 raise CompileError(f"forward changes {name}, which is in constants=")
             array = self.inputs[name][0] if at >= returned else array
             values[array] = value if array.type.is_float else self.b.check(value, array.type)
+        if self.learned:
+            loss = lift(self.b, self.known[nodes[len(results)]])
+            values[LOSS] = Frame.along(loss).value(loss)
         inputs = [array for arrays in self.inputs.values() for array in arrays]
         inputs.sort(key=lambda array: array.end is None)
         return Program(inputs, values, list(dict.fromkeys(self.b.checks)), self.b.definitions)
@@ -140,6 +152,15 @@ class Importer:
         if messages:
             raise CompileError("\n".join(messages))
 
+    def held(self, tensor: torch.Tensor) -> Tensor | torch.Tensor:
+        """A parameter, a buffer or a constant."""
+        array = self.learned.get(tensor.data_ptr()) if tensor.layout == torch.strided else None
+        if array is None:
+            return tensor
+        if array.shape != tensor.shape:
+            raise CompileError(f"{array.name} learns, and the model also keeps a view of it")
+        return Tensor(self.b, (self.b.make(Input, ONE, array.width, array),), numbered(*tensor.shape))
+
     def argument(self, name: str) -> Tensor | torch.Tensor:
         b, example, tensor = self.b, self.example, self.example.tensors[name]
         rows = self.domains.get(example.roles[name])
@@ -151,10 +172,12 @@ class Importer:
         axes = tuple(at for at, length in enumerate(shape) if isinstance(length, Domain))
         positions = numbered(*(1 if at in axes else length for at, length in enumerate(shape)))
         if name not in example.ends:
+            is_label = name in example.targets and tensor.dtype in (torch.int64, torch.int32)
             self.inputs[name] = [
                 Array(
                     name,
-                    element_type(tensor),
+                    # A label may be -100 later, even if none of the example is.
+                    INT32 if is_label else element_type(tensor),
                     *layout_of(shape),
                     tuple(shape),
                     tensor.dtype,
@@ -241,10 +264,8 @@ class Importer:
                     if taken != [*range(len(taken))]
                     else scanner.step
                 )
-            if (
-                all(isinstance(tensor(x), torch.Tensor) for x in taken)
-                and tensor(taken[0]).dim() > 1
-            ):
+            own = [x for x in map(tensor, taken) if isinstance(x, Tensor)]
+            if all(is_parameter(x.parts[0]) for x in own) and tensor(taken[0]).ndim > 1:
                 raise Unsupported("each trip has its own weights")
             pieces = [lift(b, tensor(x)).padded(tensor(x).ndim + 1) for x in taken]
             return index_select(b, cat(b, pieces, 0), 0, scanner.step)
@@ -285,7 +306,8 @@ class Importer:
         path, kind = [("", ""), *node.meta.get("nn_module_stack", {}).values()][-1]
         layer = path.removeprefix("model").removeprefix(".").removesuffix(".aggr_module")
         # A Sequential only numbers its layers.
-        self.b.layer = f"{kind.rpartition('.')[2]} {layer}" if layer.isdigit() else layer
+        self.b.layer = Layer(f"{kind.rpartition('.')[2]} {layer}" if layer.isdigit() else layer)
+        self.b.layer.stack = node.meta.get("stack_trace") or ""
         try:
             if node.op != "call_function":
                 raise Unsupported("it branches or loops on the data", "Use torch.where")

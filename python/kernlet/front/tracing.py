@@ -9,7 +9,7 @@ import traceback
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, nullcontext, redirect_stderr
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -26,6 +26,7 @@ from .caller import Caller
 from .example import Example
 from .operators import LOWERINGS
 from .stand_ins import standing_in
+from .stops import Stops
 
 LIBRARY = re.compile(
     r"[/\\](torch|torch_geometric|sympy)[/\\]|torch_geometric\.|^<|contextlib\.py$"
@@ -153,7 +154,8 @@ class Traced(torch.nn.Module):
         self.model, self.caller, self.names, self.numbers = caller.model, caller, names, numbers
 
     def forward(self, *tensors: torch.Tensor) -> list[torch.Tensor]:
-        with PlainBatchNorm(), self.numbers, patch("builtins.len", symbolic_len):
+        stops = Stops() if self.caller.lesson else nullcontext()
+        with PlainBatchNorm(), self.numbers, stops, patch("builtins.len", symbolic_len):
             results = self.caller({name: x.clone() for name, x in zip(self.names, tensors)})
         return results + [tensor for tensor, *_ in self.numbers.claims]
 

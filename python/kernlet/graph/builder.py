@@ -39,7 +39,8 @@ OPPOSITE = {fn.EQUAL: fn.UNEQUAL, fn.UNEQUAL: fn.EQUAL}
 
 
 class Builder:
-    def __init__(self) -> None:
+    def __init__(self, has_gradients: bool = False) -> None:
+        self.has_gradients = has_gradients
         # The layer that new values are named after.
         self.layer = ""
         self.checks: list[Value] = []
@@ -222,6 +223,9 @@ class Builder:
             every = numbered(heads) * (lead.width // heads)
             return self.spread(self.map(function, *(self.take(x, every) for x in args)), lead.width)
         return self.make(Map, lead.rows, lead.width, function, tuple(args))
+
+    def stopped(self, x: Value) -> Value:
+        return self.map(fn.STOP, x) if self.has_gradients and x.type.is_float else x
 
     def shared_row(self, x: Value) -> Value | None:
         """The one row that `x` repeats."""

@@ -129,6 +129,8 @@ class Array:
     end: int | None = None
     # The argument of `forward`, or the place among its results, as in "logits" or "[0].x".
     source: str = ""
+    # Of one that is not in the model's `io`: what it holds while the model is checked.
+    initial: torch.Tensor | None = None
 
     @property
     def row_length(self) -> int:
@@ -139,6 +141,8 @@ class Array:
 
     def may_be(self, other: "Array") -> bool:
         """Whether the caller may pass one buffer for both."""
+        if self.initial is not None or other.initial is not None:
+            return False
         if self.rows.is_fixed and other.rows.is_fixed:
             is_alike = self.rows.most * self.width == other.rows.most * other.width
         else:

@@ -82,6 +82,8 @@ LESS, AT_MOST = compare("less", torch.lt), compare("at_most", torch.le)
 EQUAL, UNEQUAL = compare("equal", torch.eq), compare("unequal", torch.ne)
 WHERE = Function("where", lambda c, x, y: torch.where(c != 0, x, y), lambda _, x, y: x.union(y))
 COPY = Function("copy", torch.clone, lambda x: x)
+# No gradient passes it. It is gone before any loop is made.
+STOP = Function("stop", torch.clone, lambda x: x)
 
 DIV = Function("div", torch.div, cost=14)
 SQRT = Function("sqrt", torch.sqrt, cost=20)

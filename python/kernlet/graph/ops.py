@@ -39,6 +39,12 @@ class Refusal(Exception):
     """What the evaluator raises where the generated code returns a status."""
 
 
+class Layer(str):
+    """The path of a module, with the stack of the call that made a value."""
+
+    stack = ""
+
+
 @operator
 class Value:
     rows: Domain
@@ -102,7 +108,8 @@ class Input(Value):
         return self.array.type
 
     def evaluate(self, run: "Evaluation") -> torch.Tensor:
-        return run.inputs[self.array].reshape(run.count(self.rows), self.width).to(self.type.dtype)
+        given = run.inputs[self.array] if self.array.initial is None else self.array.initial
+        return given.reshape(run.count(self.rows), self.width).to(self.type.dtype)
 
 
 @operator

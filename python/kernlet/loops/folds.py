@@ -11,6 +11,7 @@ from ..graph.ops import Best, Coordinate, Reduce, Scatter, neutral
 from . import ir
 from .elements import combined, computing_kind
 from .ir import Expr, Kind, Operator, divided, literal, op, select, size
+from .learned import Products, add_products
 from .rows import HEAVY, MOST_REGISTERS, NARROW, Formula, Memory, Row, RowWriter, Scalar
 
 # A sum of more terms than twice this carries its rounding error on after so many.
@@ -110,6 +111,9 @@ class InMemory:
         return sums
 
     def add(self, row: Row, place: Expr, own: Expr) -> None:
+        if isinstance(row, Products):
+            return add_products(self.w, [(row, self.sums)])
+
         def total(column: Expr) -> Expr:
             return combined(self.value.reducer, self.sums.at(column), row.at(column).to(self.kind))
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, fields
 from enum import Enum
 from functools import cached_property
 from math import gcd
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
 from ..graph.domains import Array, Domain, Type
 from ..graph.ops import Status
+
+if TYPE_CHECKING:
+    from ..learning.stored import Layout
 
 
 class Kind(Enum):
@@ -513,6 +516,8 @@ class Code:
 
     inputs: list[Buffer]
     outputs: list[Buffer]
+    # The arrays that are not in its `io`: what it has learnt, and a step's rate and loss.
+    others: list[Buffer]
     # Of the domains that the caller counts, and of those of the outputs.
     counts: dict[Domain, Expr]
     given: list[Domain]
@@ -524,6 +529,23 @@ class Code:
     arena_bytes: int = 0
     # Of a model whose weights can be replaced: of all else.
     plan_hash: int | None = None
+    # Of a model that learns: the code of one step, and the members of its `learned`.
+    learning: "Code | None" = None
+    layout: "Layout | None" = None
+
+    @property
+    def targets(self) -> list[Buffer]:
+        own = {x.array for x in self.inputs}
+        return [x for x in (self.learning or self).inputs if x.array not in own]
+
+    @property
+    def in_io(self) -> list[Buffer]:
+        """The arrays of its struct, with one that is an input and an output among the first."""
+        return [*dict.fromkeys([*self.inputs, *self.outputs]), *self.targets]
+
+    @property
+    def bodies(self) -> list[Block]:
+        return [self.body, *(self.learning.bodies if self.learning else [])]
 
     @property
     def steps(self) -> list[str]:
@@ -539,12 +561,12 @@ class Code:
                     visit([] if has_library and node.routine.symbol else node.routine.body)
                     found[node.routine] = None
 
-        visit(self.body)
+        visit([x for body in self.bodies for x in body])
         return list(found)
 
     @cached_property
     def constants(self) -> list[Buffer]:
-        blocks = [self.body, *(routine.body for routine in self.routines(has_library=True))]
+        blocks = [*self.bodies, *(routine.body for routine in self.routines(has_library=True))]
         return list(
             dict.fromkeys(x for x in walk(blocks) if isinstance(x, Buffer) and x.data is not None)
         )

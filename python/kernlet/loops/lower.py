@@ -13,6 +13,7 @@ from ..graph import functions as fn
 from ..graph.builder import Builder, filling, identity
 from ..graph.domains import ONE, Domain, Pairs, Selection, Type
 from ..graph.fixed_point import IntegerContract
+from ..graph.learned import Learned, Outer, Product
 from ..graph.ops import (
     Check,
     Columns,
@@ -37,11 +38,13 @@ from ..graph.windows import Patch, Tiled
 from . import ir
 from .elements import apply, computing_kind
 from .fixed_point import apply_fixed
-from .folds import Carried, Reduction, fold_for
+from .folds import Carried, InMemory, Reduction, fold_for
 from .ir import Buffer, Code, Expr, Kind, Operator, divided, literal, op, size
+from .learned import Products, add_products, dots, is_computed_at_its_gate, multiply_learned, update
+from .optimisers import Optimiser, Rule
 from .products import multiply, multiply_integers
 from .rows import Formula, Joined, Memory, Row, RowWriter, Scalar, Shared, strided, view
-from .schedule import Scheduler, is_checked_input, is_listed
+from .schedule import PRODUCTS, Scheduler, is_checked_input, is_listed
 from .tree import Each, Effect, Feed, Keep, Link, Loop, Repeat, Step, Write, is_write
 from .windows import is_depthwise, multiply_channels, patch_row
 
@@ -69,7 +72,7 @@ def title(value: Value) -> str:
     step = getattr(value, "function", None) or getattr(value, "reducer", None)
     word = (
         "product"
-        if isinstance(value, Contract | IntegerContract)
+        if isinstance(value, PRODUCTS)
         else step.name
         if step
         else type(value).__name__
@@ -78,21 +81,22 @@ def title(value: Value) -> str:
 
 
 class Lowering(RowWriter):
-    def __init__(self, scheduler: Scheduler, is_updatable: bool) -> None:
+    def __init__(self, scheduler: Scheduler, is_updatable: bool, other: Code | None) -> None:
         super().__init__()
         self.is_updatable, self.marks = is_updatable, 0
         self.b, self.program, self.stored = scheduler.b, scheduler.program, scheduler.stored
-        arrays = dict.fromkeys([*self.program.inputs, *self.program.results])
+        read = [x.array for x in self.program.values() if isinstance(x, Input)]
+        moments = [x for each in self.program.results for x in getattr(each, "moments", ())]
+        written = [*self.program.results, *moments]
         self.arrays = {
             x: Buffer(
-                x.name,
-                Kind.holding(x.type),
-                x.rows.most * x.width,
-                x,
-                is_written=x in self.program.results,
+                x.name, Kind.holding(x.type), x.rows.most * x.width, x, is_written=x in written
             )
-            for x in arrays
+            for x in [*self.program.inputs, *read, *written]
         }
+        # The copies of learned matrices, and the rate and the rule of each optimiser.
+        self.packed: dict[tuple[Value, Value], Buffer] = {}
+        self.rules: dict[Optimiser, tuple[Expr, Rule]] = {}
         self.counts: dict[Domain, Expr] = {
             rows: ir.Var(Kind.SIZE, rows.name, counts=rows) for rows in self.program.given
         }
@@ -108,7 +112,9 @@ class Lowering(RowWriter):
         # How far each feed has come.
         self.progress: dict[Feed, ir.Var] = {}
         self.lists: dict[tuple[Value, Domain], tuple[Buffer, Buffer]] = {}
-        self.constants: dict[object, Buffer] = {}
+        self.constants: dict[object, Buffer] = {
+            (identity(x.data), x.kind, x.may_change): x for x in (other.constants if other else [])
+        }
         self.indices = {
             x.operands[1] for x in self.program.values() if isinstance(x, Gather | Scatter | Pick)
         }
@@ -129,7 +135,7 @@ class Lowering(RowWriter):
         ]
         for step in (x for x in loop.steps[first:] if x not in writes):
             self.steps(self.top, [step])
-            if not isinstance(step, Value) or isinstance(step, Contract | IntegerContract):
+            if not isinstance(step, Value) or isinstance(step, PRODUCTS):
                 self.mark([step])
         for flag, bits in [(self.overflow, 16), (self.byte_overflow, 8)]:
             if any(isinstance(x, ir.Assign) and x.var is flag for x in ir.walk(self.body)):
@@ -138,11 +144,13 @@ class Lowering(RowWriter):
         self.steps(self.top, writes)
         self.mark(writes)
         inputs, outputs = (
-            [self.arrays[x] for x in each] for each in (self.program.inputs, self.program.results)
+            [self.arrays[x] for x in each if x.initial is None]
+            for each in (self.program.inputs, self.program.results)
         )
         return Code(
             inputs,
             outputs,
+            [x for array, x in self.arrays.items() if array.initial is not None],
             counts,
             self.program.given,
             [x.chain[-1].rows for x in loop.loops() if x.chain],
@@ -218,6 +226,9 @@ class Lowering(RowWriter):
         for array in twins:
             rows[array] = self.settled(rows[array], self.arrays[array].kind, f"new {array.name}")
         for array in sorted(rows, key=twins.__contains__):
+            if isinstance(array, Learned) and array.optimiser:
+                update(self, array, rows[array])
+                continue
             self.copy(
                 rows[array],
                 self.row_of(self.arrays[array], scope.number, array.width, f"{array.name} row"),
@@ -240,9 +251,15 @@ class Lowering(RowWriter):
             inner.folds = folds
             self.feed(inner)
             self.steps(inner, loop.steps)
+            gated = defaultdict(list)
             for value, fold in folds.items():
-                if value.operands[0] in inner.rows:
-                    fold.add(inner.rows[value.operands[0]], place, scope.number)
+                row = inner.rows.get(value.operands[0])
+                if isinstance(row, Products) and row.gate and type(fold) is InMemory:
+                    gated[row.gate].append((row, fold.sums))
+                elif row:
+                    fold.add(row, place, scope.number)
+            for terms in gated.values():
+                add_products(self, terms)
         for value, fold in folds.items():
             if not self.continued(scope, value):
                 self.finish(scope, value, fold.result(), False)
@@ -331,7 +348,7 @@ class Lowering(RowWriter):
         work = [
             x
             for x in values
-            if isinstance(x, Contract | IntegerContract | Reduce) or hasattr(x, "reducer")
+            if isinstance(x, (*PRODUCTS, Reduce)) or hasattr(x, "reducer")
         ]
         layers = dict.fromkeys(
             x.layer for x in work or values if x.layer and not isinstance(x, Effect)
@@ -399,19 +416,13 @@ class Lowering(RowWriter):
             )
             end = self.let("end", size(starts[node + 1]))
             with self.loop("edge", end, starts[node], most=edges - 1) as place:
-                yield entered(tile * edges + place), place
+                yield entered(tile * edges + self.edge_at(index, index.table, place)), place
         elif isinstance(index, Constant):
             places = index.data.expand(rows.most, 1).flatten()
             ends = torch.nn.functional.pad(places.bincount(minlength=into.most).cumsum(0), (1, 0))
-            starts, order = self.constant(index, "first edge", ends), places.argsort(stable=True)
+            starts = self.constant(index, "first edge", ends)
             with self.loop("edge", self.let("end", size(starts[own + 1])), starts[own]) as place:
-                is_sorted = (places.diff() >= 0).all()
-                number = (
-                    place
-                    if is_sorted
-                    else self.let("edge", size(self.constant(index, "edge order", order)[place]))
-                )
-                yield entered(number), place
+                yield entered(self.edge_at(index, places, place)), place
         elif isinstance(rows, Selection):
             with self.branch(scope.rows[self.program.definitions[rows]].at(size(0))):
                 yield entered(own), size(0)
@@ -444,6 +455,13 @@ class Lowering(RowWriter):
                         place,
                     )
 
+    def edge_at(self, index: Value, table: torch.Tensor, place: Expr) -> Expr:
+        """Of constant edges, the one at that place when they are sorted by their ends."""
+        if (table.diff() >= 0).all():
+            return place
+        order = self.constant(index, "edge order", table.argsort(stable=True))
+        return self.let("edge", size(order[place]))
+
     # ---- Values
 
     def finish(self, scope: Scope, value: Value, row: Row, is_in_place: bool) -> None:
@@ -455,7 +473,8 @@ class Lowering(RowWriter):
                 self.settled(row, kind, name) if row.cost and is_used and value.width <= 2 else row
             )
             self.copy(row, home := self.home_of(value, scope.number, name))
-            row = home if row.cost or isinstance(row, Memory) else row
+            is_multiplied = any(isinstance(x, PRODUCTS) for x in scope.loop.users[value])
+            row = home if row.cost or isinstance(row, Memory) or is_multiplied else row
         elif row.cost and (isinstance(value, Reduce) or not is_inlined(scope.loop, value)):
             row = self.settled(row, kind, name)
         elif row.cost and len(scope.loop.users[value]) > 1:
@@ -477,11 +496,19 @@ class Lowering(RowWriter):
                 return self.checked(value, scope.rows[value.x]), False
             case Reduce():
                 return Reduction(self, value, scope.rows[value.x], title(value)), False
-            case Contract() | IntegerContract():
+            case Outer():
+                gate = value.gate and scope.rows[value.gate]
+                return Products(scope.rows[value.lhs], scope.rows[value.rhs], gate), False
+            case Product() if is_computed_at_its_gate(value, scope.loop.users[value]):
+                return dots(self, value, scope.rows[value.x]), False
+            case Contract() | IntegerContract() | Product():
                 is_kept = value in scope.loop.keeps
                 home = self.home_of(value, scope.number, title(value)) if is_kept else None
                 method: Any = multiply if isinstance(value, Contract) else multiply_integers
-                method = multiply_channels if is_depthwise(value) else method
+                if isinstance(value, Product):
+                    method = multiply_learned
+                elif is_depthwise(value):
+                    method = multiply_channels
                 return method(self, value, scope.rows[value.x], home, title(value)), is_kept
             case Gather() if (
                 scope.parent and value.index is scope.loop.chain[-1] and value.x.rows is not ONE
@@ -660,7 +687,7 @@ def reads_once(user: "Value | Loop", value: Value) -> bool:
         return len(user.positions.unique()) == user.width
     if isinstance(user, Write):
         return user.rows is not ONE
-    return not isinstance(user, Loop | Pick | Window | Scan) and user is not value
+    return not isinstance(user, Loop | Pick | Window | Scan | Outer | Product) and user is not value
 
 
 def is_inlined(loop: Loop, value: Value) -> bool:
@@ -685,10 +712,13 @@ def last_map(loop: Loop, value: Value) -> Value:
     return loop.last_maps[value]
 
 
-def lower(b: Builder, program: Program, is_updatable: bool = False) -> Code:
+def lower(
+    b: Builder, program: Program, is_updatable: bool = False, other: Code | None = None
+) -> Code:
+    """It shares its constants with the `other` code of the same model."""
     scheduler = Scheduler(b, program)
     top = scheduler.run()
-    code = Lowering(scheduler, is_updatable).run(top, scheduler.output_counts())
+    code = Lowering(scheduler, is_updatable, other).run(top, scheduler.output_counts())
     drop_unused(code)
     return code
 

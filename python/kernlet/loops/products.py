@@ -14,7 +14,7 @@ from ..graph.fixed_point import INT8, IntegerContract
 from ..graph.ops import Contract
 from . import ir
 from .fixed_point import flag
-from .ir import Kind, Operator, Pointer, Region, Routine, Var, Writer, literal, op, size
+from .ir import Kind, Operator, Pointer, Region, Routine, Span, Var, Writer, literal, op, size
 from .memory import rounded_up
 from .rows import Memory, Row
 
@@ -62,8 +62,16 @@ def multiply(w: "Lowering", value: Contract, x: Row, home: Memory | None, name: 
     y = home or Memory(w.scratch(name, Kind.F32, value.width), size(0), value.width)
     blocks = torch.cat([value.bias.unsqueeze(1), value.weights], 1).split(BLOCK, 2)
     packed = w.constant(value, "weights", torch.cat([each.flatten(1) for each in blocks], 1))
+    call_kernels(w, x, packed, y, (groups, depth, outputs), value.rectifies)
+    return y
+
+
+def call_kernels(
+    w: "Lowering", x: Memory, packed: Span, y: Memory, shape: tuple[int, int, int], rectifies: bool
+) -> None:
+    groups, depth, outputs = shape
     whole = outputs - outputs % BLOCK
-    for [number] in w.groups(value.width // outputs, [groups], 1, "part"):
+    for [number] in w.groups(y.width // outputs, [groups], 1, "part"):
         source = Region(x.span, x.start + number * depth, depth)
         start = (ir.divided(number, groups)[1] if groups > 1 else size(0)) * ((depth + 1) * outputs)
         for first, count in [(0, whole), (whole, outputs - whole)]:
@@ -71,9 +79,8 @@ def multiply(w: "Lowering", value: Contract, x: Row, home: Memory | None, name: 
                 weights = Region(packed, start + first * (depth + 1), count * (depth + 1))
                 target = Region(y.span, y.start + number * outputs + first, count)
                 more = [size(count // BLOCK)] * (count > BLOCK)
-                kernel = float_kernel(min(count, BLOCK), count > BLOCK, value.rectifies)
+                kernel = float_kernel(min(count, BLOCK), count > BLOCK, rectifies)
                 w.block.append(ir.Call(kernel(source, size(depth), weights, target, *more)))
-    return y
 
 
 @cache

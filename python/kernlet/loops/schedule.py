@@ -25,6 +25,7 @@ from ..graph import functions as fn
 from ..graph.builder import Builder, is_map
 from ..graph.domains import ONE, Array, Domain, Given, Pairs, Selection
 from ..graph.fixed_point import UNFIX, IntegerContract
+from ..graph.learned import Outer, Product
 from ..graph.ops import (
     Best,
     Check,
@@ -53,6 +54,7 @@ from .tree import Chain, Each, Effect, Keep, Link, Loop, Looping, Repeat, Step, 
 # These only find elements, and so can do it at any row.
 IN_MEMORY = (Input, Constant, Carry, Final, Trace)
 VIEWS = (*IN_MEMORY, Count, Coordinate, Tiled, Columns, Window, Patch, Concat, Gather, Pick)
+PRODUCTS = (Contract, IntegerContract, Product)
 # About the cycles that storing an element and loading it again are worth, with its memory.
 STORE_COST = 8
 # Wider rows of edges are rather computed twice, if that takes one product at most.
@@ -170,6 +172,8 @@ class Scheduler:
             found = [(x, ()) for part in parts for x in self.fetching(part)]
         elif isinstance(value, Carry | Final | Trace):
             found = [(value.operands[0], ())]
+        elif isinstance(value, Product):
+            found = [(value.x, chain), (value.matrix, ()), (value.bias, ())]
         elif isinstance(value, Gather | Window | Patch):
             self.lay_out(value)
             counts += self.fetching(value.x)
@@ -301,7 +305,7 @@ class Scheduler:
         values, known, covered = self.program.values(), len(self.stored), set[Value]()
         edges = {x.index.rows for x in values if isinstance(x, Scatter) and x.rows is not ONE}
         for value in reversed(values):
-            if places[value] > 1 and value not in covered and not isinstance(value, VIEWS):
+            if places[value] > 1 and value not in covered and not isinstance(value, (*VIEWS, Outer)):
                 steps = self.closure(value)
                 if is_worth_storing(value, steps, value.rows in edges or value.rows.whole in edges):
                     self.stored.add(value)
@@ -399,6 +403,8 @@ def cost_of(value: Value) -> int:
             return value.function.cost * value.width
         case Contract() | IntegerContract():
             return 50 + 3 * value.weights.shape[1] * value.width
+        case Product():
+            return 50 + 3 * value.matrix.width
         case Scatter() | Best():
             return 20 + 4 * STORE_COST * value.width
         case Reduce():
@@ -411,6 +417,6 @@ def is_worth_storing(value: Value, steps: list[Value], is_on_edges: bool) -> boo
     if isinstance(rows, Pairs) and isinstance(rows.second, Given):
         return False
     if is_on_edges and value.width > MOST_EDGE_WIDTH:
-        if sum(isinstance(x, Contract | IntegerContract | Scatter) for x in steps) <= 1:
+        if sum(isinstance(x, (*PRODUCTS, Scatter)) for x in steps) <= 1:
             return False
     return sum(map(cost_of, steps)) > STORE_COST * value.width

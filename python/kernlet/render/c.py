@@ -15,7 +15,7 @@ from ..native import statuses
 from ..samples import SelfTest
 from ..updates import blob, words_of
 from ..version import INTERFACE, __version__
-from . import c_entries
+from . import c_entries, c_learning
 from .renderer import ATOM, LOOSEST, UNARY, Renderer, Text
 
 # Every source starts with the file's first part. It takes each other if it uses the name after
@@ -29,6 +29,8 @@ SIGNATURES = {
     "run_detailed": "const {}_io *io, void *arena, size_t arena_bytes, kl_detail *why",
     "self_test": "void *arena, size_t arena_bytes",
     "check_weights": "const void *blob, size_t bytes",
+    "reset": "{}_learned *learned",
+    "learn": "const {}_io *io, float rate, float *loss, void *arena, size_t arena_bytes",
 }
 
 
@@ -36,7 +38,7 @@ class C(Renderer):
     OWN_NAMES = " ".join(
         [
             "io arena arena_bytes RARELY INLINE MAY_ALIAS SOFT_ROOT APART sqrtf powf",
-            "why status weights weights_type built_in blob",
+            "why status weights weights_type built_in blob learned rate loss unwanted",
             *HELPERS,
         ]
     )
@@ -47,7 +49,7 @@ class C(Renderer):
     ) -> None:
         super().__init__(code, name, test)
         self.is_portable = is_portable
-        self.scope.taken |= {f"{name}_{x}".lower() for x in ("io", *SIGNATURES)}
+        self.scope.taken |= {f"{name}_{x}".lower() for x in ("io", "learned", *SIGNATURES)}
 
     def signature(self, function: str) -> str:
         return f"kl_status {self.name}_{function}({SIGNATURES[function].format(self.name)})"
@@ -57,7 +59,9 @@ class C(Renderer):
         return self.braces(f'\nAPART(".text.{self.name}_{name}")\n{self.signature(name)}')
 
     def mark(self, step: int) -> None:
-        self.line(f"{self.macro('after_step')}({step});")
+        """The steps of learning are counted on their own."""
+        hook = "after_learning_step" if self.layout and not self.code.layout else "after_step"
+        self.line(f"{self.macro(hook)}({step});")
 
     def macro(self, suffix: str) -> str:
         return f"{self.name}_{suffix}".upper()
@@ -67,7 +71,7 @@ class C(Renderer):
     def interface(self) -> str:
         name = self.name
         fields = [f"size_t num_{self.sets[rows]};" for rows in self.code.given]
-        for buffer in self.arrays():
+        for buffer in self.code.in_io:
             assert buffer.array
             const = "const " * (not buffer.is_written)
             fields.append(
@@ -76,16 +80,15 @@ class C(Renderer):
             )
         is_updatable = self.code.plan_hash is not None
         fields += ["const void *weights; /* NULL takes those that are built in */"] * is_updatable
-        room = (
-            self.code.arena_bytes + 4 * sum(x.numel() for x in self.test.outputs.values())
-            if self.test
-            else 0
-        )
+        fields += [f"{name}_learned *learned;"] * bool(self.layout)
+        room = self.code.arena_bytes + (self.layout.size if self.layout else 0)
+        room += 4 * sum(x.numel() for x in self.test.outputs.values()) if self.test else 0
         return "\n".join(
             [
                 *(f"#define {self.macro(suffix)} {value}" for suffix, value, _ in self.sizes()),
                 f"#define {self.macro('self_test_bytes')} {rounded_up(room, 8)}",
                 f"#define {self.macro('steps')} {len(self.code.steps)}",
+                *(c_learning.struct(self, self.layout) if self.layout else []),
                 "\n/* Arrays are row-major. An output may be exactly an input of its shape. */",
                 f"typedef struct {name}_io {{",
                 *(f"    {field}" for field in fields),
@@ -106,6 +109,7 @@ class C(Renderer):
                     f"{self.signature('check_weights')};",
                 ]
                 * is_updatable,
+                *(c_learning.declarations(self) if self.layout else []),
                 "",
                 "#ifdef __cplusplus\n}\n#endif\n",
             ]
@@ -169,6 +173,7 @@ class C(Renderer):
                 self.lines.append(f"\n{root.strip()}")
                 self.names[routine] = "square_root"
         with self.function("run"):
+            c_learning.name_members(self)
             c_entries.check_entry(self)
             self.block(self.code.body)
             self.line("return KL_OK;")
@@ -184,11 +189,15 @@ class C(Renderer):
         routines, data = self.code.routines(not self.is_portable), self.data(with_weights=True)
         self.steps()
         c_entries.run_detailed(self)
+        if self.layout:
+            c_learning.reset(self, self.layout)
+            c_learning.learn(self)
         c_entries.self_test(self, self.test)
         if self.code.plan_hash is not None:
             c_entries.check_weights(self)
         code = self.taken_lines()
         hooks = [(self.macro("after_step"), "(step)"), (self.macro("constants_attr"), "")]
+        hooks += [(self.macro("after_learning_step"), "(step)")] * bool(self.layout)
         used = set(re.findall(r"\w+", code)) - {"square_root"}
         helpers = [text for name, text in HELPERS.items() if name in used]
         has_libm = self.is_portable and any(x.symbol and not x.body for x in routines)
@@ -211,7 +220,8 @@ class C(Renderer):
         most = max(
             [
                 self.code.arena_bytes,
-                *(x.length * x.kind.size for x in [*self.arrays(), *self.code.constants]),
+                *(x.length * x.kind.size for x in [*self.code.in_io, *self.code.constants]),
+                self.layout.size if self.layout else 0,
             ]
         )
         most = max([most, *(rows.most for rows in self.code.domains)])
@@ -263,7 +273,7 @@ class C(Renderer):
     def is_inlined(self, routine: Routine) -> bool:
         """A loop then keeps the routine's constants in registers."""
         sites = sum(
-            isinstance(x, ir.Apply) and x.routine is routine for x in ir.walk(self.code.body)
+            isinstance(x, ir.Apply) and x.routine is routine for x in ir.walk(self.code.bodies)
         )
         return not routine.symbol and (len(routine.body) == 1 or 0 < sites <= MOST_COPIES)
 

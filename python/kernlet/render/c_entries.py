@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..graph.domains import Array
+from ..learning.stored import VERSION
 from ..loops import ir
 from ..loops.ir import Buffer, Kind
 from ..samples import SelfTest
@@ -55,6 +56,11 @@ def entry(c: "C") -> Iterator[list[Refusal]]:
         spans.append(
             Span(name, member, c.text(length * (4 * array.width)), buffer.is_written, if_any, twin)
         )
+    if c.layout:
+        is_step = not code.layout
+        c.line(f"{'const ' * (not is_step)}{c.name}_learned *const learned = io->learned;")
+        spans.append(Span("learned", "learned", "sizeof *learned", is_step))
+        spans += [Span("loss", "loss", "sizeof *loss", True)] * is_step
     yield [Refusal(f"{x.if_any}{x.pointer} == NULL", "NULL", x.member) for x in spans]
     if code.plan_hash is not None:
         c.line("const weights_type *const weights = io->weights ? io->weights : &built_in;")
@@ -75,6 +81,9 @@ def entry(c: "C") -> Iterator[list[Refusal]]:
         )
     if code.plan_hash is not None:
         yield [Refusal(f"weights->hash != {code.plan_hash}u", "BAD_WEIGHTS", "weights")]
+    if c.layout:
+        marks = {"version": VERSION, "hash": c.layout.hash}
+        yield [Refusal(f"learned->{x} != {n}u", "BAD_WEIGHTS", "learned") for x, n in marks.items()]
 
 
 def check_entry(c: "C") -> None:
@@ -166,6 +175,9 @@ def self_test(c: "C", test: SelfTest) -> None:
             f"    io.{c.members[x]} = {name};" for x, name in given.items() if x not in wanted
         ]
         used = c.code.arena_bytes // 4
+        if c.layout:
+            c.line(f"{c.name}_reset(io.learned = (void *)((float *)arena + {used}));")
+            used += c.layout.size // 4
         for array, data in test.outputs.items():
             member, each = (
                 f"io.{c.members[array]}",

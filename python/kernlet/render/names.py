@@ -70,8 +70,8 @@ class Scope:
 
 
 def members(code: Code, model: str) -> dict[Array, str]:
-    """The name of each array in the model's struct, which C and Rust share."""
-    inputs = [x.array for x in code.inputs if x.array]
+    """The name of each array in the model's structs, which C and Rust share."""
+    inputs = [x.array for x in [*code.inputs, *code.targets] if x.array]
     outputs = [x.array for x in code.outputs if x.array and x.array not in inputs]
     ends = [x for x in inputs if x.end is not None and x.name in ("src", "dst")]
     takes_ends = ends or not any(x.rows.name == "edges" for x in inputs)
@@ -91,9 +91,13 @@ def members(code: Code, model: str) -> dict[Array, str]:
         *["src", "dst"] * bool(takes_ends),
         *["out", "num_nodes", "num_edges", *macros],
         *["weights"] * (code.plan_hash is not None),
+        *["learned"] * bool(code.layout),
         *(f"num_{rows.name}" for rows in code.given),
         *(x.name for x in outputs),
     )
-    return {x: x.name if x in ends else scope.claim(x.name, numbered=False) for x in inputs} | {
-        x: x.name for x in outputs
-    }
+    found = {x: x.name if x in ends else scope.claim(x.name, numbered=False) for x in inputs}
+    found |= {x: x.name for x in outputs}
+    if code.layout:
+        scope, learned = Scope("version", "hash"), [code.layout.steps, *code.layout.floats]
+        found |= {x: scope.claim(x.name) for x in learned}
+    return found

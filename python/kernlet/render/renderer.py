@@ -47,7 +47,11 @@ class Renderer:
     COMMENT: str
 
     def __init__(self, code: Code, name: str, test: SelfTest | None = None) -> None:
-        self.test = test
+        self.test, self.layout = test, code.layout
+        # What a step reads beside the model's inputs. An argument that `run` updates is one.
+        updated = {x.array for x in code.inputs if x.is_written}
+        read = code.learning.inputs if code.learning else []
+        self.targets = [x for x in read if x in code.targets or x.array in updated]
         self.code, self.name, self.members = code, name, members(code, name)
         self.scope, self.lines, self.depth = Scope(*self.OWN_NAMES.split()), list[str](), 0
         self.names: dict[Any, str] = {}
@@ -61,6 +65,15 @@ class Renderer:
     def arrays(self) -> list[Buffer]:
         """The inputs and then the outputs, with one that is both among the first."""
         return list(dict.fromkeys([*self.code.inputs, *self.code.outputs]))
+
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        """While it lasts, `code` is that of a step."""
+        model = self.code
+        assert model.learning
+        self.code = model.learning
+        yield
+        self.code = model
 
     def described(self, array: Array) -> str:
         lengths = (n.name if isinstance(n, Domain) else str(n) for n in array.shape)
@@ -83,10 +96,12 @@ class Renderer:
         found.append(("arena_bytes", self.code.arena_bytes, "The working memory of a call."))
         if self.code.plan_hash is not None:
             found.append(("weights_bytes", blob_bytes(self.code), "The length of new weights."))
+        if self.layout:
+            found.append(("learned_bytes", self.layout.size, "The length of what it has learnt."))
         found += [
             (f"{names[x]}_width", x.row_length, "Elements in a row.")
             for x in names
-            if x.end is None
+            if x.end is None and x.initial is None
         ]
         lengths = {names[x.array]: x.length for x in self.code.outputs if x.array}
         return found + [(f"{name}_max_len", n, "The most elements.") for name, n in lengths.items()]

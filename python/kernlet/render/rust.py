@@ -14,6 +14,7 @@ from ..loops import ir
 from ..loops.ir import Buffer, Expr, Kind, Operator, Routine
 from ..updates import HEADER_WORDS, blob, replaceable, words_of
 from ..version import INTERFACE, __version__
+from . import rust_learning
 from .renderer import ATOM, LOOSEST, UNARY, Renderer, Text
 
 LENIENT = "#[rustfmt::skip]\n#[allow(unused, non_snake_case, clippy::all)]"
@@ -25,12 +26,12 @@ ENTRY = """\
 /// If a length, an index or a value does not fit. The outputs are then untouched.
 pub fn run<const BYTES: usize>(
     inputs: &Inputs,
-    outputs: Outputs,
+    outputs: Outputs,{}
     arena: &mut kernlet::Arena<BYTES>,
-) -> Result<(), Error> {
-    const { assert!(BYTES >= ARENA_BYTES, "the arena is too small for this model") };
-    steps(inputs, outputs, kl::Memory::of(arena))
-}
+) -> Result<(), Error> {{
+    const {{ assert!(BYTES >= ARENA_BYTES, "the arena is too small for this model") }};
+    steps(inputs, outputs, {}kl::Memory::of(arena))
+}}
 """
 
 
@@ -41,7 +42,7 @@ SELF_TEST = """\
 /// If its results are not those that it gave when it was compiled.
 {}
 pub fn self_test<const BYTES: usize>(arena: &mut kernlet::Arena<BYTES>) -> Result<(), Error> {{
-{}    run(&Inputs {{ {} }}, Outputs {{ {} }}, arena)?;
+{}    run(&Inputs {{ {} }}, Outputs {{ {} }}, {}arena)?;
     if {} {{ Ok(()) }} else {{ Err(Error::SelfTest) }}
 }}
 """
@@ -67,13 +68,13 @@ def has_loads(routine: Routine) -> bool:
 class Rust(Renderer):
     OWN_NAMES = (
         "inputs outputs arena run steps kl kernlet core error f32 i32 usize ok err some none bytes "
-        "weights built_in self_test check_weights"
+        "weights built_in self_test check_weights learned learn one_step targets rate"
     )
     INFINITY, NAN, COMMENT = "f32::INFINITY", "f32::NAN", "// {}"
     is_fallible = False
 
     def module(self) -> str:
-        code = self.code
+        code, learns = self.code, bool(self.layout)
         self.scope.taken |= {suffix.lower() for suffix, *_ in self.sizes()}
         fixed = [x for x in code.constants if not x.may_change]
         for buffer in fixed:
@@ -92,18 +93,24 @@ class Rust(Renderer):
             self.arrays_struct("Outputs", code.outputs),
             "\n/// The working memory of [`run`]. It keeps nothing from one call to the next.",
             "#[allow(dead_code)]\npub type Arena = kernlet::Arena<ARENA_BYTES>;\n",
-            ENTRY,
+            ENTRY.format("\n    learned: &Learned," * learns, "learned, " * learns),
+            self.arrays_struct("Targets", self.targets) * learns,
+            rust_learning.learned(self, self.layout, LENIENT) if self.layout else "",
             self.self_test(),
             CHECK_WEIGHTS.format(code.plan_hash) * (code.plan_hash is not None),
             LENIENT,
         ]
         with self.braces(
-            "fn steps(inputs: &Inputs, outputs: Outputs, arena: kl::Memory) -> Result<(), Error>"
+            f"fn steps(inputs: &Inputs, outputs: Outputs, {'learned: &Learned, ' * learns}"
+            "arena: kl::Memory) -> Result<(), Error>"
         ):
             self.line("use kl::{Elements, Places};")
             self.entry()
             self.block(code.body)
             self.line("Ok(())")
+        if learns:
+            self.lines.append(f"\n{LENIENT}")
+            rust_learning.one_step(self)
         for routine in routines:
             self.routine(routine)
         if code.plan_hash is not None:
@@ -148,12 +155,12 @@ class Rust(Renderer):
             checks.append(f"out{at}.iter().zip(wanted{at}).all(|(x, y)| x == y{near})")
         outputs = ", ".join(f"{member[x]}: &mut out{at}" for at, x in enumerate(test.outputs))
         return SELF_TEST.format(
-            LENIENT, "".join(rooms), ", ".join(inputs), outputs, " && ".join(checks)
+            LENIENT, "".join(rooms), ", ".join(inputs), outputs, "&Learned::COMPILED, " * bool(self.layout), " && ".join(checks)
         )
 
     def arrays_struct(self, name: str, buffers: list[Buffer]) -> str:
         lines = [
-            f"\n/// The row-major {name.lower()} of [`run`].\n#[allow(non_snake_case)]",
+            f"\n/// The row-major {name.lower()} of a call.\n#[allow(non_snake_case)]",
             f"pub struct {name}" + "<'a>" * bool(buffers) + " {",
         ]
         for buffer in buffers:
@@ -174,7 +181,8 @@ class Rust(Renderer):
         code = self.code
 
         def given(buffer: Any) -> str:
-            return f"{'outputs' if buffer.is_written else 'inputs'}.{self.members[buffer.array]}"
+            owner = "targets" if buffer in self.targets else "outputs" if buffer.is_written else "inputs"
+            return f"{owner}.{self.members[buffer.array]}"
 
         for rows in code.given:
             first: Any = next(x for x in code.inputs if x.array and x.array.rows is rows)
@@ -203,6 +211,7 @@ class Rust(Renderer):
                 f'let {self.named(buffer)} = kl::{function}("{self.members[buffer.array]}", '
                 f"{given(buffer)}, {length})?;"
             )
+        rust_learning.borrow_members(self)
 
     def routine(self, routine: Routine) -> None:
         assert routine.result
@@ -327,7 +336,7 @@ class Rust(Renderer):
         tests = [check.value < check.low] if check.low is not None else []
         tests += [check.value >= check.stop] if check.stop is not None else []
         array = getattr(check.source and check.source.span, "array", None)
-        operand = self.members[array] if array else "a computed value"
+        operand = self.members[array] if array in self.members else "a computed value"
         error = "Error::Range"
         if check.status is Status.OUT_OF_DOMAIN:
             error = 'Error::OutOfDomain { operand: "a count or a divisor", domain: "other than 0" }'

@@ -232,7 +232,7 @@ def hardtanh(b: Builder, x: Any, low: float = -1, high: float = 1) -> Tensor:
 
 @lowers("leaky_relu _prelu_kernel")
 def leaky_relu(b: Builder, x: Any, slope: Any = 0.01) -> Tensor:
-    return where(b, apply(fn.LESS, b, x, 0), mul(b, x, slope), x)
+    return where(b, apply(fn.AT_MOST if b.has_gradients else fn.LESS, b, x, 0), mul(b, x, slope), x)
 
 
 @lowers("elu")
@@ -261,6 +261,17 @@ def softplus(b: Builder, x: Any, beta: float = 1, threshold: float = 20) -> Tens
     smooth = div(b, apply(fn.SOFTPLUS, b, scaled), beta)
     # Past the usual threshold, the two agree to the last bit.
     return smooth if threshold >= 20 else where(b, apply(fn.LESS, b, threshold, scaled), x, smooth)
+
+
+@lowers("log_sigmoid")
+def log_sigmoid(b: Builder, x: Any) -> Tensor:
+    """PyTorch's own form has two kinks at 0, whose gradients would have to cancel."""
+    return apply(fn.NEG, b, apply(fn.SOFTPLUS, b, apply(fn.NEG, b, x)))
+
+
+@lowers("stop")
+def stop(b: Builder, x: Tensor) -> Tensor:
+    return x.each_part(b.stopped)
 
 
 @lowers("sign sgn")

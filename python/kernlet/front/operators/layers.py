@@ -1,4 +1,4 @@
-"""Normalisation layers and dropout."""
+"""Normalisation layers, dropout, and the loss that PyTorch does not break up well."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from ...errors import Unsupported
 from ...graph.builder import Builder
 from ..tensors import Tensor, aligned
-from .elementwise import add, mul, rsqrt, sub
-from .reductions import mean, variance
+from .elementwise import add, log_sigmoid, mul, rsqrt, sub
+from .reductions import mean, total, variance
 from .registry import lowers
 
 
@@ -69,3 +69,13 @@ def group_norm(
     scaled = normal.viewed(lambda at: at.flatten(1, 2))
     scaled = scaled if weight is None else mul(b, scaled, per_channel(b, x, weight))
     return scaled if bias is None else add(b, scaled, per_channel(b, x, bias))
+
+
+@lowers("binary_cross_entropy_with_logits")
+def binary_cross_entropy(
+    b: Builder, x: Any, target: Any, weight: Any = None, pos_weight: Any = None, reduction: int = 1
+) -> Any:
+    scale = 1 if pos_weight is None else add(b, mul(b, sub(b, pos_weight, 1), target), 1)
+    loss = sub(b, mul(b, sub(b, 1, target), x), mul(b, log_sigmoid(b, x), scale))
+    loss = loss if weight is None else mul(b, loss, weight)
+    return [mean, total][reduction - 1](b, loss) if reduction else loss

@@ -11,7 +11,8 @@ import torch
 from ...errors import Unsupported
 from ...graph import functions as fn
 from ...graph.builder import Builder
-from ...graph.domains import fixed
+from ...graph.domains import ONE, fixed
+from ...graph.learned import Product, is_parameter
 from ...graph.windows import Tiled
 from ..tensors import Frame, Tensor, aligned, promoted, to_float
 from .elementwise import add, apply, mul, where
@@ -34,6 +35,9 @@ def contracted(b: Builder, x: Any, y: Any, dims: Sequence[int]) -> Any:
     if isinstance(y, torch.Tensor) and y.is_floating_point():
         return times_constant(b, to_float(b, x), y.float(), dims)
     x, y = promoted(b, [x, y])
+    for rows, weights in [(x, y), (y, x)] if b.has_gradients else []:
+        if is_parameter(weights.parts[0]) and (found := times_learned(b, rows, weights, dims)):
+            return found
     columns = [at for at in range(x.ndim) if x.size(at) == 1 != y.size(at)]
     # The innermost axis is the one along which the right operand's elements adjoin.
     by_dots = any(y.strides()[at] == 1 for at in dims) or not columns
@@ -65,6 +69,27 @@ def times_constant(b: Builder, x: Tensor, weights: torch.Tensor, dims: Sequence[
             frame, outer=(*frame.outer, *(at for at in others if at not in frame.outer))
         )
     return frame.resized(lengths).tensor([b.contract(part, matrix) for part in frame.values(x)])
+
+
+def times_learned(b: Builder, x: Tensor, weights: Tensor, dims: Sequence[int]) -> Tensor | None:
+    """If it is one matrix, times whole rows."""
+    strides, lengths = x.strides(), weights.positions.shape
+    dims = sorted(dims, key=lambda at: -abs(strides[at]))
+    outputs = [at for at, length in enumerate(lengths) if length > 1 and at not in dims]
+    within = [*dims, *outputs]
+    others = [at for at in range(x.ndim) if at not in within]
+    if any(x.size(at) != 1 for at in outputs) or any(x.size(at) != lengths[at] for at in dims):
+        return None
+    frame = Frame.of([x], within=within).moving(last=within)
+    if frame.is_fixed:
+        frame = replace(frame, outer=(*frame.outer, *(x for x in others if x not in frame.outer)))
+    if any(frame.extents[at] > 1 for at in others):
+        return None
+    matrix = b.arrange(weights.parts[0], weights.positions.permute(*others, *within).reshape(1, -1))
+    width = prod(lengths[at] for at in outputs)
+    zeros = b.constant(0.0, ONE, width)
+    parts = [b.make(Product, part.rows, width, part, matrix, zeros) for part in frame.values(x)]
+    return frame.resized(dict.fromkeys(dims, 1) | {at: lengths[at] for at in outputs}).tensor(parts)
 
 
 def over_edges(

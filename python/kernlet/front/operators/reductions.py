@@ -173,7 +173,7 @@ def shifted_powers(b: Builder, x: Tensor, dim: int) -> tuple[Tensor, Tensor, Ten
     """`x` less its greatest, the exponentials of that, and their sum."""
     # Over no rows there is nothing to normalise, so this maximum refuses nothing.
     checks = len(b.checks)
-    shifted = sub(b, x, reduced(fn.MAX, b, x, dim, True))
+    shifted = sub(b, x, reduced(fn.MAX, b, x, dim, True).each_part(b.stopped))
     del b.checks[checks:]
     powers = apply(fn.EXP, b, shifted)
     return shifted, powers, total(b, powers, dim, True)

@@ -138,13 +138,15 @@ def convolve_transposed(
     dilation: Any = 1,
 ) -> Any:
     """Each place of the input makes a whole stride of the result, so no zeros are multiplied."""
-    if not isinstance(weight, torch.Tensor):
-        raise Unsupported("its weights depend on the input")
-    axes = weight.ndim - 2
+    axes, stored = weight.ndim - 2, None
     steps, cuts, extras, gaps = (
         per_axis(each, axes) for each in (stride, padding, output_padding, dilation)
     )
     lengths, taps = lengths_of(x, axes), list(weight.shape[2:])
+    if isinstance(weight, Tensor):
+        # Their numbers from 1 stand in for weights that are not constant, with a 0 before them.
+        stored = cat(b, [torch.zeros(1), weight.viewed(torch.flatten)])
+        weight = numbered(*weight.positions.shape) + 1
     weight = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 1).unsqueeze(1)
     for at, (step, gap) in enumerate(zip(steps, gaps)):
         span = (taps[at] - 1) * gap + extras[at] + 1
@@ -156,7 +158,8 @@ def convolve_transposed(
     is_batched, margins = x.ndim > axes + 1, [n - 1 for n in weight.shape[3:]]
     # The phases come before the channels, as they do in the result's rows.
     order = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 2)
-    found = convolve(b, x.padded(axes + 2), order, None, 1, margins, 1, groups)
+    kernel = stored.viewed(lambda at: at[order]) if stored else order
+    found = convolve(b, x.padded(axes + 2), kernel, None, 1, margins, 1, groups)
 
     def interleaved(at: torch.Tensor) -> torch.Tensor:
         at = at.unflatten(1, (groups, *steps, -1)).movedim(2 + axes, 2).flatten(1, 2)

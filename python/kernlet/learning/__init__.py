@@ -1,0 +1,1 @@
+"""From a model, its loss and its optimiser to the program of one step."""
