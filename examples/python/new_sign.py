@@ -16,7 +16,7 @@ import kernlet
 from kernlet.emulation.boards import M4F, prepare
 from kernlet.emulation.runs import Build, Job
 
-NEW, EXAMPLES, STEPS, RATE = 3, 20, 800, 0.03
+NEW, EXAMPLES, STEPS, RATE = 2, 20, 800, 0.03
 
 
 def main() -> None:

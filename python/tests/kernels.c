@@ -41,6 +41,17 @@ static void *integers(size_t count, size_t row, uint32_t shift) {
             CHECK(y[at] == wanted[at] || (isnan(y[at]) && isnan(wanted[at])));                     \
         release();                                                                                 \
     }
+#define OUTER(name, rows, width)                                                                   \
+    for (int has_nan = 0; has_nan < 2; has_nan++) {                                                \
+        float *factors = floats(rows, has_nan), *x = floats(width, 0);                             \
+        float *y = floats(rows * width, 0), *wanted = copied(take(rows * width), y, rows * width); \
+        factors[rows / 2] *= rows == 1;                                                            \
+        PRIVATE(name)(factors, rows, x, y, width);                                                 \
+        name(factors, rows, x, wanted, width);                                                     \
+        for (size_t at = 0; at < rows * width; at++)                                               \
+            CHECK(y[at] == wanted[at] || (isnan(y[at]) && isnan(wanted[at])));                     \
+        release();                                                                                 \
+    }
 #define ONE_BLOCK(y) y
 #define THREE_BLOCKS(y) y, 3
 

@@ -8,6 +8,7 @@ import pytest
 from firmware.tools import IS_ALL, ROOT, WITH_ARCHIVES
 from kernlet.emulation.boards import HOST, SOFTFP, library, prepare
 from kernlet.loops.ir import Code, Kind
+from kernlet.loops.learned import outer_kernel
 from kernlet.loops.products import float_kernel, integer_kernel
 from kernlet.loops.windows import depthwise_kernel
 from kernlet.render.c import COMPILERS, HELPERS, C
@@ -18,6 +19,7 @@ LONG = [(HALF, HALF, HALF), *((x, BYTE, y) for x in (HALF, BYTE) for y in (HALF,
 
 
 def calls():
+    yield from ((outer_kernel(), "OUTER", shape) for shape in [(1, 16), (7, 37)])
     yield depthwise_kernel(Kind.F32, False), "CHANNELS", [1]
     for relu in (False, True):
         yield depthwise_kernel(HALF, relu), "CHANNELS", [0]
@@ -33,7 +35,7 @@ def calls():
 
 
 def rendered(kernels, is_portable):
-    c = C(Code([], [], {}, [], [], [], []), "net", is_portable)
+    c = C(Code([], [], [], {}, [], [], [], []), "net", is_portable)
     for kernel in kernels:
         c.names[kernel] = c.symbol(kernel) or kernel.name
         c.routine(kernel)

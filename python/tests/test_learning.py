@@ -17,7 +17,7 @@ import kernlet
 from firmware import crates
 from firmware.tools import IS_ALL, ROOT, run
 from kernlet import CompileError
-from kernlet.emulation.boards import HOST, M0, M4F, M55
+from kernlet.emulation.boards import HOST, M4F, M55, ROOMY_M0
 from kernlet.emulation.runs import Build, Job
 from lessons import SGD, Pupil
 from models import IN, MODELS, OUT, Model, graph, mlp, of
@@ -205,7 +205,7 @@ class Rounding(torch.autograd.Function):
 @pytest.mark.parametrize(
     "function, cause",
     [
-        (lambda f, x: f(x).prod(1), r"no gradient(.|\n)*test_learning.py.*prod"),
+        (lambda f, x: f(x).prod(1), r"many factors has no gradient.*\n  at .*py:"),
         (lambda f, x: f(x) // 0.3 + f(x), r"no gradient(.|\n)*test_learning.py.*// 0.3"),
         (lambda f, x: Rounding.apply(f(x)) + f(x), r"autograd.Function(.|\n)*test_learning.py.*Rounding"),
         (lambda f, x: f(x).detach(), "no gradient for any parameter"),
@@ -225,7 +225,7 @@ def test_what_cannot_learn_is_refused():
         ({"optimizer": None}, "takes loss="),
         ({"optimizer": optim.RMSprop(model.parameters())}, "SGD, Adam or AdamW"),
         ({"optimizer": SGD(one_row().parameters())}, "no parameter of the model"),
-        ({"target": torch.ones(5, 2)}, "loss fails on its example"),
+        ({"loss": F.nll_loss}, "loss fails on its example"),
         ({"loss": partial(F.mse_loss, reduction="none")}, "one float"),
     ]:
         with pytest.raises(CompileError, match=cause):
@@ -257,6 +257,16 @@ def test_a_refused_step_changes_nothing(name):
         with pytest.raises(ValueError, match=cause):
             net.learn(**lesson, lr=rate)
         assert net.learned == before
+
+
+@pytest.mark.parametrize("width", [4, 20])
+def test_a_nan_in_a_masked_row_is_refused(width):
+    model, x, mask = nn.Linear(width, 2), torch.randn(5, width), torch.arange(5) > 0
+    options = dict(loss=lambda out, mask: out[mask].sum(), optimizer=SGD(model.parameters()))
+    net = kernlet.compile(model, (x,), max_nodes=5, target=mask, **options)
+    x[0, 0] = torch.nan
+    with pytest.raises(ValueError, match="NaN"):
+        net.learn(x, target=mask)
 
 
 def test_bytes_of_another_model_are_refused():
@@ -298,7 +308,8 @@ def check_on(runner):
         pupil.optimiser = type(pupil.optimiser)(pupil.twin.parameters(), 0.01)
         pupil.optimiser.param_groups[0]["weight_decay"] = 0.3 * (job.net.name == "nodes")
         wanted = [pupil.teach_twin(**x) for x in job.lessons[:count]]
-        assert job.losses == pytest.approx(wanted + [None] * (len(job.steps) - count), rel=1e-3)
+        assert job.losses[:count] == pytest.approx(wanted, rel=1e-3)
+        assert set(job.losses[count:]) == {None}
         before, job.net.learned = job.net.learned, job.learned
         pupil.assert_follows(0.01)
         job.net.learned = before
@@ -315,7 +326,7 @@ def test_rust_learns():
 
 @pytest.mark.toolchains
 @pytest.mark.parametrize(
-    "build", [Build(M4F), Build(M55), Build(M0, True, ("-Os",), uses_clang=True)], ids=str
+    "build", [Build(M4F), Build(M55), Build(ROOMY_M0, True, ("-Os",), uses_clang=True)], ids=lambda build: build.board.name
 )
 def test_a_board_learns(build):
     check_on(build.run)

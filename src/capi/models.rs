@@ -74,5 +74,9 @@ both!(
     (x: *const f32, starts: *const u32, weights: *const f32, y: *mut f32, shape: u32) -> u32:
     depthwise<f32>(x, starts, weights, y, shape)
 );
+private!(["outer"] (factors: *const f32, rows: usize, x: *const f32, sums: *mut f32, width: usize) -> () {
+    // SAFETY: the model's proof covers the function's contract.
+    unsafe { add_outer(factors, rows, x, sums, width) }
+});
 private!(["sqrt"] (x: f32) -> f32 { models::sqrt(x) });
 private!(["pow"] (x: f32, y: f32) -> f32 { models::pow(x, y) });

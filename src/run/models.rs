@@ -128,7 +128,20 @@ pub fn product<
     }
 }
 
-/// The same in integers, with weights of `W`. A bit above the lowest 16 of what it returns is set if
+/// Adds each factor times `x` to its row of `sums`, in the whole blocks of columns.
+#[inline(always)]
+pub fn outer<E: Element<Number = f32>, const ROWS: usize, const WIDTH: usize, const LEN: usize>(
+    factors: &[E; ROWS],
+    x: &[impl Element<Number = f32>; WIDTH],
+    sums: &[Cell<f32>; LEN],
+) {
+    const { assert!(ROWS > 0 && WIDTH >= BLOCK && LEN == ROWS * WIDTH) };
+    let sums = sums.as_ptr().cast_mut().cast();
+    // SAFETY: the lengths have just been asserted, and `sums` is cells.
+    unsafe { micro::add_outer(factors.as_ptr().cast(), ROWS, x.as_ptr().cast(), sums, WIDTH) }
+}
+
+/// [`product`] in integers, with weights of `W`. A bit above the lowest 16 of what it returns is set if
 /// a result does not fit.
 #[inline(always)]
 pub fn integer_product<

@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 
-use kernlet::private_1::{Small, depthwise, integer_product, product};
+use kernlet::private_1::{Small, depthwise, integer_product, outer, product};
 
 use super::{Outcome, Source};
 
 pub fn check(source: &mut Source) -> Outcome {
-    let checks: [fn(&mut Source); 15] = [
+    let checks: [fn(&mut Source); 17] = [
+        updates::<1, 16, 16>,
+        updates::<5, 37, 185>,
         float_channels,
         integer_channels::<false>,
         integer_channels::<true>,
@@ -54,6 +56,18 @@ fn floats<
         let column = weights[output / N * (DEPTH + 1) * N + output % N..].iter().step_by(N);
         let factors = [1.0].into_iter().chain(x.map(|x| if RELU && x < 0.0 { 0.0 } else { x }));
         let wanted: f32 = factors.zip(column).map(|(factor, weight)| factor * weight).sum();
+        assert!(found == wanted || (found.is_nan() && wanted.is_nan()), "{found} for {wanted}");
+    }
+}
+
+fn updates<const ROWS: usize, const WIDTH: usize, const LEN: usize>(source: &mut Source) {
+    let factors = drawn::<_, ROWS>(|_| source.pick(&[0.0, -0.0, 3.0, -7.0, f32::NAN]));
+    let x = drawn::<_, WIDTH>(|_| source.noise_below(199) as f32 - 99.0);
+    let sums = drawn::<_, LEN>(|at| Cell::new(at as f32));
+    outer(&factors, &x, &sums);
+    for (at, found) in sums.iter().map(Cell::get).enumerate() {
+        let is_taken = at % WIDTH < WIDTH / 16 * 16;
+        let wanted = at as f32 + if is_taken { factors[at / WIDTH] * x[at % WIDTH] } else { 0.0 };
         assert!(found == wanted || (found.is_nan() && wanted.is_nan()), "{found} for {wanted}");
     }
 }

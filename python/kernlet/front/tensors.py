@@ -19,7 +19,7 @@ from ..errors import Unsupported
 from ..graph import functions as fn
 from ..graph.builder import Builder
 from ..graph.domains import ONE, Domain, Pairs, fixed, pairs
-from ..graph.ops import Constant, Value
+from ..graph.ops import Constant, Contract, Value
 from ..graph.strides import narrowed, numbered
 
 # Stands in for a count that is not fixed, to find what a view does to the rows.
@@ -185,9 +185,13 @@ class Frame:
         if varying:
             outer = next((axes for axes in choices if sorted(axes) == varying), varying)
         else:
-            # Rows of one element each would take a trip of a loop for every number.
+            # Rows of one element each would take a trip of a loop for every number. A product's
+            # are in a loop anyway.
             choices = [
-                x for x in choices if any(n != 1 for at, n in enumerate(shape) if at not in x)
+                axes
+                for axes, x in zip(choices, tensors)
+                if any(n != 1 for at, n in enumerate(shape) if at not in axes)
+                or isinstance(x.parts[0], Contract)
             ] or choices
             outer = max(choices, key=lambda axes: prod(shape[axis] for axis in axes))  # type: ignore[arg-type,return-value,misc]
         order = list(range(len(shape)))

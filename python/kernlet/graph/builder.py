@@ -371,7 +371,7 @@ class Builder:
         match x:
             case Constant() if len(x.data) == 1:
                 return self.constant(x.data, rows, x.width)
-            case Constant() if isinstance(index, Constant) and x.width <= 4:
+            case Constant() if isinstance(index, Constant) and x.data.shape[1] <= 4:
                 return self.constant(x.data[index.data.flatten()], rows, x.width)
             case Gather() if x.x.rows is ONE:
                 return self.repeat(x.x, rows)

@@ -19,6 +19,7 @@ from ..graph.ops import Columns, Input, Map, Value
 from ..graph.program import Program, in_order
 from ..graph.rewrite import rewritten
 from ..graph.simplify import for_floats, simplified
+from ..loops.products import BLOCK
 from ..loops.schedule import VIEWS
 from . import rules
 from .backward import Backward
@@ -98,6 +99,12 @@ def guarded(b: Builder, program: Program, layout: Layout) -> Program:
             results[array] = b.make(Outer, ONE, value.width, *factors, value.gate)
         else:
             results[array] = within(value, MOST_GRADIENT)
+    # The microkernel skips a row of deltas that are 0, and would not meet a NaN in it.
+    for value in program.values():
+        if isinstance(value, Outer) and value.rows is not ONE and not value.clock:
+            if value.rhs.width >= BLOCK:
+                row = b.reduce(fn.ADD, b.map(fn.ABS, value.rhs), value.rhs.width)
+                sizes[MOST_GRADIENT][b.scatter(fn.ADD, row, b.origin(row.rows), ONE)] = None
     checks = [below(total(b, list(terms)), most) for most, terms in sizes.items()]
     optimisers = [x.optimiser for x in results if isinstance(x, Learned) and x.optimiser]
     # A decay of more than the whole parameter would make it grow.

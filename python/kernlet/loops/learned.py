@@ -4,15 +4,14 @@ A matrix that serves several rows is copied into the order of the library's micr
 call. One that serves a single row is read where it lies, in PyTorch's layout.
 """
 
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import TYPE_CHECKING, Any
 
 from ..graph.learned import RATE, Learned, Outer, Product
 from ..graph.ops import Value
-from .ir import Expr, Kind, Span, divided, select, size
+from .ir import Call, Expr, Kind, Operator, Pointer, Routine, Span, Var, Writer, divided, op, select, size
 from .optimisers import Sgd
 from .products import BLOCK, call_kernels
 from .rows import NARROW, Formula, Memory, Row, RowWriter, view
@@ -22,16 +21,6 @@ if TYPE_CHECKING:
 
 # From so many rows on, the microkernels make up for the copy.
 FEWEST_ROWS_TO_PACK = 4
-
-
-def in_blocks(w: RowWriter, width: int, one_block: Callable[[Expr, int], None]) -> None:
-    """Calls it with the first column of each block, and their number."""
-    blocks, rest = divmod(width, BLOCK)
-    if blocks:
-        with w.loop("block", blocks) if blocks > 1 else nullcontext(size(0)) as block:
-            one_block(block * BLOCK, BLOCK)
-    if rest:
-        one_block(size(blocks * BLOCK), rest)
 
 
 def packed(w: "Lowering", value: Product, name: str) -> Span:
@@ -70,7 +59,12 @@ def multiply_learned(
         for at, total in enumerate(sums):
             w.store(y.span, y.start + first + at, total)
 
-    in_blocks(w, outputs, one_block)
+    blocks, rest = divmod(outputs, BLOCK)
+    if blocks:
+        with w.loop("block", blocks) if blocks > 1 else nullcontext(size(0)) as block:
+            one_block(block * BLOCK, BLOCK)
+    if rest:
+        one_block(size(blocks * BLOCK), rest)
     return y
 
 
@@ -85,43 +79,65 @@ class Products(Row):
     def __post_init__(self) -> None:
         self.width, self.kind = self.lhs.width * self.rhs.width, Kind.F32
 
+    @property
+    def factors(self) -> Row:
+        """`lhs`, behind the gate."""
+        lhs, gate = self.lhs, self.gate
+        if gate is None:
+            return lhs
+        return Formula(lambda at: select(gate.at(at) <= 0, 0, lhs.at(at)), [lhs], lhs.width, Kind.F32)
+
     def at(self, column: Expr) -> Expr:
         down, across = divided(column, self.rhs.width)
-        factor = self.lhs.at(down)
-        factor = select(self.gate.at(down) <= 0, 0, factor) if self.gate else factor
-        return factor * self.rhs.at(across)
+        return self.factors.at(down) * self.rhs.at(across)
 
     def periods(self) -> set[int]:
         return {self.rhs.width}
 
 
-def add_products(w: RowWriter, terms: list[tuple[Products, Memory]], scale: Expr | None = None) -> None:
-    """Adds each to its sums, with the right factors in registers. Several have one gate, whose test
-    they share. With a scale, the zeros of the left factor are skipped."""
-    (lead, _), widths = terms[0], [x.rhs.width for x, _ in terms]
+@cache
+def outer_kernel() -> Routine:
+    """It takes the whole blocks of columns."""
+    factors, x, sums = (Pointer(name, Kind.F32, 0) for name in ("factors", "x", "sums"))
+    rows, width, w, sums.is_written = Var(Kind.SIZE, "rows"), Var(Kind.SIZE, "width"), Writer(), True
+    with w.loop("k", rows) as k:
+        factor = w.let("factor", factors[k])
+        with w.branch(factor.differs(0)), w.loop("block", width / BLOCK) as block:
+            row = w.point(sums, op(Operator.MUL, k, width) + block * BLOCK, BLOCK, "row")
+            new = [w.let("v", row[at] + factor * x[block * BLOCK + at]) for at in range(BLOCK)]
+            for at, total in enumerate(new):
+                w.store(row, at, total)
+    return Routine("outer", [factors, rows, x, sums, width], None, w.block, "outer", ("outer",))
 
-    def one_block(first: Expr, counts: list[int]) -> None:
-        rights = [[x.rhs.at(first + at) for at in range(n)] for (x, _), n in zip(terms, counts)]
-        rights = [[w.let("v", x * scale if scale else x) for x in each] for each in rights]
-        for places in w.groups(lead.lhs.width, (), 2 if sum(counts) <= NARROW else 1, "k"):
-            for k in places:
-                is_live = ~(lead.gate.at(k) <= 0) if lead.gate else scale and lead.lhs.at(k).differs(0)
-                with w.branch(is_live) if is_live else nullcontext():
-                    new, factors = [], [w.let("factor", x.lhs.at(k)) for x, _ in terms]
-                    for (x, sums), right, factor in zip(terms, rights, factors):
-                        places = [k * x.rhs.width + first + at for at in range(len(right))]
-                        olds = [w.let("old", sums.at(at)) for at in places]
-                        new += [(sums, *each) for each in zip(places, olds, (factor * v for v in right))]
-                    for sums, at, old, change in [(s, at, old, w.let("v", x)) for s, at, old, x in new]:
-                        w.store(sums.span, sums.start + at, old + change)
 
-    if sum(widths) <= BLOCK:
-        return one_block(size(0), widths)
-    if len(terms) > 1:
-        for term in terms:
-            add_products(w, [term])
-        return
-    in_blocks(w, widths[0], lambda first, count: one_block(first, [count]))
+def add_products(w: RowWriter, terms: list[tuple[Products, Memory]]) -> None:
+    """Adds each to its sums. Several have one gate, and narrow ones then share its test."""
+    if sum(x.rhs.width for x, _ in terms) < BLOCK:
+        return add_columns(w, terms, 0)
+    for own, sums in terms:
+        whole = own.rhs.width - own.rhs.width % BLOCK
+        if whole:
+            own = Products(w.in_memory(own.factors, "factors"), w.in_memory(own.rhs, "inputs"), None)
+            sizes = size(own.lhs.width), size(own.rhs.width)
+            regions = own.lhs.region, sizes[0], own.rhs.region, sums.region, sizes[1]  # type: ignore[attr-defined]
+            w.block.append(Call(outer_kernel()(*regions)))
+        if whole < own.rhs.width:
+            add_columns(w, [(own, sums)], whole)
+
+
+def add_columns(w: RowWriter, terms: list[tuple[Products, Memory]], first: int) -> None:
+    """From that one on. The right factors stay in registers, and all loads precede the stores."""
+    lead, columns = terms[0][0], [range(first, x.rhs.width) for x, _ in terms]
+    rights = [[w.let("v", x.rhs.at(size(c))) for c in own] for (x, _), own in zip(terms, columns)]
+    for places in w.groups(lead.lhs.width, (), 2 if sum(map(len, columns)) <= NARROW else 1, "k"):
+        for k in places:
+            with w.branch(~(lead.gate.at(k) <= 0)) if lead.gate else nullcontext():
+                stores = []
+                for (x, sums), own, right in zip(terms, columns, rights):
+                    factor, row = w.let("factor", x.lhs.at(k)), sums.start + k * x.rhs.width
+                    stores += [(sums.span, row + c, factor * v) for c, v in zip(own, right)]
+                for span, at, total in [(s, at, w.let("v", s[at] + x)) for s, at, x in stores]:
+                    w.store(span, at, total)
 
 
 def is_computed_at_its_gate(value: Value, users: list[Any]) -> bool:
@@ -129,7 +145,7 @@ def is_computed_at_its_gate(value: Value, users: list[Any]) -> bool:
     [user, *others] = users or [None]
     if not isinstance(value, Product) or not isinstance(user, Outer) or others or not user.gate:
         return False
-    is_short = value.x.width <= NARROW and user.rhs.width <= BLOCK and not value.rectifies
+    is_short = value.x.width <= NARROW and user.rhs.width < BLOCK and not value.rectifies
     return is_short and value not in (user.rhs, user.gate)
 
 
@@ -158,8 +174,11 @@ def update(w: "Lowering", array: Learned, gradient: Row) -> None:
     rate, rule = w.rules[optimiser]
     is_light = isinstance(optimiser, Sgd)
     if isinstance(optimiser, Sgd) and optimiser.is_plain and isinstance(gradient, Products):
-        return add_products(w, [(gradient, Memory(state[0], size(0), array.width))], -rate)
-    for columns in w.groups(array.width, gradient.periods(), 4 if is_light else 1):
+        factors = gradient.factors
+        steps = Formula(lambda at: factors.at(at) * -rate, [factors], factors.width, Kind.F32)
+        whole = Memory(state[0], size(0), array.width)
+        return add_products(w, [(Products(steps, gradient.rhs, None), whole)])
+    for columns in w.groups(array.width, gradient.periods(), 4 if is_light else 2):
         new = [rule(gradient.at(at), *(w.let("old", x[at]) for x in state)) for at in columns]
         for at, values in zip(columns, new):
             for buffer, value in zip(state, values):

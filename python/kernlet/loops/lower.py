@@ -11,7 +11,7 @@ import torch
 
 from ..graph import functions as fn
 from ..graph.builder import Builder, filling, identity
-from ..graph.domains import ONE, Domain, Pairs, Selection, Type
+from ..graph.domains import BOOL, ONE, Domain, Pairs, Selection, Type
 from ..graph.fixed_point import IntegerContract
 from ..graph.learned import Learned, Outer, Product
 from ..graph.ops import (
@@ -696,7 +696,7 @@ def is_inlined(loop: Loop, value: Value) -> bool:
     if (
         not users
         or not all(reads_once(user, value) for user in users)
-        or (not loop.chain and not value.type.is_float)
+        or (not loop.chain and not value.type.is_float and (value.width == 1 or value.type != BOOL))
     ):
         return False
     maps = [x for x in users if isinstance(x, Map)]

@@ -1,11 +1,14 @@
 //! The loops for Arm's FPU, DSP instructions and Helium. Each keeps the C calling convention, and has
-//! the contract of the function of its name in `floats`, `integers` or `depthwise`.
+//! the contract of the function of its name in `floats`, `outer`, `integers` or `depthwise`.
 
 /// The body of a naked function: the Helium file if the core has that, or else the other, after the
 /// settings that they read. The C symbols take it too, which spares them a branch.
 macro_rules! body {
     (float_product: $outputs:tt, $blocks:tt, $relu:tt) => {
         $crate::micro::models::arm::body!("helium_floats.s", "vfp_floats.s", OUTPUTS = $outputs, BLOCKS = $blocks, RELU = $relu);
+    };
+    (add_outer) => {
+        $crate::micro::models::arm::body!("helium_outer.s", "vfp_outer.s", OUTPUTS = 16);
     };
     (short_product: $pairs:tt, $relu:tt) => {
         $crate::micro::models::arm::body!("helium_short.s", "dsp_short.s", PAIRS = $pairs, RELU = $relu);
@@ -46,6 +49,18 @@ pub unsafe extern "C" fn float_product<const N: usize, const BLOCKS: bool, const
     blocks: usize,
 ) {
     body!(float_product: N, BLOCKS, RELU);
+}
+
+#[cfg(any(target_abi = "eabihf", feature = "fpu"))]
+#[unsafe(naked)]
+pub unsafe extern "C" fn add_outer(
+    factors: *const f32,
+    rows: usize,
+    x: *const f32,
+    sums: *mut f32,
+    width: usize,
+) {
+    body!(add_outer);
 }
 
 #[cfg(any(feature = "dsp", feature = "helium"))]

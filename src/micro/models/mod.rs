@@ -16,5 +16,6 @@ pub mod arm;
 mod depthwise;
 mod floats;
 mod integers;
+mod outer;
 
-pub use {depthwise::*, floats::*, integers::*};
+pub use {depthwise::*, floats::*, integers::*, outer::*};
