@@ -57,7 +57,8 @@ def main() -> None:
     teach("As shipped", torch.empty(0))
     teach(f"{EXAMPLES} examples of each sign", torch.cat(some))
     teach("Without the other signs", some[NEW])
-    teach("With consecutive frames", torch.cat([pool[:EXAMPLES] for pool in pools]))
+    some[NEW] = pools[NEW][len(pools[NEW]) // 2 :][:EXAMPLES]
+    teach("With consecutive frames of the new sign", torch.cat(some))
     print(net.report())
 
 

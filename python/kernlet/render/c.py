@@ -148,8 +148,9 @@ class C(Renderer):
                 values.append(f"{{{self.elements(buffer)}}}" * with_weights)
                 self.names[buffer] = f"weights->{name}"
             else:
+                own = attribute + " ALIGNED" * (buffer.length >= 64 and kind is Kind.F32)
                 self.lines.append(
-                    f"static const {kind.c} {name}[] {attribute} = {{{self.elements(buffer)}}};"
+                    f"static const {kind.c} {name}[] {own} = {{{self.elements(buffer)}}};"
                 )
         if self.code.plan_hash is not None:
             header = struct.unpack_from("<3I", blob(self.code)) if with_weights else ()
@@ -198,7 +199,7 @@ class C(Renderer):
         code = self.taken_lines()
         hooks = [(self.macro("after_step"), "(step)"), (self.macro("constants_attr"), "")]
         hooks += [(self.macro("after_learning_step"), "(step)")] * bool(self.layout)
-        used = set(re.findall(r"\w+", code)) - {"square_root"}
+        used = set(re.findall(r"[A-Za-z_]\w+", code + "ALIGNED" * ("ALIGNED" in data))) - {"square_root"}
         helpers = [text for name, text in HELPERS.items() if name in used]
         has_libm = self.is_portable and any(x.symbol and not x.body for x in routines)
         needs_math = has_libm or re.search(r"\b(INFINITY|NAN)\b", code + data)

@@ -26,6 +26,13 @@
 #else
 #define APART(name)
 #endif
+//: ALIGNED
+/* A register of weights then lies in one line of the cache. */
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__))
+#define ALIGNED __attribute__((aligned(64)))
+#else
+#define ALIGNED
+#endif
 //: HAS_FPU
 #if defined(__SOFTFP__) || defined(__AVR__) || defined(__MSP430__) \
     || defined(__XTENSA_SOFT_FLOAT__) || (defined(__riscv) && !defined(__riscv_flen)) \

@@ -48,9 +48,25 @@ pub unsafe fn float_product<const N: usize, const BLOCKS: bool, const RELU: bool
             return;
         }
         dispatch!(Backend::detect(), |simd| enter!(simd, {
-            for block in 0..blocks {
-                let weights = weights.add(block * (depth + 1) * N);
-                in_vectors::<_, N, RELU>(simd, x, depth, weights, y.add(block * N));
+            let (step, mut block) = ((depth + 1) * N, 0);
+            while BLOCKS && block + 2 <= blocks {
+                in_vectors::<_, N, RELU, 2>(
+                    simd,
+                    x,
+                    depth,
+                    weights.add(block * step),
+                    y.add(block * N),
+                );
+                block += 2;
+            }
+            if block < blocks {
+                in_vectors::<_, N, RELU, 1>(
+                    simd,
+                    x,
+                    depth,
+                    weights.add(block * step),
+                    y.add(block * N),
+                );
             }
         }))
     }
@@ -101,65 +117,90 @@ fn each_output<const N: usize>(mut step: impl FnMut(usize)) {
     });
 }
 
-/// A branch for each input would be mispredicted, so zeros are multiplied too. The inputs take turns
-/// among several sums, which hides the latency of an addition.
+/// The sums of one block.
+type Sums<S> = [Vector<f32, S>; BLOCK / 4];
+
+/// `K` blocks share each input. A branch for each would be mispredicted, so zeros are multiplied too,
+/// but for a whole run of them in a long row, such as a bag of words has. The inputs take turns among
+/// several sums, which hides the latency of an addition.
 ///
 /// # Safety
-/// - `x` has `depth` elements and `weights` `(depth + 1) · N`, and `y` is writable for `N`.
+/// - `x` has `depth` elements and `weights` `K · (depth + 1) · N`, and `y` is writable for `K · N`.
 #[inline(always)]
-unsafe fn in_vectors<S: Isa, const N: usize, const RELU: bool>(
+unsafe fn in_vectors<S: Isa, const N: usize, const RELU: bool, const K: usize>(
     simd: S,
     x: *const f32,
     depth: usize,
     weights: *const f32,
     y: *mut f32,
 ) {
-    const TURNS: usize = 4;
+    const RUN: usize = 8;
+    const LONG: usize = 128;
     let (lanes, zero) = (Vector::<f32, S>::LANES, Vector::<f32, S>::zero(simd));
-    // SAFETY: each register is cut to the `N` columns of a row, of which there are `depth + 1`.
+    let (step, turns) = ((depth + 1) * N, if K * N > 2 * lanes { 2 } else { 4 });
+    // SAFETY: each register is cut to the `N` columns of a row, of which a block has `depth + 1`. A run
+    // ends within `depth`.
     unsafe {
         if const { S::IS_SCALAR } {
-            return one_by_one::<N, RELU>(x, depth, weights, y);
+            return (0..K).for_each(|k| {
+                one_by_one::<N, RELU>(x, depth, weights.add(k * step), y.add(k * N))
+            });
         }
         let last = (!N.is_multiple_of(lanes)).then(|| Vector::<f32, S>::prefix(simd, N % lanes));
-        let mut sums = [[zero; BLOCK / 4]; TURNS];
-        let (whole, mut first) = (depth - depth % TURNS, 0);
+        let mut sums = [[[zero; BLOCK / 4]; K]; 4];
+        let (whole, mut first) = (depth - depth % RUN, 0);
         while first < whole {
-            for (turn, sums) in sums.iter_mut().enumerate() {
-                let row = weights.add((first + turn + 1) * N);
-                add_row::<S, N, RELU>(sums, zero.all(*x.add(first + turn)), row, last);
+            if depth < LONG || x.add(first).cast::<[u32; RUN]>().read() != [0; RUN] {
+                unroll!(for at in 0..8 {
+                    let (factor, row) =
+                        (zero.all(*x.add(first + at)), weights.add((first + at + 1) * N));
+                    add_row::<S, N, RELU, K>(&mut sums[at % turns], factor, row, step, last);
+                });
             }
-            first += TURNS;
+            first += RUN;
         }
-        for input in whole..depth {
-            let row = weights.add((input + 1) * N);
-            add_row::<S, N, RELU>(&mut sums[0], zero.all(*x.add(input)), row, last);
+        for at in whole..depth {
+            add_row::<S, N, RELU, K>(
+                &mut sums[0],
+                zero.all(*x.add(at)),
+                weights.add((at + 1) * N),
+                step,
+                last,
+            );
         }
         let [a, b, c, d] = sums;
-        for at in 0..N.div_ceil(lanes).min(a.len()) {
-            let prefix = last.filter(|_| (at + 1) * lanes > N);
-            let bias = Vector::load(simd, prefix, weights.add(at * lanes));
-            ((a[at] + b[at]) + (c[at] + (d[at] + bias))).store(prefix, y.add(at * lanes));
+        for k in 0..K {
+            for at in 0..N.div_ceil(lanes).min(BLOCK / 4) {
+                let prefix = last.filter(|_| (at + 1) * lanes > N);
+                let bias = Vector::load(simd, prefix, weights.add(k * step + at * lanes));
+                let rest = if turns > 2 { c[k][at] + (d[k][at] + bias) } else { bias };
+                ((a[k][at] + b[k][at]) + rest).store(prefix, y.add(k * N + at * lanes));
+            }
         }
     }
 }
 
 /// # Safety
-/// - `row` has `N` elements, and `last` is the prefix of those in a register that they do not fill.
+/// - `row` has `N` elements, and so have those at each `step` for the other blocks.
+/// - `last` is the prefix of those in a register that they do not fill.
 #[inline(always)]
-unsafe fn add_row<S: Isa, const N: usize, const RELU: bool>(
-    sums: &mut [Vector<f32, S>; BLOCK / 4],
+unsafe fn add_row<S: Isa, const N: usize, const RELU: bool, const K: usize>(
+    sums: &mut [Sums<S>; K],
     factor: Vector<f32, S>,
     row: *const f32,
+    step: usize,
     last: Option<S::Prefix>,
 ) {
-    let (lanes, zero) = (Vector::<f32, S>::LANES, factor.all(0.0));
-    let factor = if RELU { factor.lt(zero).select(zero, factor) } else { factor };
-    for (at, sum) in sums.iter_mut().enumerate().take(N.div_ceil(lanes)) {
-        let prefix = last.filter(|_| (at + 1) * lanes > N);
-        // SAFETY: the register is cut to what is left of the row.
-        *sum =
-            unsafe { Vector::load(factor.simd, prefix, row.add(at * lanes)) }.mul_add(factor, *sum);
+    let lanes = Vector::<f32, S>::LANES;
+    let factor = if RELU { factor.raised_to(factor.all(0.0)) } else { factor };
+    for (k, sums) in sums.iter_mut().enumerate() {
+        for (at, sum) in sums.iter_mut().enumerate().take(N.div_ceil(lanes)) {
+            let prefix = last.filter(|_| (at + 1) * lanes > N);
+            // SAFETY: the register is cut to what is left of the row.
+            let weights =
+                unsafe { Vector::load(factor.simd, prefix, row.add(k * step + at * lanes)) };
+            *sum = weights.mul_add(factor, *sum);
+        }
     }
 }
 

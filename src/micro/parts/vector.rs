@@ -326,7 +326,7 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
 
     /// `other` where it is greater.
     #[inline(always)]
-    fn raised_to(self, other: Self) -> Self {
+    pub fn raised_to(self, other: Self) -> Self {
         if const { Self::LANES > 1 }
             && let Some(greater) =
                 self.simd.greater(Self::LANE_WORDS, cast(other.register), cast(self.register))
