@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import torch
 import torch.nn.functional as F
-from main import Race
 
 import kernlet
 from firmware.tools import fail
 from kernlet.emulation.boards import M4F, prepare
 from kernlet.emulation.runs import Build, Footprint, footprint
+from main import Race
 
 # For each model, its last layer and the optimisers that a rival has.
 STEPS = {"gcn": ("b", ["SGD"]), "mlp": ("net.4", ["SGD", "Adam"])}
@@ -60,7 +60,9 @@ class Step:
 def main() -> None:
     torch.set_num_threads(1)
     prepare([M4F])
-    print("| Step | Cycles | Beside | Its cycles | Times as fast | Code | Arena and stack | Learned |")
+    print(
+        "| Step | Cycles | Beside | Its cycles | Times as fast | Code | Arena and stack | Learned |"
+    )
     print("|---|--:|---|--:|--:|--:|--:|--:|")
 
     def row(label: str, ours: Footprint, other: str, theirs: Footprint) -> None:

@@ -163,7 +163,10 @@ class Job:
                 domains[role] = replace(domains[role], least=0)
 
             b, taught = Builder(has_gradients=bool(lesson)), with_loss(caller, lesson)
-            traced, importer = trace(taught, read, domains, fixed_names), Importer(b, read, domains, learned)
+            traced, importer = (
+                trace(taught, read, domains, fixed_names),
+                Importer(b, read, domains, learned),
+            )
             program = importer.run(traced, fixed_names, results, caller.updated)
             if lesson:
                 program, loss = step.split(program, targets)
@@ -183,9 +186,7 @@ class Job:
                 loss = step.with_gradients(b, loss)
                 GradientCheck(replace(verifier, caller=taught), learned).run(loss, domains)
                 layout = Layout.of(own, learned.values(), lesson.steps)
-                learning = loops_of(b, step.guarded(b, loss, layout), False, code)
-                code = replace(code, learning=learning, layout=layout)
-                code.arena_bytes = max(code.arena_bytes, learning.arena_bytes)
+                code = with_learning(b, code, loss, layout)
                 learner = Learner(loss, layout, lesson.rate, Learner.entries_of(model, learned))
             again = self.run if self.is_updatable else None
             net = Network(self.name, program, code, interface, samples, accuracy, again, learner)
@@ -279,3 +280,10 @@ def loops_of(b: Builder, program: Program, is_updatable: bool, other: Code | Non
         code.plan_hash = 0
         code.plan_hash = zlib.crc32(C(code, "model", False).plan().encode())
     return code
+
+
+def with_learning(b: Builder, code: Code, gradients: Program, layout: Layout) -> Code:
+    """One arena serves both calls."""
+    learning = loops_of(b, step.guarded(b, gradients, layout), False, code)
+    arena_bytes = max(code.arena_bytes, learning.arena_bytes)
+    return replace(code, arena_bytes=arena_bytes, learning=learning, layout=layout)

@@ -221,7 +221,10 @@ class Runner:
         members += [held[x].data_ptr() if x in held else 0 for x in self.arrays]
         members.append(0 if self.learned is None else self.learned.data_ptr())
         arena = torch.empty(code.arena_bytes, dtype=torch.uint8)
-        entry, io = self.library[f"{self.name}_{function}"], (ctypes.c_size_t * len(members))(*members)
+        entry, io = (
+            self.library[f"{self.name}_{function}"],
+            (ctypes.c_size_t * len(members))(*members),
+        )
         room = ctypes.c_void_p(arena.data_ptr()), ctypes.c_size_t(code.arena_bytes)
 
         def call(_alive: object = (held, arena)) -> None:

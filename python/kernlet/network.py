@@ -135,7 +135,9 @@ class Network:
         results = self._runner(self._interface.tensors(self.name, listed, named))
         return results[0] if len(results) == 1 else tuple(results)
 
-    def learn(self, /, *listed: Any, target: Any = None, lr: float | None = None, **named: Any) -> float:
+    def learn(
+        self, /, *listed: Any, target: Any = None, lr: float | None = None, **named: Any
+    ) -> float:
         """Takes one step with the generated C, and returns the loss before it. `lr` stands for the
         optimiser's rate. A step that raises `ValueError` has changed nothing."""
         learner, tensors = self._learning, self._interface.tensors(self.name, listed, named)

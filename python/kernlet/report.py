@@ -65,8 +65,8 @@ class Report:
         lines.append(row("The whole call", usual, worst))
         if step := self.learning:
             lines.append(
-                f"  A step of learning: {getattr(step.cost, unit):,} {unit}; {step.code:,} bytes of "
-                f"code, {len(step.learned):,} learned and {step.stack:,} of stack"
+                f"  A step of learning: {getattr(step.cost, unit):,} {unit}; {step.code:,} bytes "
+                f"of code, {len(step.learned):,} learned and {step.stack:,} of stack"
             )
         return "\n".join(lines)
 
@@ -84,7 +84,7 @@ def report(net: "Network", core: str) -> Report:
         slowest = replace(usual, skips_zeros=False)
         found, worst = footprint(usual, net, example), footprint(slowest, net, largest).cost
         steps = [costs_by_step(*each) for each in [(usual, net, example), (slowest, net, largest)]]
-        step = net._learner and footprint(usual, net, example, rate=net._learner.rate)
+        step = footprint(usual, net, example, rate=net._learner.rate) if net._learner else None
     errors = [
         (x.double() - wanted).nan_to_num(0).abs().max()
         / wanted.double().nan_to_num(0, 0, 0).abs().max()

@@ -24,7 +24,9 @@ def bytes_of(buffers: list[Buffer]) -> int:
 def constant_bytes(code: Code) -> int:
     """With the values that a model's `learned` starts from."""
     starts = (x.initial for x in code.layout.floats) if code.layout else ()
-    return bytes_of(code.constants) + sum(4 * x.numel() for x in starts if x is not None and x.any())
+    return bytes_of(code.constants) + sum(
+        4 * x.numel() for x in starts if x is not None and x.any()
+    )
 
 
 def precision_of(values: list[Value]) -> str:

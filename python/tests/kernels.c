@@ -52,6 +52,14 @@ static void *integers(size_t count, size_t row, uint32_t shift) {
             CHECK(y[at] == wanted[at] || (isnan(y[at]) && isnan(wanted[at])));                     \
         release();                                                                                 \
     }
+#define SORT(name, count)                                                                          \
+    do {                                                                                           \
+        static int64_t ours[count], wanted[count];                                                 \
+        for (size_t at = 0; at < count; at++) ours[at] = wanted[at] = drawn() % 50 * 5000000000 + at; \
+        PRIVATE(name)(ours, count);                                                                \
+        name(wanted, count);                                                                       \
+        CHECK(!memcmp(ours, wanted, sizeof ours) && ours[0] <= ours[count - 1]);                   \
+    } while (0);
 #define ONE_BLOCK(y) y
 #define THREE_BLOCKS(y) y, 3
 

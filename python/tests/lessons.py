@@ -76,7 +76,11 @@ class Pupil:
         for key, move in moves.items():
             allowed = tolerance * max(move, 0.01 * max(moves.values())) + 1e-6
             torch.testing.assert_close(
-                ours[key], wanted[key], rtol=0, atol=allowed, msg=lambda text, key=key: f"{key}: {text}"
+                ours[key],
+                wanted[key],
+                rtol=0,
+                atol=allowed,
+                msg=lambda text, key=key: f"{key}: {text}",
             )
 
     def follow(self, **options):

@@ -377,6 +377,7 @@ MODELS = {
         lambda f, frames: f(frames[:, :, :, 0].transpose(1, 2)).cumsum(1)[0],
         lambda: nn.TransformerEncoderLayer(IN, 2, 12, batch_first=True),
     ),
+    "sorts": of(lambda x: (x.sort(0).values, x[:, 1].argsort(descending=True), x.median(0).values)),
     "activations": of(activations),
     "arithmetic": of(arithmetic),
     "shapes": of(shapes),

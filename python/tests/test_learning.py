@@ -31,8 +31,19 @@ def on_frames(*makers):
 def elements(f, x):
     h = f(x)
     terms = [F.elu(40 * h), F.gelu(h), F.silu(h), F.softplus(h), F.leaky_relu(h), F.relu6(4 * h)]
-    terms += [h.sin() * h.cos(), torch.atan2(h, h.flip(1)), (h.abs() + 1) ** h.tanh(), h.abs().log1p()]
-    terms += [torch.maximum(h, -h.flip(1)), h.fmod(1.5), F.normalize(h), h.sort(1).values, h.round()]
+    terms += [
+        h.sin() * h.cos(),
+        torch.atan2(h, h.flip(1)),
+        (h.abs() + 1) ** h.tanh(),
+        h.abs().log1p(),
+    ]
+    terms += [
+        torch.maximum(h, -h.flip(1)),
+        h.fmod(1.5),
+        F.normalize(h),
+        h.sort(1).values,
+        h.round(),
+    ]
     return sum(terms[1:], terms[0] / 40)
 
 
@@ -141,9 +152,15 @@ LOSSES = {
     ),
     "mse": (F.mse_loss, torch.randn_like),
     # At 17, a float's sigmoid is 1.
-    "bce": (lambda out, y: F.binary_cross_entropy_with_logits(20 * out, y, pos_weight=WEIGHTS), coins),
+    "bce": (
+        lambda out, y: F.binary_cross_entropy_with_logits(20 * out, y, pos_weight=WEIGHTS),
+        coins,
+    ),
     "masked": (lambda out, y, mask: F.cross_entropy(out[mask], y[mask]), with_mask),
-    "own": (lambda out, y: (F.huber_loss(out, y, reduction="none") * (y > 0)).sum(), torch.randn_like),
+    "own": (
+        lambda out, y: (F.huber_loss(out, y, reduction="none") * (y > 0)).sum(),
+        torch.randn_like,
+    ),
 }
 
 
@@ -188,7 +205,9 @@ def classifier(name):
 
 
 def test_only_what_the_optimiser_holds_learns_and_any_step_may_come_before():
-    model = Model(lambda f, g, k, x: k(g(f(x).prod(1, True))), *(nn.Linear(n, 2) for n in (IN, 1, 2)))
+    model = Model(
+        lambda f, g, k, x: k(g(f(x).prod(1, True))), *(nn.Linear(n, 2) for n in (IN, 1, 2))
+    )
     model.layers[2].bias.requires_grad_(False)
     pupil = Pupil(model, learning=lambda model: model.layers[1:].parameters())
     pupil.follow()
@@ -207,7 +226,10 @@ class Rounding(torch.autograd.Function):
     [
         (lambda f, x: f(x).prod(1), r"many factors has no gradient.*\n  at .*py:"),
         (lambda f, x: f(x) // 0.3 + f(x), r"no gradient(.|\n)*test_learning.py.*// 0.3"),
-        (lambda f, x: Rounding.apply(f(x)) + f(x), r"autograd.Function(.|\n)*test_learning.py.*Rounding"),
+        (
+            lambda f, x: Rounding.apply(f(x)) + f(x),
+            r"autograd.Function(.|\n)*test_learning.py.*Rounding",
+        ),
         (lambda f, x: f(x).detach(), "no gradient for any parameter"),
     ],
 )
@@ -286,7 +308,9 @@ def test_bytes_of_another_model_are_refused():
 def test_the_stored_sample_opens():
     """It has two steps of Adam, each with a gradient of 1 for the bias and of x for the weight."""
     model, x = nn.Linear(2, 1), torch.tensor([3.0, -4.0])
-    net = kernlet.compile(model, (x,), loss=torch.sum, optimizer=optim.Adam(model.parameters(), 0.25))
+    net = kernlet.compile(
+        model, (x,), loss=torch.sum, optimizer=optim.Adam(model.parameters(), 0.25)
+    )
     net.learned = (ROOT / "tests/released/learned-1.bin").read_bytes()
     assert struct.unpack("<3I9f", net.learned)[::2][:2] == (1, 2)
     net.learn(x)
@@ -298,7 +322,9 @@ def check_on(runner):
     jobs, pupils = [], [copy.copy(classifier(name)) for name in ("row", "nodes")]
     for pupil in pupils:
         good = pupil.lessons()
-        bad = [(x, rate) for x, rate, _ in spoiled(good[0] if "u" in good[0] else pupil.lesson(12, 29))]
+        bad = [
+            (x, rate) for x, rate, _ in spoiled(good[0] if "u" in good[0] else pupil.lesson(12, 29))
+        ]
         steps = [*((x, 0.01) for x in good), *(x for x in bad if x[1] == x[1])]
         case = {key: x for key, x in good[0].items() if key != "target"}
         lessons, rates = zip(*steps)
@@ -326,7 +352,9 @@ def test_rust_learns():
 
 @pytest.mark.toolchains
 @pytest.mark.parametrize(
-    "build", [Build(M4F), Build(M55), Build(ROOMY_M0, True, ("-Os",), uses_clang=True)], ids=lambda build: build.board.name
+    "build",
+    [Build(M4F), Build(M55), Build(ROOMY_M0, True, ("-Os",), uses_clang=True)],
+    ids=lambda build: build.board.name,
 )
 def test_a_board_learns(build):
     check_on(build.run)
@@ -337,6 +365,8 @@ def test_firmware_that_only_runs_links_no_learning():
     pupil = classifier("nodes")
     case = {key: x for key, x in pupil.lesson(12, 29).items() if key != "target"}
     program, _ = Build(M4F).link([Job(pupil.net, [case])])
-    assert "nodes_run" in (symbols := run(M4F.tool("nm"), program)) and "nodes_learn\n" not in symbols
+    assert (
+        "nodes_run" in (symbols := run(M4F.tool("nm"), program)) and "nodes_learn\n" not in symbols
+    )
     report = pupil.net.report()
     assert report.cycles < report.learning.cost.cycles < 6 * report.cycles

@@ -35,7 +35,7 @@ EVERY += ["int16-" + name for name in [*MODELS, "fixed-gru", *SEEDS]]
 EVERY += ["int8-" + name for name in ("wide", "gin", "fixed-stock", "dgcnn", "skeleton")]
 SLICE = (
     """gat_edges dgcnn integers arithmetic wide fixed-gru swapped_state int16-gcn int16-gat
-    int16-norms int16-dgcnn int16-wide int8-wide skeleton int16-skeleton looped""".split()
+    int16-norms int16-dgcnn int16-wide int8-wide skeleton int16-skeleton looped sorts""".split()
     + SEEDS[::4]
 )
 IN_EACH_FORM = EVERY if IS_ALL else SLICE
@@ -79,7 +79,9 @@ def check_all(labels, runner, group=GROUP):
             check(label, results)
 
 
-@pytest.mark.parametrize("label", dict.fromkeys([*IN_EACH_FORM[::3], *EVERY[:: 1 if IS_ALL else 12]]))
+@pytest.mark.parametrize(
+    "label", dict.fromkeys([*IN_EACH_FORM[::3], *EVERY[:: 1 if IS_ALL else 12]])
+)
 def test_called_from_python(label):
     def results(net, case):
         try:

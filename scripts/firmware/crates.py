@@ -90,12 +90,16 @@ def behind_c(job: Job) -> str:
         fields.append(f"{member}: *mut {buffer.kind.rust}")
         length = f"core::hint::black_box({count} * {buffer.array.width})"
         whole = f"core::slice::from_raw_parts_mut(io.{member}, {length})"
-        owner = "Targets" if buffer in code.targets else "Outputs" if buffer.is_written else "Inputs"
+        owner = (
+            "Targets" if buffer in code.targets else "Outputs" if buffer.is_written else "Inputs"
+        )
         slices[owner].append(f"{member}: {whole}")
     slices["Inputs"] += ["weights: None"] * (code.plan_hash is not None)
     fields += [f"learned: *mut {name}::Learned"] * bool(code.layout)
     inputs, outputs, targets = (f"{name}::{key} {{ {', '.join(x)} }}" for key, x in slices.items())
-    start = f'#[allow(improper_ctypes_definitions)] #[unsafe(no_mangle)] unsafe extern "C" fn {name}'
+    start = (
+        f'#[allow(improper_ctypes_definitions)] #[unsafe(no_mangle)] unsafe extern "C" fn {name}'
+    )
     io, arena = f"io: &{name}_io", f"arena: &mut {name}::Arena"
     learned = "&*io.learned, " * bool(code.layout)
     running = f"""mod {name};

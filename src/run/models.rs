@@ -141,6 +141,13 @@ pub fn outer<E: Element<Number = f32>, const ROWS: usize, const WIDTH: usize, co
     unsafe { micro::add_outer(factors.as_ptr().cast(), ROWS, x.as_ptr().cast(), sums, WIDTH) }
 }
 
+/// Sorts the first `count` entries, none of which is negative.
+#[inline(always)]
+pub fn sort<const LEN: usize>(entries: &[Cell<i64>; LEN], count: usize) {
+    // SAFETY: those are cells, which nothing else touches during the call.
+    unsafe { micro::sort(entries.as_ptr().cast_mut().cast(), count.min(LEN)) }
+}
+
 /// [`product`] in integers, with weights of `W`. A bit above the lowest 16 of what it returns is set if
 /// a result does not fit.
 #[inline(always)]

@@ -71,14 +71,17 @@ class Job:
         fields = [f".num_{each.name} = {counts[each]}" for each in self.net._code.given]
         fields += [f".{self.members[x]} = (void *){own}" for x, own in data.items()]
         fields += [f".learned = &{name}_so_far"] * bool(self.layout)
-        lines = (f"static const uint32_t {own}[] = {{{words(held[x])}}};" for x, own in data.items())
+        lines = (
+            f"static const uint32_t {own}[] = {{{words(held[x])}}};" for x, own in data.items()
+        )
         return "\n".join(lines), f"{{{', '.join(fields)}}}"
 
     def teaching_in_c(self) -> Iterator[str]:
         name, arrays = self.net.name, self.net._learning.program.inputs
         parts = [self.filled(f"lesson_{at}", x, arrays) for at, x in enumerate(self.taught)]
         yield from (data for data, _ in parts)
-        yield f"static void teach_{name}(void) {{\n    CHECK({name}_reset(&{name}_so_far) == KL_OK);"
+        yield f"static void teach_{name}(void) {{"
+        yield f"    CHECK({name}_reset(&{name}_so_far) == KL_OK);"
         if self.steps:
             steps = ", ".join(f"{{{at}, {float(rate).hex()}}}" for at, rate in self.steps)
             yield f"    static const {name}_io lessons[] = {{{', '.join(io for _, io in parts)}}};"
@@ -164,7 +167,8 @@ class Job:
                 yield f"let mut out{k} = of(&[{own}]);"
             outputs = ", ".join(f"{member[x]}: &mut out{k}" for k, x in enumerate(self.outputs))
             yield f"let inputs = {name}::Inputs {{ {inputs}{given} }};"
-            yield f"status({name}::run(&inputs, {name}::Outputs {{ {outputs} }}, {'&learned, ' * bool(self.layout)}arena));"
+            rest = "&learned, " * bool(self.layout) + "arena"
+            yield f"status({name}::run(&inputs, {name}::Outputs {{ {outputs} }}, {rest}));"
             yield from (f"show(&out{k});" for k in range(len(self.outputs)))
 
     def teaching_in_rust(self, read: list[Array]) -> Iterator[str]:
@@ -174,13 +178,16 @@ class Job:
         yield f"let mut taught = {name}::Learned::COMPILED;"
         for at, rate in self.steps:
             inputs, targets = (
-                ", ".join(f"{self.members[x]}: &of(&[{words(self.taught[at][1][x])}])" for x in each)
+                ", ".join(
+                    f"{self.members[x]}: &of(&[{words(self.taught[at][1][x])}])" for x in each
+                )
                 for each in (read, others)
             )
             structs = f"&{name}::Inputs {{ {inputs} }}, &{name}::Targets {{ {targets} }}"
             yield f"let loss = {name}::learn({structs}, &mut taught, {rate}f32, arena);"
             yield "status(loss.map(drop));\nshow(&[loss.unwrap_or(0.0), f32::from_bits(7)]);"
-        yield f"let (mut bytes, mut learned) = ([0; {name}::LEARNED_BYTES], {name}::Learned::COMPILED);"
+        yield f"let mut bytes = [0; {name}::LEARNED_BYTES];"
+        yield f"let mut learned = {name}::Learned::COMPILED;"
         yield "taught.store(&mut bytes);\nassert!(learned.load(&bytes[4..]).is_err());"
         yield "learned.load(&bytes).unwrap();\nshow_bytes(&bytes);"
 
@@ -192,7 +199,7 @@ class Job:
             found = torch.from_numpy(np.frombuffer(shown(), "<i4").astype("i4"))
             return found.view(room.dtype).view(room.shape).to(array.dtype)
 
-        steps = [(next(lines), *struct.unpack("<f", shown())) for _ in self.steps]
+        steps = [(next(lines), struct.unpack("<f", shown())[0]) for _ in self.steps]
         self.losses = [loss if status == "status 0" else None for status, loss in steps]
         self.learned = shown() if self.layout else b""
         results: Results = []

@@ -159,7 +159,9 @@ class Importer:
             return tensor
         if array.shape != tensor.shape:
             raise CompileError(f"{array.name} learns, and the model also keeps a view of it")
-        return Tensor(self.b, (self.b.make(Input, ONE, array.width, array),), numbered(*tensor.shape))
+        return Tensor(
+            self.b, (self.b.make(Input, ONE, array.width, array),), numbered(*tensor.shape)
+        )
 
     def argument(self, name: str) -> Tensor | torch.Tensor:
         b, example, tensor = self.b, self.example, self.example.tensors[name]

@@ -31,7 +31,9 @@ class Stops(TorchFunctionMode):
             return lambda *_: setattr(self, "depth", self.depth + step)
 
         self.patches = ExitStack()
-        self.patches.enter_context(patch.multiple(torch.no_grad, __enter__=nest(1), __exit__=nest(-1)))
+        self.patches.enter_context(
+            patch.multiple(torch.no_grad, __enter__=nest(1), __exit__=nest(-1))
+        )
         return super().__enter__()
 
     def __exit__(self, *error: Any) -> None:
@@ -41,4 +43,8 @@ class Stops(TorchFunctionMode):
     def __torch_function__(self, func: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
         is_stopped = self.depth or func in DETACHING
         made = args[0] if func in DETACHING else func(*args, **(kwargs or {}))
-        return stop(made) if is_stopped and isinstance(made, Tensor) and made.is_floating_point() else made
+        return (
+            stop(made)
+            if is_stopped and isinstance(made, Tensor) and made.is_floating_point()
+            else made
+        )

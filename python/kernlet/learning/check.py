@@ -61,7 +61,9 @@ class GradientCheck:
             with warnings.catch_warnings(record=True) as said, suppress(RuntimeError):
                 warnings.simplefilter("always")
                 with torch.autograd.set_detect_anomaly(True, check_nan=False):
-                    torch.autograd.grad(self.verifier.results(tensors)[-1], wanted, allow_unused=True)
+                    torch.autograd.grad(
+                        self.verifier.results(tensors)[-1], wanted, allow_unused=True
+                    )
             place = place_in(str(said[-1].message)) if said else ""
             raise CompileError(f"PyTorch has no gradient of the loss: {error}{place}") from error
 
@@ -80,7 +82,8 @@ class GradientCheck:
             error = (ours - due).abs().nan_to_num(torch.inf).max()
             if error > TOLERANCE * due.abs().max() + FLOOR * max(greatest, 1e-2):
                 what = "the loss" if array is LOSS else f"the gradient of {array.name}"
-                return f"{what} would be off by {error:.3g}, where PyTorch's reaches {due.abs().max():.3g}"
+                size = due.abs().max()
+                return f"{what} would be off by {error:.3g}, where PyTorch's reaches {size:.3g}"
         return None
 
     def run(self, program: Program, domains: Mapping[str, Domain]) -> None:
@@ -95,7 +98,9 @@ class GradientCheck:
         for tensors in trials:
             # At a kink or a near tie, either side is right. A fault stays.
             near = (verifier.nudged(tensors, 1e-3, seed) for seed in range(3))
-            if (fault := self.fault(program, tensors)) and all(self.fault(program, x) for x in near):
+            if (fault := self.fault(program, tensors)) and all(
+                self.fault(program, x) for x in near
+            ):
                 cause = (
                     "kernlet cannot follow the backward of an autograd.Function. Write it with "
                     f"detach, as in x + (f(x) - x).detach(){self.place}"

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -40,17 +41,18 @@ class Lesson:
 
     def loss_of(self, returned: Any, target: Any) -> torch.Tensor:
         """Several targets are separate arguments, if the loss has room for them."""
-        listed, named = (returned, target) if target is not None else (returned,), {}
+        listed, named = [returned, target][: 1 + (target is not None)], dict[str, Any]()
         if isinstance(target, tuple | list | Mapping):
-            apart = ([returned], target) if isinstance(target, Mapping) else ([returned, *target], {})
-            try:
+            is_named = isinstance(target, Mapping)
+            apart = [returned, *(() if is_named else target)], dict(target if is_named else {})
+            with suppress(TypeError):
                 inspect.signature(self.loss).bind(*apart[0], **apart[1])
-                listed, named = apart  # type: ignore[assignment]
-            except TypeError:
-                pass
+                listed, named = apart
         loss = self.loss(*listed, **named)
-        if not isinstance(loss, torch.Tensor) or not loss.is_floating_point() or any(
-            not isinstance(n, int) or n != 1 for n in loss.shape
+        if (
+            not isinstance(loss, torch.Tensor)
+            or not loss.is_floating_point()
+            or any(not isinstance(n, int) or n != 1 for n in loss.shape)
         ):
             raise CompileError("the loss must return one float, as with reduction='mean'")
         return loss.reshape(())
@@ -67,11 +69,11 @@ class Lesson:
         return kind(rate / self.rate if self.rate else 1, **settings)
 
     def parameters(self, model: Module, own: Module) -> dict[torch.Tensor, Learned]:
-        """Those that learn, of the model and of its copy. The moments go on from the optimiser's."""
+        """Those that learn, of the model and its copy. The moments go on from the optimiser's."""
         groups = {x: group for group in self.optimiser.param_groups for x in group["params"]}
         if len(set(groups) - set(model.parameters())):
             raise CompileError("the optimiser holds a tensor that is no parameter of the model")
-        found = {}
+        found: dict[torch.Tensor, Learned] = {}
         for original, (name, copied) in zip(model.parameters(), own.named_parameters()):
             if original in groups and original.requires_grad and original.numel():
                 if original.dtype != torch.float32:

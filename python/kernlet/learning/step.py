@@ -13,7 +13,7 @@ import torch
 from ..errors import CompileError
 from ..graph import functions as fn
 from ..graph.builder import Builder
-from ..graph.domains import NATURAL, ONE, Type
+from ..graph.domains import NATURAL, ONE, Array, Type
 from ..graph.learned import LOSS, RATE, Learned, Outer, is_learned
 from ..graph.ops import Columns, Input, Map, Value
 from ..graph.program import Program, in_order
@@ -78,11 +78,11 @@ def with_gradients(b: Builder, loss: Program) -> Program:
 
 
 def guarded(b: Builder, program: Program, layout: Layout) -> Program:
-    b.layer, results = "checks", {}
+    b.layer, results = "checks", dict[Array, Value]()
     sizes: dict[float, dict[Value, None]] = defaultdict(dict)
 
     def within(x: Value, most: float) -> Value:
-        """What an update reads is computed before any parameter changes, so it is no view of one."""
+        """What an update reads must be no view of a parameter, which may have changed by then."""
         parts = in_order([x], lambda each: each.operands if isinstance(each, VIEWS) else ())
         x = b.make(Map, ONE, x.width, fn.COPY, (x,)) if any(map(is_learned, parts)) else x
         whole = x.x if isinstance(x, Columns) and x.x.width <= 2 * x.width else x
@@ -110,7 +110,7 @@ def guarded(b: Builder, program: Program, layout: Layout) -> Program:
     # A decay of more than the whole parameter would make it grow.
     steepest = max(x.share * max(x.weight_decay, 1 / MOST_RATE) for x in optimisers)
     rate, steps = (b.make(Input, ONE, 1, x) for x in (RATE, layout.steps))
-    rate = b.map(fn.WHERE, b.map(fn.EQUAL, rate, 0), 0, rate)
-    checks.append(below(rate, 1 / max(steepest, 1 / MOST_RATE)))
+    unsigned = b.map(fn.WHERE, b.map(fn.EQUAL, rate, 0), 0, rate)
+    checks.append(below(unsigned, 1 / max(steepest, 1 / MOST_RATE)))
     results[layout.steps] = b.map(fn.ADD, b.map(fn.MIN, steps, NATURAL.high - 1), 1)
     return replace(program, results=results, checks=[*program.checks, *checks])

@@ -29,6 +29,7 @@ class Layout:
     @classmethod
     def of(cls, model: Module, parameters: Iterable[Learned], steps: int) -> "Layout":
         layout = cls(Learned.of("steps", torch.tensor(steps)), [*dict.fromkeys(parameters)], 0)
+        shapes: list[tuple[str, tuple[object, ...]]]
         shapes = [(name, x.shape) for name, x in model.named_parameters()]
         shapes += [(x.name, x.shape) for x in layout.floats]
         text = "".join(f"{name} {'x'.join(map(str, shape))}\n" for name, shape in shapes)

@@ -3,14 +3,28 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 
 from ..graph import functions as fn
 from ..graph.domains import INT32, ONE
 from ..graph.ops import Best, Coordinate, Reduce, Scatter, neutral
 from . import ir
 from .elements import combined, computing_kind
-from .ir import Expr, Kind, Operator, divided, literal, op, select, size
+from .ir import (
+    Expr,
+    Kind,
+    Operator,
+    Pointer,
+    Region,
+    Routine,
+    Var,
+    Writer,
+    divided,
+    literal,
+    op,
+    select,
+    size,
+)
 from .learned import Products, add_products
 from .rows import HEAVY, MOST_REGISTERS, NARROW, Formula, Memory, Row, RowWriter, Scalar
 
@@ -191,11 +205,60 @@ class Leaders:
         return self.places
 
 
+@cache
+def sort_kernel() -> Routine:
+    """The library has an introsort. Portable code takes Shell's, which needs no stack."""
+    entries, count = Pointer("entries", Kind.I64, 0, is_written=True), Var(Kind.SIZE, "count")
+    w = Writer()
+    gap = w.variable("gap", count)
+    with w.loop("pass", 32):
+        w.assign(gap, gap / 3 | 1)
+        with w.loop("i", count, gap) as i:
+            entry, hole = w.let("entry", entries[i]), w.variable("hole", i)
+            with w.loop("k", count):
+                with w.branch((hole < gap) | (entries[hole - gap] < entry)):
+                    w.block.append(ir.Break())
+                w.store(entries, hole, entries[hole - gap])
+                w.assign(hole, hole - gap)
+            w.store(entries, hole, entry)
+        with w.branch(gap.equals(1)):
+            w.block.append(ir.Break())
+    return Routine("sort", [entries, count], None, w.block, "sort")
+
+
+class Sorted:
+    """Most of the members in order. Each is an entry as the library ranks them: a key above a
+    place, so that no two tie."""
+
+    def __init__(self, w: RowWriter, value: Best, name: str) -> None:
+        self.w, self.value, self.name = w, value, name
+        self.entries = w.scratch(f"{name} entries", Kind.I64, max(value.members.most, value.width))
+        self.count, self.last = w.variable("count", size(0)), w.variable("last", size(0))
+
+    def add(self, row: Row, place: Expr, own: Expr) -> None:
+        key = row.at(size(0)).to(Kind.I32)
+        key = select(place.equals(own), INT32.high, key) if self.value.skips_own else key
+        entry = (key.to(Kind.I64) - INT32.low) << 31 | place.to(Kind.I64)
+        self.w.store(self.entries, place, entry)
+        self.w.assign(self.last, place)
+        self.w.assign(self.count, place + 1)
+
+    def result(self) -> Row:
+        def place(at: Expr) -> Expr:
+            return op(Operator.MIN, size(self.entries[at] & INT32.high), self.last)
+
+        whole = Region(self.entries, size(0), self.entries.length)
+        self.w.block.append(ir.Call(sort_kernel()(whole, self.count)))
+        places = Formula(place, [], self.value.width, Kind.holding(self.value.type))
+        return self.w.in_memory(places, self.name)
+
+
 def fold_for(
     w: RowWriter, value: Scatter | Best, start: Row | None, name: str
-) -> InRegisters | InMemory | Leaders:
+) -> InRegisters | InMemory | Leaders | Sorted:
     if isinstance(value, Best):
-        return Leaders(w, value, name)
+        is_few = value.width <= MOST_REGISTERS or 8 * value.width < value.members.most
+        return (Leaders if is_few else Sorted)(w, value, name)
     start = start or Scalar(
         literal(neutral(value.reducer, value.x.type), computing_kind(value.type)), value.width
     )

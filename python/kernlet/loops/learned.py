@@ -11,7 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 from ..graph.learned import RATE, Learned, Outer, Product
 from ..graph.ops import Value
-from .ir import Call, Expr, Kind, Operator, Pointer, Routine, Span, Var, Writer, divided, op, select, size
+from .ir import (
+    Call,
+    Expr,
+    Kind,
+    Operator,
+    Pointer,
+    Routine,
+    Span,
+    Var,
+    Writer,
+    divided,
+    op,
+    select,
+    size,
+)
 from .optimisers import Sgd
 from .products import BLOCK, call_kernels
 from .rows import NARROW, Formula, Memory, Row, RowWriter, view
@@ -85,7 +99,9 @@ class Products(Row):
         lhs, gate = self.lhs, self.gate
         if gate is None:
             return lhs
-        return Formula(lambda at: select(gate.at(at) <= 0, 0, lhs.at(at)), [lhs], lhs.width, Kind.F32)
+        return Formula(
+            lambda at: select(gate.at(at) <= 0, 0, lhs.at(at)), [lhs], lhs.width, Kind.F32
+        )
 
     def at(self, column: Expr) -> Expr:
         down, across = divided(column, self.rhs.width)
@@ -99,7 +115,12 @@ class Products(Row):
 def outer_kernel() -> Routine:
     """It takes the whole blocks of columns."""
     factors, x, sums = (Pointer(name, Kind.F32, 0) for name in ("factors", "x", "sums"))
-    rows, width, w, sums.is_written = Var(Kind.SIZE, "rows"), Var(Kind.SIZE, "width"), Writer(), True
+    rows, width, w, sums.is_written = (
+        Var(Kind.SIZE, "rows"),
+        Var(Kind.SIZE, "width"),
+        Writer(),
+        True,
+    )
     with w.loop("k", rows) as k:
         factor = w.let("factor", factors[k])
         with w.branch(factor.differs(0)), w.loop("block", width / BLOCK) as block:
@@ -117,7 +138,9 @@ def add_products(w: RowWriter, terms: list[tuple[Products, Memory]]) -> None:
     for own, sums in terms:
         whole = own.rhs.width - own.rhs.width % BLOCK
         if whole:
-            own = Products(w.in_memory(own.factors, "factors"), w.in_memory(own.rhs, "inputs"), None)
+            own = Products(
+                w.in_memory(own.factors, "factors"), w.in_memory(own.rhs, "inputs"), None
+            )
             sizes = size(own.lhs.width), size(own.rhs.width)
             regions = own.lhs.region, sizes[0], own.rhs.region, sums.region, sizes[1]  # type: ignore[attr-defined]
             w.block.append(Call(outer_kernel()(*regions)))
@@ -175,9 +198,9 @@ def update(w: "Lowering", array: Learned, gradient: Row) -> None:
     is_light = isinstance(optimiser, Sgd)
     if isinstance(optimiser, Sgd) and optimiser.is_plain and isinstance(gradient, Products):
         factors = gradient.factors
-        steps = Formula(lambda at: factors.at(at) * -rate, [factors], factors.width, Kind.F32)
+        moves = Formula(lambda at: factors.at(at) * -rate, [factors], factors.width, Kind.F32)
         whole = Memory(state[0], size(0), array.width)
-        return add_products(w, [(Products(steps, gradient.rhs, None), whole)])
+        return add_products(w, [(Products(moves, gradient.rhs, None), whole)])
     for columns in w.groups(array.width, gradient.periods(), 4 if is_light else 2):
         new = [rule(gradient.at(at), *(w.let("old", x[at]) for x in state)) for at in columns]
         for at, values in zip(columns, new):

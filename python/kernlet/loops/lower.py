@@ -70,13 +70,7 @@ def title(value: Value) -> str:
     if isinstance(source := value.operands[0] if is_checked_input(value) else value, Input):
         return source.array.name
     step = getattr(value, "function", None) or getattr(value, "reducer", None)
-    word = (
-        "product"
-        if isinstance(value, PRODUCTS)
-        else step.name
-        if step
-        else type(value).__name__
-    )
+    word = "product" if isinstance(value, PRODUCTS) else step.name if step else type(value).__name__
     return f"{value.layer} {'sum' if step is fn.ADD else word}".strip().lower()
 
 
@@ -345,11 +339,7 @@ class Lowering(RowWriter):
 
     def layers_of(self, loop: Loop) -> str:
         values = loop.values()
-        work = [
-            x
-            for x in values
-            if isinstance(x, (*PRODUCTS, Reduce)) or hasattr(x, "reducer")
-        ]
+        work = [x for x in values if isinstance(x, (*PRODUCTS, Reduce)) or hasattr(x, "reducer")]
         layers = dict.fromkeys(
             x.layer for x in work or values if x.layer and not isinstance(x, Effect)
         )
@@ -497,7 +487,7 @@ class Lowering(RowWriter):
             case Reduce():
                 return Reduction(self, value, scope.rows[value.x], title(value)), False
             case Outer():
-                gate = value.gate and scope.rows[value.gate]
+                gate = scope.rows[value.gate] if value.gate else None
                 return Products(scope.rows[value.lhs], scope.rows[value.rhs], gate), False
             case Product() if is_computed_at_its_gate(value, scope.loop.users[value]):
                 return dots(self, value, scope.rows[value.x]), False

@@ -242,6 +242,8 @@ class Prover:
                         self.range(arg)
                 if "depthwise" in routine.name:
                     self.taps_within(*args)
+                if routine.symbol == "sort" and self.range(args[1]).high > args[0].length:  # type: ignore[arg-type,union-attr]
+                    raise ProofError("a sort may have more entries than room")
             case ir.Op(operator=operator, args=args):
                 ranges = [self.range(each) for each in args]
                 if args[-1].kind is not Kind.F32 and (result := self.operation(operator, ranges)):

@@ -305,7 +305,11 @@ class Scheduler:
         values, known, covered = self.program.values(), len(self.stored), set[Value]()
         edges = {x.index.rows for x in values if isinstance(x, Scatter) and x.rows is not ONE}
         for value in reversed(values):
-            if places[value] > 1 and value not in covered and not isinstance(value, (*VIEWS, Outer)):
+            if (
+                places[value] > 1
+                and value not in covered
+                and not isinstance(value, (*VIEWS, Outer))
+            ):
                 steps = self.closure(value)
                 if is_worth_storing(value, steps, value.rows in edges or value.rows.whole in edges):
                     self.stored.add(value)

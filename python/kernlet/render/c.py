@@ -9,7 +9,7 @@ from typing import Any
 
 from ..graph.domains import INT32
 from ..loops import ir
-from ..loops.ir import Buffer, Code, Expr, Kind, Operator, Routine
+from ..loops.ir import Code, Expr, Kind, Operator, Routine
 from ..loops.memory import rounded_up
 from ..native import statuses
 from ..samples import SelfTest
@@ -199,7 +199,9 @@ class C(Renderer):
         code = self.taken_lines()
         hooks = [(self.macro("after_step"), "(step)"), (self.macro("constants_attr"), "")]
         hooks += [(self.macro("after_learning_step"), "(step)")] * bool(self.layout)
-        used = set(re.findall(r"[A-Za-z_]\w+", code + "ALIGNED" * ("ALIGNED" in data))) - {"square_root"}
+        used = set(re.findall(r"[A-Za-z_]\w+", code + "ALIGNED" * ("ALIGNED" in data))) - {
+            "square_root"
+        }
         helpers = [text for name, text in HELPERS.items() if name in used]
         has_libm = self.is_portable and any(x.symbol and not x.body for x in routines)
         needs_math = has_libm or re.search(r"\b(INFINITY|NAN)\b", code + data)
@@ -295,8 +297,8 @@ class C(Renderer):
         root = span
         while isinstance(root, ir.Pointer) and root.buffer:
             root = root.buffer
-        # A kernel's halves are in the arena, and its words are weights.
-        is_in_arena = root.is_in_arena if isinstance(root, Buffer) else root.kind is Kind.I16
+        # A kernel's halves and entries are in the arena, and its words are weights.
+        is_in_arena = getattr(root, "is_in_arena", root.kind in (Kind.I16, Kind.I64))
         is_reused = is_in_arena and f"arena_{span.kind.rust}" in HELPERS
         return "const " * (not span.is_written) + (
             f"arena_{span.kind.rust}" if is_reused else span.kind.c

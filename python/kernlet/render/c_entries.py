@@ -65,7 +65,10 @@ def entry(c: "C") -> Iterator[list[Refusal]]:
     if code.plan_hash is not None:
         c.line("const weights_type *const weights = io->weights ? io->weights : &built_in;")
         spans.append(Span("weights", "weights", "sizeof *weights", False))
-    yield [Refusal(f"(uintptr_t){x.pointer}", "MISALIGNED", x.member) for x in spans]
+    addresses = [f"(uintptr_t){x.pointer}" for x in spans]
+    if any(isinstance(x, ir.Declare) and x.buffer.kind is Kind.I64 for x in ir.walk(code.body)):
+        addresses[0] = f"({addresses[0]} | {addresses[0]} % LONG_WORD / WORD)"
+    yield [Refusal(address, "MISALIGNED", x.member) for address, x in zip(addresses, spans)]
     for a, b in combinations([*spans, Span("io", "io", "sizeof *io", False)], 2):
         may_be_one = (
             a.array and b.array and a.array.may_be(b.array) and a.is_written != b.is_written

@@ -30,8 +30,8 @@ def declarations(c: "C") -> list[str]:
     return [
         "/* Sets it to the values that were compiled. */",
         f"{c.signature('reset')};",
-        "/* One step on io's inputs and target. It writes no output, and `loss` may be NULL. A step",
-        " * that is refused leaves io->learned as it was. */",
+        "/* One step on io's inputs and target. It writes no output, and `loss` may be NULL.",
+        " * A step that is refused leaves io->learned as it was. */",
         f"{c.signature('learn')};",
     ]
 
@@ -63,7 +63,9 @@ def reset(c: "C", layout: Layout) -> None:
             assert array.initial is not None
             member = c.members[array]
             value = f"first_{member}[at]" if array.initial.any() else "0"
-            c.line(f"for (size_t at = 0; at < {array.width}; at++) learned->{member}[at] = {value};")
+            c.line(
+                f"for (size_t at = 0; at < {array.width}; at++) learned->{member}[at] = {value};"
+            )
         c.line("return KL_OK;")
 
 

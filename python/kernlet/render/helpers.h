@@ -101,6 +101,9 @@ INLINE int meet(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
 //: WORD
 struct word { char before; uint32_t word; };
 enum { WORD = offsetof(struct word, word) };
+//: LONG_WORD
+struct long_word { char before; int64_t word; };
+enum { LONG_WORD = offsetof(struct long_word, word) };
 //: arena_i16
 typedef int16_t MAY_ALIAS arena_i16;
 //: arena_u16

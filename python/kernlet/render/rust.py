@@ -155,7 +155,12 @@ class Rust(Renderer):
             checks.append(f"out{at}.iter().zip(wanted{at}).all(|(x, y)| x == y{near})")
         outputs = ", ".join(f"{member[x]}: &mut out{at}" for at, x in enumerate(test.outputs))
         return SELF_TEST.format(
-            LENIENT, "".join(rooms), ", ".join(inputs), outputs, "&Learned::COMPILED, " * bool(self.layout), " && ".join(checks)
+            LENIENT,
+            "".join(rooms),
+            ", ".join(inputs),
+            outputs,
+            "&Learned::COMPILED, " * bool(self.layout),
+            " && ".join(checks),
         )
 
     def arrays_struct(self, name: str, buffers: list[Buffer]) -> str:
@@ -181,7 +186,13 @@ class Rust(Renderer):
         code = self.code
 
         def given(buffer: Any) -> str:
-            owner = "targets" if buffer in self.targets else "outputs" if buffer.is_written else "inputs"
+            owner = (
+                "targets"
+                if buffer in self.targets
+                else "outputs"
+                if buffer.is_written
+                else "inputs"
+            )
             return f"{owner}.{self.members[buffer.array]}"
 
         for rows in code.given:
@@ -261,7 +272,10 @@ class Rust(Renderer):
                 return call + "?" * bool(routine.result), ATOM
             case ir.Apply(routine=routine):
                 name = f"kl::{routine.symbol}" if routine.symbol else self.names[routine]
-                args = ", ".join(self.text(a) for a in x.args if isinstance(a, Expr))
+                args = ", ".join(
+                    self.text(a) if isinstance(a, Expr) else self.part(a.span, a.index, a.length)
+                    for a in x.args
+                )
                 return f"{name}({args}){'?' * has_loads(routine)}", ATOM
         assert isinstance(x, ir.Op)
         first, last = x.args[0], x.args[-1]

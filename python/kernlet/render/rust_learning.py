@@ -66,7 +66,9 @@ def learned(r: "Rust", layout: Layout, lenient: str) -> str:
     for array, name in members.items():
         assert array.initial is not None
         data = Buffer("", Kind.F32, array.width, data=array.initial.flatten())
-        values.append(f"{name}: [{r.elements(data) if array.initial.any() else f'0.0; {array.width}'}]")
+        values.append(
+            f"{name}: [{r.elements(data) if array.initial.any() else f'0.0; {array.width}'}]"
+        )
     return LEARNED.format(
         members="".join(
             f"    /// `{comment(x.name)}`\n    pub {name}: [f32; {x.width}],\n"

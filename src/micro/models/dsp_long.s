@@ -1,7 +1,8 @@
 @ r0: x. r1: weights. r2: y. r3: the depth, with the outputs in its upper half.
 @ Two outputs at a time, and eight inputs a trip. r1, r2: the two rows. r3: the end of x. r4, r5: the
 @ sums. r6 to r9: the inputs as halves. The stack holds x, y, the end of y, and the bytes of a row's
-@ elements. A result that does not fit sets the flag Q.
+@ elements, and where the loop is entered: it has four trips in a row, and skips those that the depth
+@ lacks. A result that does not fit sets the flag Q.
 .macro products row, sum
     .if W_BYTES == 2
         ldm     \row!, {{r10-r12, lr}}
@@ -17,6 +18,25 @@
     smlad   \sum, r11, r7, \sum
     smlad   \sum, r12, r8, \sum
     smlad   \sum, lr, r9, \sum
+.endm
+.macro trip
+    .if X_BYTES == 1
+        ldm     r0!, {{r7, r9}}
+        sxtb16  r6, r7
+        sxtb16  r7, r7, ror #8
+        sxtb16  r8, r9
+        sxtb16  r9, r9, ror #8
+    .elseif W_BYTES == 1
+        ldm     r0!, {{r7, r9-r11}}
+        pkhbt   r6, r7, r9, lsl #16
+        pkhtb   r7, r9, r7, asr #16
+        pkhbt   r8, r10, r11, lsl #16
+        pkhtb   r9, r11, r10, asr #16
+    .else
+        ldm     r0!, {{r6-r9}}
+    .endif
+    products r1, r4
+    products r2, r5
 .endm
 .macro result sum, row
     sub     r10, \row, r9
@@ -45,29 +65,25 @@
 .if W_BYTES < X_BYTES
     lsr     r9, r9, #1
 .endif
-    push    {{r0, r7-r9}}
+    adr.w   r4, 2f
+    adr.w   r5, 3f
+    subs    r5, r4
+    subs    r6, r0, r3
+    ubfx    r6, r6, #2 + X_BYTES, #2
+    mla     r4, r5, r6, r4
+    add     r10, r4, #1
+    push    {{r0, r7-r10}}
     movs    r4, #0
     msr     APSR_nzcvq, r4
-1:  ldr     r4, [r1], #8
+1:  ldr     r10, [sp, #16]
+    ldr     r4, [r1], #8
     add     r2, r1, r9
     ldr     r5, [r2], #8
-.if X_BYTES == 1
-2:  ldm     r0!, {{r7, r9}}
-    sxtb16  r6, r7
-    sxtb16  r7, r7, ror #8
-    sxtb16  r8, r9
-    sxtb16  r9, r9, ror #8
-.elseif W_BYTES == 1
-2:  ldm     r0!, {{r7, r9-r11}}
-    pkhbt   r6, r7, r9, lsl #16
-    pkhtb   r7, r9, r7, asr #16
-    pkhbt   r8, r10, r11, lsl #16
-    pkhtb   r9, r11, r10, asr #16
-.else
-2:  ldm     r0!, {{r6-r9}}
-.endif
-    products r1, r4
-    products r2, r5
+    bx      r10
+2:  trip
+3:  trip
+    trip
+    trip
     cmp     r0, r3
     bne     2b
     ldm     sp, {{r0, r7-r9}}
@@ -79,7 +95,8 @@
     bne     1b
     mrs     r0, APSR
     and     r0, r0, #1 << 27
-    add     sp, #16
+    add     sp, #20
     pop     {{r4-r11, pc}}
+.purgem trip
 .purgem products
 .purgem result

@@ -19,3 +19,11 @@ mod integers;
 mod outer;
 
 pub use {depthwise::*, floats::*, integers::*, outer::*};
+
+/// # Safety
+/// - `entries` is aligned, and writable for `count`. No reference to them is in use.
+pub unsafe fn sort(entries: *mut u64, count: usize) {
+    debug_assert!(entries.is_aligned());
+    // SAFETY: that is what a slice needs.
+    super::rank::sort_in_place(unsafe { core::slice::from_raw_parts_mut(entries, count) })
+}

@@ -38,6 +38,7 @@ mod ties;
 
 pub use direct::{Counts, most_counted, write_counted};
 pub use lane::{Order, known_order, sort_lane};
+pub use quick::sort as sort_in_place;
 pub use radix::spare_len;
 pub use spearman::{Pair, correlate_channels};
 pub use ties::write_ranks;

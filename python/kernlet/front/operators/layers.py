@@ -78,4 +78,4 @@ def binary_cross_entropy(
     scale = 1 if pos_weight is None else add(b, mul(b, sub(b, pos_weight, 1), target), 1)
     loss = sub(b, mul(b, sub(b, 1, target), x), mul(b, log_sigmoid(b, x), scale))
     loss = loss if weight is None else mul(b, loss, weight)
-    return [mean, total][reduction - 1](b, loss) if reduction else loss
+    return mean(b, loss) if reduction == 1 else total(b, loss) if reduction else loss

@@ -89,7 +89,8 @@ def times_learned(b: Builder, x: Tensor, weights: Tensor, dims: Sequence[int]) -
     width = prod(lengths[at] for at in outputs)
     zeros = b.constant(0.0, ONE, width)
     parts = [b.make(Product, part.rows, width, part, matrix, zeros) for part in frame.values(x)]
-    return frame.resized(dict.fromkeys(dims, 1) | {at: lengths[at] for at in outputs}).tensor(parts)
+    after: dict[int, Any] = dict.fromkeys(dims, 1) | {at: lengths[at] for at in outputs}
+    return frame.resized(after).tensor(parts)
 
 
 def over_edges(
