@@ -200,7 +200,8 @@ class Backward:
 
 
 def no_gradient(value: Value, what: str) -> CompileError:
+    place = place_in(getattr(value.layer, "stack", ""))
     return CompileError(
         f"{what} has no gradient here, and comes after a parameter that learns. Write it with "
-        f"other operators, or let only later layers learn{place_in(getattr(value.layer, 'stack', ''))}"
+        f"other operators, or let only later layers learn{place}"
     )
