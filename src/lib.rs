@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 #![no_std]
-#![cfg_attr(all(test, feature = "capi"), allow(dead_code, unused_imports))]
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/random.md")]
@@ -8,8 +7,9 @@
 mod docs {}
 
 mod backend;
-// The unit tests call none of it, and its exports would have them compile every kernel again.
-#[cfg(all(feature = "capi", not(test)))]
+#[cfg(feature = "capi")]
+// The unit tests export none of it, which would have them compile every kernel again.
+#[cfg_attr(test, allow(dead_code))]
 #[allow(unsafe_code)]
 mod capi;
 mod element;

@@ -8,7 +8,7 @@ macro_rules! private {
     ($(#[$attribute:meta])? [$($name:expr),+] ($($arg:ident: $type:ty),*) -> $result:ty $body:block) => {
         const _: () = {
             $(#[$attribute])?
-            #[unsafe(export_name = concat!("kl_private_1_", $($name),+))]
+            #[cfg_attr(not(test), unsafe(export_name = concat!("kl_private_1_", $($name),+)))]
             unsafe extern "C" fn exported($($arg: $type),*) -> $result $body
         };
     };

@@ -37,13 +37,13 @@ macro_rules! symbols {
     ([$name:ident $($arg:ident: $kind:ty),*] [$($param:ident $type:ident)*]) => {
         const _: () = {
             $(type $param = $type;)*
-            #[unsafe(export_name = concat!("kl_", stringify!($name), $("_", stringify!($type)),*))]
+            #[cfg_attr(not(test), unsafe(export_name = concat!("kl_", stringify!($name), $("_", stringify!($type)),*)))]
             unsafe extern "C" fn plain($($arg: $kind),*) -> i32 {
                 // SAFETY: the header passes the C contract on to its caller.
                 let outcome = unsafe { self::$name::<Status, $($param),*>($($arg),*) };
                 outcome.map_or_else(|status| status as i32, |()| 0)
             }
-            #[unsafe(export_name = concat!("kl_", stringify!($name), $("_", stringify!($type),)* "_detailed"))]
+            #[cfg_attr(not(test), unsafe(export_name = concat!("kl_", stringify!($name), $("_", stringify!($type),)* "_detailed")))]
             unsafe extern "C" fn detailed($($arg: $kind,)* detail: *mut RawDetail) -> i32 {
                 // SAFETY: as above, for `detail` too.
                 unsafe { RawDetail::report(detail, || self::$name::<Detail, $($param),*>($($arg),*)) }
