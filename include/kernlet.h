@@ -116,6 +116,11 @@ typedef struct kl_detail {
     X(u8, uint8_t) X(u16, uint16_t) X(u32, uint32_t) X(u64, uint64_t)
 #define KL_EACH_NUMBER(X) KL_EACH_FLOAT(X) KL_EACH_INTEGER(X)
 
+/** The bits of a bfloat16: the upper half of a float. */
+typedef struct kl_bf16 {
+    uint16_t bits;
+} kl_bf16;
+
 #define KL_MAX_AXES 8
 
 /* In a view, the element at (i, j, ...) is data[offset + i * strides[0] + j * strides[1] + ...].
@@ -372,6 +377,31 @@ static inline kl_view_u64 kl_as_const_u64(const kl_view_mut_u64 *view) {
     return same;
 }
 
+/** A read-only view of kl_bf16. */
+typedef struct kl_view_bf16 {
+    const kl_bf16 *data;      /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_bf16;
+/** A mutable view of kl_bf16. */
+typedef struct kl_view_mut_bf16 {
+    kl_bf16 *data;            /**< The start of the buffer. */
+    size_t len;               /**< The elements in the buffer. */
+    size_t offset;            /**< The index of the element at (0, ..., 0). */
+    size_t ndim;              /**< 0 to KL_MAX_AXES. */
+    const size_t *shape;      /**< The length of each axis. */
+    const ptrdiff_t *strides; /**< In elements. NULL means row-major. */
+} kl_view_mut_bf16;
+/** The same elements, read-only. */
+static inline kl_view_bf16 kl_as_const_bf16(const kl_view_mut_bf16 *view) {
+    kl_view_bf16 same = {view->data, view->len, view->offset,
+                         view->ndim, view->shape, view->strides};
+    return same;
+}
+
 /** The answer of a kl_*_shape query. */
 typedef struct kl_shape {
     size_t len; /* elements in all */
@@ -444,6 +474,8 @@ typedef struct kl_shape {
 #define KL_NAMED_uint32_t(prefix) ~, prefix##u32
 #define KL_NAMED_u64(prefix) ~, prefix##u64
 #define KL_NAMED_uint64_t(prefix) ~, prefix##u64
+#define KL_NAMED_bf16(prefix) ~, prefix##bf16
+#define KL_NAMED_kl_bf16(prefix) ~, prefix##bf16
 #endif
 
 #define KL_LEN(array) (sizeof(array) / sizeof((array)[0]))
@@ -762,6 +794,70 @@ kl_status kl_activate_backward_in_place_f64(kl_activation activation, double par
 /** @copydoc kl_activate_backward_in_place_f64 */
 kl_status kl_activate_backward_in_place_f64_detailed(kl_activation activation, double parameter,
     const kl_view_f64 *y, const kl_view_mut_f64 *grad, kl_detail *detail);
+
+/* ---- Attention in one pass ------------------------------------------------------------------ */
+
+/** out[v, h] sums values[u, h] over the edges from u into v, weighted by the softmax of
+ * leaky_relu(src[u, h] + dst[v, h], slope), as in GAT. A node without in-edges gets 0.
+ * @param src (num_src, heads).
+ * @param dst (num_dst, heads).
+ * @param slope Finite and at least 0.
+ * @param values (num_src, heads, width).
+ * @param out (num_dst, heads, width). */
+kl_status kl_additive_attention_f32(const kl_graph *graph, const kl_view_f32 *src,
+                                    const kl_view_f32 *dst, float slope, const kl_view_f32 *values,
+                                    const kl_view_mut_f32 *out);
+/** @copydoc kl_additive_attention_f32 */
+kl_status kl_additive_attention_f32_detailed(const kl_graph *graph, const kl_view_f32 *src,
+                                             const kl_view_f32 *dst, float slope,
+                                             const kl_view_f32 *values, const kl_view_mut_f32 *out,
+                                             kl_detail *detail);
+
+/** out[v, h] sums values[u, h] over the edges from u into v, weighted by the softmax of
+ * leaky_relu(src[u, h] + dst[v, h], slope), as in GAT. A node without in-edges gets 0.
+ * @param src (num_src, heads).
+ * @param dst (num_dst, heads).
+ * @param slope Finite and at least 0.
+ * @param values (num_src, heads, width).
+ * @param out (num_dst, heads, width). */
+kl_status kl_additive_attention_f64(const kl_graph *graph, const kl_view_f64 *src,
+                                    const kl_view_f64 *dst, double slope, const kl_view_f64 *values,
+                                    const kl_view_mut_f64 *out);
+/** @copydoc kl_additive_attention_f64 */
+kl_status kl_additive_attention_f64_detailed(const kl_graph *graph, const kl_view_f64 *src,
+                                             const kl_view_f64 *dst, double slope,
+                                             const kl_view_f64 *values, const kl_view_mut_f64 *out,
+                                             kl_detail *detail);
+
+/** The same with the scores scale * dot(keys[u, h], queries[v, h]), as in a graph Transformer.
+ * @param keys (num_src, heads, depth).
+ * @param queries (num_dst, heads, depth).
+ * @param scale Finite and at least 0.
+ * @param values (num_src, heads, width).
+ * @param out (num_dst, heads, width). */
+kl_status kl_dot_attention_f32(const kl_graph *graph, const kl_view_f32 *keys,
+                               const kl_view_f32 *queries, float scale, const kl_view_f32 *values,
+                               const kl_view_mut_f32 *out);
+/** @copydoc kl_dot_attention_f32 */
+kl_status kl_dot_attention_f32_detailed(const kl_graph *graph, const kl_view_f32 *keys,
+                                        const kl_view_f32 *queries, float scale,
+                                        const kl_view_f32 *values, const kl_view_mut_f32 *out,
+                                        kl_detail *detail);
+
+/** The same with the scores scale * dot(keys[u, h], queries[v, h]), as in a graph Transformer.
+ * @param keys (num_src, heads, depth).
+ * @param queries (num_dst, heads, depth).
+ * @param scale Finite and at least 0.
+ * @param values (num_src, heads, width).
+ * @param out (num_dst, heads, width). */
+kl_status kl_dot_attention_f64(const kl_graph *graph, const kl_view_f64 *keys,
+                               const kl_view_f64 *queries, double scale, const kl_view_f64 *values,
+                               const kl_view_mut_f64 *out);
+/** @copydoc kl_dot_attention_f64 */
+kl_status kl_dot_attention_f64_detailed(const kl_graph *graph, const kl_view_f64 *keys,
+                                        const kl_view_f64 *queries, double scale,
+                                        const kl_view_f64 *values, const kl_view_mut_f64 *out,
+                                        kl_detail *detail);
 
 /* ---- The compact tier ----------------------------------------------------------------------- */
 
@@ -1329,6 +1425,22 @@ kl_status kl_convert_u64_f64(const kl_view_u64 *x, const kl_view_mut_f64 *out);
 kl_status kl_convert_u64_f64_detailed(const kl_view_u64 *x, const kl_view_mut_f64 *out,
                                       kl_detail *detail);
 
+/** Copies to the nearest bf16.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_f32_bf16(const kl_view_f32 *x, const kl_view_mut_bf16 *out);
+/** @copydoc kl_convert_f32_bf16 */
+kl_status kl_convert_f32_bf16_detailed(const kl_view_f32 *x, const kl_view_mut_bf16 *out,
+                                       kl_detail *detail);
+
+/** Copies bf16 exactly.
+ * @param x Broadcasts to the shape of out.
+ * @param out Any shape. */
+kl_status kl_convert_bf16_f32(const kl_view_bf16 *x, const kl_view_mut_f32 *out);
+/** @copydoc kl_convert_bf16_f32 */
+kl_status kl_convert_bf16_f32_detailed(const kl_view_bf16 *x, const kl_view_mut_f32 *out,
+                                       kl_detail *detail);
+
 /** out = op(lhs, rhs), for KL_OP_ADD, _SUB, _MUL or _DIV.
  * @param lhs,rhs Any shapes that broadcast.
  * @param out The shape that they broadcast to. */
@@ -1873,6 +1985,18 @@ kl_status kl_gspmm_f64_detailed(const kl_graph *graph, kl_op op, kl_reduce reduc
                                 const kl_view_f64 *src_feat, const kl_view_f64 *edge_feat,
                                 const kl_view_mut_f64 *out, const kl_view_mut_u32 *arg,
                                 kl_detail *detail);
+
+/** The sum of kl_gspmm with KL_OP_COPY_LHS, or with weights that of KL_OP_MUL, from features in
+ * bf16.
+ * @param src_feat (num_src, width).
+ * @param weights (num_edges), or NULL.
+ * @param out (num_dst, width). */
+kl_status kl_gspmm_bf16(const kl_graph *graph, const kl_view_bf16 *src_feat,
+                        const kl_view_f32 *weights, const kl_view_mut_f32 *out);
+/** @copydoc kl_gspmm_bf16 */
+kl_status kl_gspmm_bf16_detailed(const kl_graph *graph, const kl_view_bf16 *src_feat,
+                                 const kl_view_f32 *weights, const kl_view_mut_f32 *out,
+                                 kl_detail *detail);
 
 /** The shape of out in kl_gspmm.
  * @param src_feat (num_src, ...).
@@ -4464,6 +4588,7 @@ template <class Element> struct raw_view;
     template <> struct raw_view<const element> { using type = kl_view_##suffix; };                 \
     template <> struct raw_view<element> { using type = kl_view_mut_##suffix; };
 KL_EACH_NUMBER(KL_DECLARE_RAW_VIEW)
+KL_DECLARE_RAW_VIEW(bf16, kl_bf16)
 
 /* Where int32_t is long, as on Arm, int is another type of the same size. */
 template <class Element> struct exact_width { using type = Element; };

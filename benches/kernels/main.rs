@@ -1,6 +1,7 @@
 //! `cargo bench --bench kernels [-- WORD...]`: every backend beside the reference, for the rows
 //! whose name holds each word.
 
+mod attention;
 #[path = "../common/mod.rs"]
 mod common;
 mod compact;
@@ -14,6 +15,7 @@ mod rank;
 
 fn main() {
     graph::run();
+    attention::run();
     dense::run();
     network::run();
     compact::run();

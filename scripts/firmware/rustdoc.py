@@ -19,6 +19,7 @@ CHOICES = {
     "Stored": ["u32", "i32", "i8"],
     "usize": ["3"],
 }
+CONVERSIONS = [*product(INTEGERS, FLOATS), ("Bf16", "f32"), ("f32", "Bf16")]
 
 
 def spell(node: Any, names: dict[str, str]) -> str:
@@ -123,7 +124,7 @@ class Crate:
                 ["'_"] if name[0] == "'" else CHOICES.get(bounds, ["f32"])
                 for name, bounds in every.items()
             ]
-            for chosen in product(*options):
+            for chosen in CONVERSIONS if "ConvertsTo<B>" in own.values() else product(*options):
                 names = dict(zip(every, chosen))
                 trait = f" as {spell(block['trait'], names)}" if block and block["trait"] else ""
                 owner = f"<{spell(block['for'], names)}{trait}>::" if block else ""

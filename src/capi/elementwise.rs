@@ -2,7 +2,7 @@
 
 use super::boundary::*;
 use crate::ops::elementwise::*;
-use crate::{Backend, Float, Integer, Number, View, spec};
+use crate::{Backend, Bf16, Float, Integer, Number, View, spec};
 
 export! {
     /// Copies between any strides. `x`: Broadcasts to the shape of out. `out`: Any shape.
@@ -19,6 +19,18 @@ export! {
 
     /// Copies to the nearest floats. `x`: Broadcasts to the shape of out. `out`: Any shape.
     fn convert<I: Integer, T: Float>(x: In<I>, out: Out<T>) {
+        borrow!(x, out);
+        run_convert(Backend::detect(), x, out)?;
+    }
+
+    /// Copies to the nearest bf16. `x`: Broadcasts to the shape of out. `out`: Any shape.
+    fn convert_f32_bf16(x: In<f32>, out: Out<Bf16>) {
+        borrow!(x, out);
+        run_convert(Backend::detect(), x, out)?;
+    }
+
+    /// Copies bf16 exactly. `x`: Broadcasts to the shape of out. `out`: Any shape.
+    fn convert_bf16_f32(x: In<Bf16>, out: Out<f32>) {
         borrow!(x, out);
         run_convert(Backend::detect(), x, out)?;
     }

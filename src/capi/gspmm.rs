@@ -3,7 +3,7 @@
 use super::boundary::*;
 use crate::ops::gspmm::*;
 use crate::spec::Operand;
-use crate::{Backend, Float, spec};
+use crate::{Backend, Bf16, Float, spec};
 
 export! {
     /// out[v] = reduce(op(src_feat[u], edge_feat[e])) over the edges e from u into v: DGL's gspmm.
@@ -19,6 +19,13 @@ export! {
         let reduce = reduce.with_arg(!arg.is_null())?;
         borrow!(graph, lhs[names[0]], rhs[names[1]], out, arg = optional(arg));
         run_gspmm(Backend::detect(), graph, op, Operand::pair(on, [lhs, rhs]), reduce, out, arg)?;
+    }
+
+    /// The sum of kl_gspmm with KL_OP_COPY_LHS, or with weights that of KL_OP_MUL, from features in bf16.
+    /// `src_feat`: (num_src, width). `weights`: (num_edges), or NULL. `out`: (num_dst, width).
+    fn gspmm_bf16(graph: *const RawGraph, src_feat: In<Bf16>, weights: In<f32>, out: Out<f32>) {
+        borrow!(graph, src_feat, weights = optional(weights), out);
+        run_gspmm_bf16(Backend::detect(), graph, src_feat, weights.as_deref(), out)?;
     }
 
     /// The shape of out in kl_gspmm. `src_feat`: (num_src, ...). `edge_feat`: (num_edges, ...).

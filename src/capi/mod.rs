@@ -20,6 +20,7 @@ mod aeabi;
 pub(crate) mod boundary;
 
 mod activations;
+mod attention;
 mod compact;
 mod elementwise;
 mod gcn_norm;

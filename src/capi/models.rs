@@ -78,7 +78,9 @@ private!(["outer"] (factors: *const f32, rows: usize, x: *const f32, sums: *mut 
     // SAFETY: the model's proof covers the function's contract.
     unsafe { add_outer(factors, rows, x, sums, width) }
 });
-// SAFETY: the model has checked its arena's alignment, and its proof covers the count.
-private!(["sort"] (entries: *mut u64, count: usize) -> () { unsafe { sort(entries, count) } });
+private!(["sort"] (entries: *mut u64, count: usize) -> () {
+    // SAFETY: the model has checked its arena's alignment, and its proof covers the count.
+    unsafe { sort(entries, count) }
+});
 private!(["sqrt"] (x: f32) -> f32 { models::sqrt(x) });
 private!(["pow"] (x: f32, y: f32) -> f32 { models::pow(x, y) });

@@ -1,5 +1,6 @@
 //! The element types, and what operators need of one element.
 
+mod bf16;
 mod either;
 mod fits;
 mod number;
@@ -10,6 +11,7 @@ mod variate;
 
 use core::fmt::Debug;
 
+pub use bf16::{Bf16, ConvertsTo};
 pub(crate) use either::{EitherFloat, PerFloat};
 pub(crate) use number::{Numeric, Whole};
 pub(crate) use real::Real;

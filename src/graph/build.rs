@@ -35,13 +35,18 @@ impl<'a> Graph<'a> {
         check_len("dst", src.len(), dst.len())?;
         let arrays = Arrays::carve(num_dst, src.len(), storage)?;
         check_indices("src", src, num_src)?;
+        // Then ids are just positions, and the kernels need not look them up.
+        if is_sorted(dst) && dst.last().is_none_or(|&last| (last as usize) < num_dst) {
+            write_starts(dst, arrays.indptr)?;
+            arrays.src.iter_mut().zip(src).for_each(|(slot, &source)| *slot = source);
+            return Ok(Self::assembled(num_src, [arrays.indptr, arrays.src], None));
+        }
         check_indices("dst", dst, num_dst)?;
 
-        let (mut slots, mut moved) = (Slots::new(dst, arrays.indptr)?, 0);
+        let mut slots = Slots::new(dst, arrays.indptr)?;
         for (id, (&row, &source)) in dst.iter().zip(src).enumerate() {
             let slot = slots.take(row)?;
             *at(arrays.edge_id, slot)? = id as u32;
-            moved |= slot ^ id;
             if !HAS_CACHES {
                 *at(arrays.src, slot)? = source;
             }
@@ -50,10 +55,7 @@ impl<'a> Graph<'a> {
         for (slot, &id) in arrays.src.iter_mut().zip(&*arrays.edge_id).filter(|_| HAS_CACHES) {
             *slot = *src.get(id as usize).ok_or(LOST)?;
         }
-        let graph = arrays.into_graph(num_src);
-        // Where ids are just positions, the kernels need not look them up.
-
-        Ok(Self { edge_id: graph.edge_id.filter(|_| moved != 0), ..graph })
+        Ok(arrays.into_graph(num_src))
     }
 
     /// Borrows compressed sparse rows, which may live in flash. The edges into destination `v`
@@ -359,6 +361,29 @@ impl<'a> Slots<'a> {
     }
 }
 
+/// With SIMD it takes a block at a time, in a loop that cannot stop early and so is vectorised.
+#[inline(always)]
+fn is_sorted(rows: &[u32]) -> bool {
+    const BLOCK: usize = if HAS_SIMD { 256 } else { 1 };
+    let mut pairs = rows.chunks(BLOCK).zip(rows.get(1..).unwrap_or(&[]).chunks(BLOCK));
+    pairs.all(|(rows, next)| rows.iter().zip(next).fold(true, |all, (a, b)| all & (a <= b)))
+}
+
+/// The `indptr` of edges that come in the order of their `rows`. No branch depends on a degree.
+#[inline(always)]
+fn write_starts(rows: &[u32], indptr: &mut [u32]) -> Result<(), Error> {
+    indptr.fill(0);
+    let (ends, mut latest) = (indptr.get_mut(1..).ok_or(LOST)?, 0);
+    for (position, &row) in rows.iter().enumerate() {
+        *at(ends, row as usize)? = position as u32 + 1;
+    }
+    for end in ends {
+        latest = latest.max(*end);
+        *end = latest;
+    }
+    Ok(())
+}
+
 /// Adds one to `counts[node]` for each of `nodes`.
 #[inline(always)]
 fn count(nodes: &[u32], counts: &mut [u32]) -> Result<(), Error> {
@@ -396,7 +421,10 @@ pub(crate) fn check_indices(
     bound: usize,
 ) -> Result<(), Error> {
     // A loop that cannot stop early is one that the compiler vectorises.
-    if HAS_SIMD && (indices.iter().fold(0, |most, &index| index.max(most)) as usize) < bound {
+    if HAS_SIMD
+        && let Ok(bound) = u32::try_from(bound)
+        && indices.iter().fold(true, |all, &index| all & (index < bound))
+    {
         return Ok(());
     }
     let position = count_below(indices, bound);

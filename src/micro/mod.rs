@@ -3,6 +3,7 @@
 
 pub mod activations;
 mod arch;
+pub mod attention;
 pub mod cores;
 pub mod elementwise;
 pub mod gemv;

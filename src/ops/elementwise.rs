@@ -4,7 +4,7 @@ use super::compiled;
 use crate::micro::elementwise::AddScaled;
 use crate::spec::Op;
 use crate::{
-    Arithmetic, Backend, Error, Extremum, Float, Integer, Shape, Unary, View, ViewMut, run, spec,
+    Arithmetic, Backend, ConvertsTo, Error, Extremum, Float, Shape, Unary, View, ViewMut, run, spec,
 };
 
 /// Copies `x` to `out`, between any strides.
@@ -38,7 +38,7 @@ pub fn fill<T: Copy>(backend: Backend, value: T, mut out: ViewMut<T>) {
     run::elementwise::fill(backend, value, &mut out);
 }
 
-/// As [`copy`], from integers to the nearest floats.
+/// As [`copy`], to the nearest floats: from integers, or between `f32` and [`Bf16`](crate::Bf16).
 ///
 /// ```
 /// let mut volts = [0.0f32; 2];
@@ -46,10 +46,10 @@ pub fn fill<T: Copy>(backend: Backend, value: T, mut out: ViewMut<T>) {
 /// assert_eq!(volts, [-300.0, 12.0]);
 /// # Ok::<(), kernlet::Error>(())
 /// ```
-pub fn convert<I: Integer, T: Float>(
+pub fn convert<A: ConvertsTo<B>, B: Copy>(
     backend: Backend,
-    x: View<I>,
-    mut out: ViewMut<T>,
+    x: View<A>,
+    mut out: ViewMut<B>,
 ) -> Result<(), Error> {
     run_convert(backend, &x, &mut out)
 }
@@ -219,13 +219,13 @@ pub(crate) fn run_copy<T: Copy>(
 }
 
 #[inline(always)]
-pub(crate) fn run_convert<I: Integer, T: Float>(
+pub(crate) fn run_convert<A: ConvertsTo<B>, B: Copy>(
     backend: Backend,
-    x: &View<I>,
-    out: &mut ViewMut<T>,
+    x: &View<A>,
+    out: &mut ViewMut<B>,
 ) -> Result<(), Error> {
     x.layout().check_broadcasts_to("x", out.shape())?;
-    Ok(run::elementwise::convert(backend, x, out, T::from_whole)?)
+    Ok(run::elementwise::convert(backend, x, out, A::nearest)?)
 }
 
 compiled!(

@@ -2,7 +2,9 @@
 
 use super::compiled;
 use crate::spec::{Op, Operand};
-use crate::{Backend, Error, Extremum, Float, Graph, Message, Reduce, ViewMut, run, spec};
+use crate::{
+    Backend, Bf16, Error, Extremum, Float, Graph, Message, Reduce, View, ViewMut, run, spec,
+};
 
 /// `out[v] = reduce(message(src_feat[u], edge_feat[e]))` over the edges `e` from `u` into `v`:
 /// DGL's `ops.gspmm`.
@@ -65,6 +67,35 @@ pub fn gspmm_with_arg<T: Float>(
     let (op, operands) = message.parts();
     run_gspmm(backend, graph, op, operands, extremum.into(), &mut out, Some(&mut arg))
 }
+
+/// The sum of a [`gspmm`] with `CopyLhs`, or with `weights` that of `Mul`, from features in bf16.
+///
+/// The sums are `f32`, and as exact as from `f32` features of the same values. `src_feat` is (`num_src`,
+/// width), `weights` (`num_edges`), and `out` (`num_dst`, width).
+///
+/// # Errors
+/// If one has another shape.
+///
+/// ```
+/// use kernlet::{Backend, Bf16, Graph, View, ViewMut, gspmm_bf16};
+///
+/// let graph = Graph::from_csr(2, &[0, 2], &[0, 1])?;
+/// let (x, mut out) = ([256.0, 1.0].map(Bf16::from_f32), [0.0]);
+/// gspmm_bf16(Backend::detect(), &graph, View::new(&x, &[2, 1])?, None, ViewMut::new(&mut out, &[1, 1])?)?;
+/// assert_eq!(out, [257.0]);
+/// # Ok::<(), kernlet::Error>(())
+/// ```
+pub fn gspmm_bf16(
+    backend: Backend,
+    graph: &Graph,
+    src_feat: View<Bf16>,
+    weights: Option<View<f32>>,
+    mut out: ViewMut<f32>,
+) -> Result<(), Error> {
+    run::gspmm::sum_widened(backend, graph, &src_feat, weights.as_ref(), &mut out)
+}
+
+pub(crate) use run::gspmm::sum_widened as run_gspmm_bf16;
 
 compiled!(
     pub(crate) fn run_gspmm<T: Float>(

@@ -4,6 +4,7 @@
 //! copy them on a small stack. In place, it lacks an input, and the output takes that role.
 
 pub mod activations;
+pub mod attention;
 pub mod compact;
 pub mod elementwise;
 pub mod gcn_norm;

@@ -58,13 +58,8 @@ impl GspmmPlan {
             && graph.has_mean_degree(8)
             && !(op == Op::Copy && reduce.sums() && is_gathered);
         let (backend, cut) = choose_cut(machine, features, suits_scalars, true);
-        let ahead = graph.num_edges().saturating_sub(PREFETCH_DISTANCE);
-        // Memory serves neighbouring lines best when they are asked for together.
-        let is_in_memory = HAS_CACHES && first.len() > machine.elements_in(MEMORY_FROM_BYTES);
-        // A core looks far enough ahead by itself if an edge takes only one line from a cache.
-        let is_wide = is_in_memory || features.run().len > machine.elements_in(CACHE_LINE);
-        let prefetch_end = if is_wide && machine.outgrows_caches(first.len()) { ahead } else { 0 };
-        let block_rows = if is_in_memory { 1 } else { BLOCK_ROWS };
+        let (prefetch_end, block_rows) =
+            lookahead(machine, graph, [first.len(), features.run().len]);
         Ok(Some(Self { op, is_swapped, backend, cut, prefetch_end, block_rows }))
     }
 
@@ -81,6 +76,18 @@ impl GspmmPlan {
             block_rows: BLOCK_ROWS,
         }
     }
+}
+
+/// A plan's `prefetch_end` and `block_rows`, for an operand of `len` elements in runs of `width`.
+#[inline(always)]
+pub fn lookahead(machine: Machine, graph: &Graph, [len, width]: [usize; 2]) -> (usize, usize) {
+    let ahead = graph.num_edges().saturating_sub(PREFETCH_DISTANCE);
+    // Memory serves neighbouring lines best when they are asked for together.
+    let is_in_memory = HAS_CACHES && len > machine.elements_in(MEMORY_FROM_BYTES);
+    // A core looks far enough ahead by itself if an edge takes only one line from a cache.
+    let is_wide = is_in_memory || width > machine.elements_in(CACHE_LINE);
+    let prefetch_end = if is_wide && machine.outgrows_caches(len) { ahead } else { 0 };
+    (prefetch_end, if is_in_memory { 1 } else { BLOCK_ROWS })
 }
 
 /// Up to `most` rows at a time. A hub, whose sum is longer than a chain, comes alone and says so.

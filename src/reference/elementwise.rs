@@ -1,7 +1,7 @@
 //! Copies and arithmetic.
 
 use super::elements::{get, scaled, tabulate, update};
-use crate::{Arithmetic, Error, Extremum, Float, Integer, Unary, View, ViewMut, spec};
+use crate::{Arithmetic, ConvertsTo, Error, Extremum, Float, Unary, View, ViewMut, spec};
 
 /// Sets each element of `out` to `value(x, old)`, with `x` broadcast.
 fn combine<A: Copy, B: Copy>(
@@ -26,8 +26,8 @@ pub fn fill<T: Copy>(value: T, mut out: ViewMut<T>) {
 }
 
 /// The definition of [`convert`](crate::convert).
-pub fn convert<I: Integer, T: Float>(x: View<I>, out: ViewMut<T>) -> Result<(), Error> {
-    combine("x", x, out, |x, _| T::from_whole(x))
+pub fn convert<A: ConvertsTo<B>, B: Copy>(x: View<A>, out: ViewMut<B>) -> Result<(), Error> {
+    combine("x", x, out, |x, _| x.nearest())
 }
 
 /// The definition of [`binary`](crate::binary).

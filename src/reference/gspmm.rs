@@ -1,9 +1,9 @@
 //! Messages, reduced at each node.
 
-use super::elements::{read, set, tabulate};
+use super::elements::{get, read, set, sum, tabulate};
 use super::reduce::{reduced, winner};
 use crate::spec::Operand;
-use crate::{Error, Extremum, Float, Graph, Message, Reduce, ViewMut, spec};
+use crate::{Bf16, Error, Extremum, Float, Graph, Message, Reduce, View, ViewMut, spec};
 
 /// The definition of [`gspmm`](crate::gspmm).
 pub fn gspmm<T: Float>(
@@ -54,4 +54,22 @@ fn messages<T: Float>(
         };
         (value, edge.id)
     })
+}
+
+/// The definition of [`gspmm_bf16`](crate::gspmm_bf16).
+pub fn gspmm_bf16(
+    graph: &Graph,
+    src_feat: View<Bf16>,
+    weights: Option<View<f32>>,
+    mut out: ViewMut<f32>,
+) -> Result<(), Error> {
+    let layouts = (src_feat.layout(), weights.as_ref().map(View::layout));
+    spec::gspmm::check_bf16(graph, layouts, out.layout())?;
+    tabulate(&mut out, |index| {
+        sum(graph.edges_at(index[0], graph.positions(index[0]..index[0] + 1)).map(|edge| {
+            let weight = weights.map_or(1.0, |weights| get(&weights, &[edge.id as usize]));
+            get(&src_feat, &[edge.src as usize, index[1]]).to_f32() * weight
+        }))
+    });
+    Ok(())
 }

@@ -6,6 +6,7 @@
 //! They are slow, and not covered by the no-panic proof.
 
 mod activations;
+mod attention;
 mod elements;
 mod elementwise;
 mod gcn_norm;
@@ -28,6 +29,7 @@ mod top_k;
 mod training;
 
 pub use activations::*;
+pub use attention::*;
 pub use elementwise::*;
 pub use gcn_norm::*;
 pub use gemv::*;

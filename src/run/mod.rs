@@ -3,6 +3,7 @@
 //! Their entry points are safe. The loops follow only what a plan has read from the views and graphs
 //! themselves, so a rule missing from `spec` could give a wrong number but no wild access.
 
+pub mod attention;
 pub mod compact;
 pub mod edges;
 pub mod elementwise;

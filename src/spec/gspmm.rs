@@ -69,3 +69,17 @@ pub fn output_shape(graph: &Graph, [lhs, rhs]: [Placed; 2]) -> Result<Shape, Err
     shape.push_broadcast(lhs, rhs)?;
     Ok(shape)
 }
+
+/// Returns the width of the rows.
+#[inline(always)]
+pub fn check_bf16(
+    graph: &Graph,
+    (src_feat, weights): (&Layout, Option<&Layout>),
+    out: &Layout,
+) -> Result<usize, Error> {
+    let [_, width] = src_feat.lens("src_feat")?;
+    src_feat.check_rows("src_feat", graph.num_src())?;
+    weights.map_or(Ok(()), |weights| weights.check_vector("weights", graph.num_edges()))?;
+    out.check_shape("out", &[graph.num_dst(), width])?;
+    Ok(width)
+}

@@ -2,6 +2,7 @@
 //! operators and the reference share these, so they refuse the same calls.
 
 pub mod activations;
+pub mod attention;
 pub mod compact;
 pub mod elementwise;
 pub mod gcn_norm;

@@ -119,7 +119,10 @@ pub fn check(source: &mut Source) -> Outcome {
 }
 
 fn check_coo(source: &mut Source) -> Outcome {
-    let (num_src, num_dst, pairs) = arbitrary_pairs(source);
+    let (num_src, num_dst, mut pairs) = arbitrary_pairs(source);
+    if source.one_in(3) {
+        pairs.sort_by_key(|&(_, dst)| dst);
+    }
     let (mut src, mut dst): (Vec<u32>, Vec<u32>) = pairs.into_iter().unzip();
     spoil(source, &mut src);
     spoil(source, &mut dst);

@@ -7,6 +7,8 @@
 #![allow(dead_code, reason = "each test binary and fuzz target uses a part")]
 
 pub mod activations;
+pub mod attention;
+pub mod bf16;
 #[cfg(feature = "capi")]
 #[allow(unsafe_code)]
 pub mod capi;

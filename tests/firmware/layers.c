@@ -1,4 +1,4 @@
-/* Neighbours, top-k, layer norm, element-wise functions, PyG's normalisation and the samplers. */
+/* Neighbours, top-k, layer norm, element-wise functions, attention, bf16, PyG's norm and the samplers. */
 #include "harness.h"
 
 enum { POINTS = 21, WIDTH = 7, K = 4 };
@@ -60,6 +60,35 @@ static void layers(void) {
     REPORT_EXACT(z);
 }
 
+/* The first node has more edges than a block. */
+static void attention(void) {
+    enum { EDGES = 300, HEADS = 3, COLUMNS = 2 };
+    static uint32_t indptr[POINTS + 1], src[EDGES];
+    static kl_bf16 halves[KL_LEN(x)];
+    static float singles[KL_LEN(x)], weights[EDGES];
+    kl_graph graph;
+    for (uint32_t node = 1; node <= POINTS; node++) indptr[node] = EDGES - 2 * (POINTS - node);
+    for (uint32_t edge = 0; edge < EDGES; edge++) src[edge] = edge * 5 % POINTS, weights[edge] = 0.25f;
+    CALL(kl_graph_from_csr, &graph, POINTS, POINTS, EDGES, indptr, src, NULL, NULL, 0);
+    CALL(TYPED(kl_additive_attention), &graph, IN(x, POINTS, HEADS), IN(y, POINTS, HEADS), 0.25f,
+         IN(x, POINTS, HEADS, COLUMNS), OUT(z, POINTS, HEADS, COLUMNS));
+    REPORT_CLOSE(z, 320 * EPSILON);
+    CALL(TYPED(kl_dot_attention), &graph, IN(x, POINTS, 1, 3), IN(y, POINTS, 1, 3), 0.5f,
+         IN(y, POINTS, 1, WIDTH), OUT(z, POINTS, 1, WIDTH));
+    REPORT_CLOSE(z, 320 * EPSILON);
+
+    /* Eighths, whose sums are exact. */
+    for (size_t at = 0; at < KL_LEN(x); at++) singles[at] = (float)(int)(x[at] * 8) * 0.12501f;
+    CALL(kl_convert_f32_bf16, KL_VIEW(f32, singles, KL_LEN(x)), KL_VIEW_MUT(bf16, halves, KL_LEN(x)));
+    for (int is_weighted = 0; is_weighted <= 1; is_weighted++) {
+        CALL(kl_gspmm_bf16, &graph, KL_VIEW(bf16, halves, POINTS, WIDTH),
+             is_weighted ? KL_VIEW(f32, weights, EDGES) : NULL, KL_VIEW_MUT(f32, singles, POINTS, WIDTH));
+        REPORT_EXACT(singles);
+    }
+    CALL(kl_convert_bf16_f32, KL_VIEW(bf16, halves, KL_LEN(x)), KL_VIEW_MUT(f32, singles, KL_LEN(x)));
+    REPORT_EXACT(singles);
+}
+
 static void normalisation(void) {
     static const uint32_t src[] = {0, 1, 2, 2}, dst[] = {2, 2, 2, 0};
     static const ELEMENT weights[] = {1, 2, 3, 4};
@@ -97,6 +126,7 @@ int main(void) {
     RANDOMIZE(&rng, y);
     neighbours();
     layers();
+    attention();
     normalisation();
     samplers(&rng);
     return 0;

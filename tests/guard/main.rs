@@ -69,6 +69,8 @@ fn generated_cases_with_any_strides() {
         cases::elementwise::check,
         cases::activations::check,
         cases::training::check,
+        cases::attention::check,
+        cases::bf16::check,
         cases::compact::check,
         cases::int8::check,
         cases::layer_norm::check,

@@ -54,6 +54,8 @@ properties! {
     elementwise: 12_000,
     activations: 12_000,
     training: 8000,
+    attention: 2000,
+    bf16: 3000,
     compact: 15_000,
     int8: 4000,
     layer_norm: 3000,

@@ -4,13 +4,11 @@ use pulp::Simd;
 
 use super::std::vec;
 use super::std::vec::Vec;
+use crate::Backend;
 use crate::micro::dispatch;
 use crate::micro::gemv::MatVec;
-use crate::micro::gspmm::{Aggregation, Stretch, Total};
 use crate::micro::matmul::MatMul;
 use crate::micro::parts::*;
-use crate::spec::Op;
-use crate::{Backend, Reduce};
 
 impl Accumulator for i32 {
     type Register<S: Simd> = S::i32s;
@@ -151,40 +149,6 @@ fn matrix_times_matrix() {
             result((0..depth).map(|k| (a[at / columns * depth + k], b[k * columns + at % columns])))
         };
         assert_eq!(c, (0..rows * columns).map(cell).chain([CANARY]).collect::<Vec<_>>());
-    }
-    at_every_tail!(check);
-}
-
-#[test]
-fn weighted_aggregation() {
-    fn check<S: Isa>(simd: S, last: usize) {
-        let (indptr, sources, width) = ([0u32, 3, 3, 5], [2u32, 0, 1, 1, 2], S::U32_LANES + last);
-        let (x, weights, mut out) = (bytes(3 * width, 5), bytes(5, 6), vec![CANARY; 3 * width + 1]);
-        let job = Aggregation {
-            op: Op::Mul,
-            reduce: Reduce::Sum,
-            indptr: indptr.as_ptr(),
-            edge_ids: Indices::POSITIONS,
-            lhs: Gathered {
-                rows: Line::new(x.as_ptr(), width as isize),
-                indices: Indices::of(Some(&sources)),
-            },
-            rhs: Gathered { rows: Line::new(weights.as_ptr(), 1), indices: Indices::POSITIONS },
-            out: Line::new(out.as_mut_ptr(), width as isize),
-            arg: Line::NONE,
-            prefetch_end: 0,
-            finish: FINISH,
-        };
-        let tile = Stretch::<_, S, true>::new(simd, last);
-        // SAFETY: each array has a row for all that the graph names, and the tile is a whole row.
-        unsafe { job.each_row::<S, Multiplied, Total, 2>(simd, tile, 0..3) };
-        let cell = |at: usize| {
-            let edges = indptr[at / width] as usize..indptr[at / width + 1] as usize;
-            result(
-                edges.map(|edge| (x[sources[edge] as usize * width + at % width], weights[edge])),
-            )
-        };
-        assert_eq!(out, (0..3 * width).map(cell).chain([CANARY]).collect::<Vec<_>>());
     }
     at_every_tail!(check);
 }

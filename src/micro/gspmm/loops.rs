@@ -55,12 +55,12 @@ pub fn piece_loops<T: Lanes, S: Isa>(job: &FloatAggregation<T>) -> Choices<Piece
 /// - The job is valid, and `row` is a row of its graph.
 /// - The results are neighbours within that row of the output, and `sum_part` writes them.
 #[inline(never)]
-pub unsafe fn sum_hub<T: Lanes>(
-    job: &FloatAggregation<T>,
+pub unsafe fn sum_hub<T: Lanes, P: Precision<Store = T>>(
+    job: &Aggregation<P>,
     row: usize,
     offset: isize,
     len: usize,
-    sum_part: &dyn Fn(&FloatAggregation<T>),
+    sum_part: &dyn Fn(&Aggregation<P>),
 ) {
     let (out, tally) = (Line::new(job.out.at(row), 0), &mut Tally::<T>::new());
     tally.restart(len);

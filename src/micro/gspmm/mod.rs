@@ -28,12 +28,11 @@
 //! edges at a time, and a tally carries what they round away. No row's result depends on any other
 //! row, so a call that is split by rows gives the same bits.
 
+mod bf16;
 mod folds;
 mod loops;
 mod rows;
 mod scalars;
 mod tile;
 
-#[cfg(test)]
-pub use tile::Stretch;
-pub use {folds::*, loops::*, rows::*, scalars::*};
+pub use {bf16::*, folds::*, loops::*, rows::*, scalars::*};

@@ -17,7 +17,7 @@ pub struct Aggregation<P: Precision> {
     pub indptr: *const u32,
     pub edge_ids: Indices,
     pub lhs: Gathered<P::Load>,
-    pub rhs: Gathered<P::Load>,
+    pub rhs: Gathered<P::Sum>,
     pub out: Line<P::Store>,
     /// Null if the winning edges are not wanted.
     pub arg: Line<u32>,
@@ -67,14 +67,14 @@ impl<P: Precision> Aggregation<P> {
         simd: S,
         tile: &impl Tile<P, S, K>,
         position: usize,
-    ) -> [*mut P::Load; 2] {
+    ) -> (*mut P::Load, *mut P::Sum) {
         let Self { lhs, rhs, .. } = *self;
         // SAFETY: each edge has its indices, and `prefetch_end` leaves room for the distance.
         unsafe {
             if !S::IS_SCALAR && position < self.prefetch_end {
                 tile.prefetch(simd, lhs.rows.at(lhs.indices.at(position + PREFETCH_DISTANCE)));
             }
-            [lhs.rows.at(lhs.indices.at(position)), rhs.rows.at(rhs.indices.at(position))]
+            (lhs.rows.at(lhs.indices.at(position)), rhs.rows.at(rhs.indices.at(position)))
         }
     }
 }

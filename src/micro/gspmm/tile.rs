@@ -8,8 +8,12 @@ pub trait Tile<P: Precision, S: Isa, const K: usize>: Copy {
     ///
     /// # Safety
     /// - `index` is below `K`, and the tile lies within both `rows`.
-    unsafe fn load(&self, simd: S, index: usize, rows: [*mut P::Load; 2])
-    -> [Vector<P::Sum, S>; 2];
+    unsafe fn load(
+        &self,
+        simd: S,
+        index: usize,
+        rows: (*mut P::Load, *mut P::Sum),
+    ) -> [Vector<P::Sum, S>; 2];
 
     /// # Safety
     /// - `index` is below `K`, and the tile lies within `row`, which is writable.
@@ -48,15 +52,19 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
         &self,
         simd: S,
         index: usize,
-        [lhs, rhs]: [*mut P::Load; 2],
+        (lhs, rhs): (*mut P::Load, *mut P::Sum),
     ) -> [Vector<P::Sum, S>; 2] {
         let (at, tail) = (index * Self::LANES, self.last.filter(|_| index + 1 == K));
         // SAFETY: the stretch holds `K - 1` whole registers and then `last`.
         unsafe {
             let rhs = if SCALED {
-                Vector::splat(simd, P::widen(*rhs))
+                Vector::splat(simd, *rhs)
             } else {
-                P::load(simd, tail, rhs.add(at))
+                Vector::load(
+                    simd,
+                    tail.and(Some(Vector::<P::Sum, S>::prefix(simd, self.last_lanes))),
+                    rhs.add(at),
+                )
             };
             [P::load(simd, tail, lhs.add(at)), rhs]
         }
@@ -87,7 +95,12 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
 
 impl<T: Lanes, S: Isa, const K: usize> Tile<Plain<T>, S, K> for [Piece<S>; K] {
     #[inline(always)]
-    unsafe fn load(&self, simd: S, index: usize, [lhs, rhs]: [*mut T; 2]) -> [Vector<T, S>; 2] {
+    unsafe fn load(
+        &self,
+        simd: S,
+        index: usize,
+        (lhs, rhs): (*mut T, *mut T),
+    ) -> [Vector<T, S>; 2] {
         // SAFETY: each piece was planned for these rows.
         unsafe { [self[index].load(simd, LHS, lhs), self[index].load(simd, RHS, rhs)] }
     }

@@ -15,6 +15,7 @@ macro_rules! pair_loop {
         );
         #[inline(always)]
         unsafe fn row<T>(out: *mut T, lhs: *const T, rhs: *const T, len: usize) {
+            debug_assert!(size_of::<T>() == 4 && len > 0);
             // SAFETY: the loop covers what its form takes of the rows.
             unsafe { each(out.cast(), lhs.cast(), rhs.cast(), len) }
         }
@@ -65,6 +66,7 @@ pub unsafe fn activate<T: Lanes>(
     from: *const T,
     len: usize,
 ) {
+    debug_assert!(T::IS_SINGLE && len > 0);
     let (row, parameter): (Row, _) = match activation {
         // SAFETY: this reads no constants.
         Activation::Relu => return unsafe { relu(to.cast(), from.cast(), from.cast(), len) },

@@ -49,6 +49,8 @@ fn in_bytes<T>(first: *mut T, step: isize) -> Line<f32> {
 /// - As for `Core::multiply` without `GENERAL`, and `T` is `f32`.
 #[inline(never)]
 pub unsafe fn multiply<T: Lanes>(job: &MatMul<Scaled<T>>) {
+    debug_assert!(T::IS_SINGLE && job.finish.alpha == T::ONE);
+    debug_assert!(job.finish.beta == T::ONE || !job.finish.reads_output());
     let mut row = 0;
     while row < job.rows && job.columns > 0 {
         let rows = |matrix: &Matrix<T>, row| in_bytes(matrix.from(row, 0).first, matrix.steps[0]);
@@ -76,6 +78,7 @@ pub unsafe fn multiply<T: Lanes>(job: &MatMul<Scaled<T>>) {
 /// - As for `Core::dot_rows`, `x` is contiguous, and `T` is `f32`.
 #[inline(never)]
 pub unsafe fn dot_rows<T: Lanes>(job: &MatVec<Scaled<T>>) {
+    debug_assert!(T::IS_SINGLE && job.x.step == 1);
     for first in (0..job.rows.div_ceil(4)).map(|group| 4 * group) {
         let (row, mut sums) =
             (|at: usize| job.a.at((first + at).min(job.rows - 1)).cast_const().cast(), [0.0; 4]);
@@ -99,6 +102,7 @@ pub unsafe fn dot_rows<T: Lanes>(job: &MatVec<Scaled<T>>) {
 /// - As for `Core::fold`, and `T` is `f32`.
 #[inline(never)]
 pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: usize) -> bool {
+    debug_assert!(T::IS_SINGLE && nodes.indptr.len() > 1 && columns > 0 && job.arg.first.is_null());
     let (Some(sources), true, Op::Copy | Op::Mul) =
         (job.lhs.indices.array(), job.reduce.sums(), job.op)
     else {

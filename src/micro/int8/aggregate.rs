@@ -78,6 +78,7 @@ impl ByteAggregation<'_> {
         });
         let (zero_points, mut done) = ([self.zero_points[0], self.zero_points[2]], 0);
         let from = |column: usize| {
+            debug_assert!(indptr.as_ptr() < last_end && column + 4 <= self.width);
             let (x, out) =
                 (self.x.shifted(column as isize), out.skip(node).shifted(column as isize));
             FewEdges { indptr: indptr.as_ptr(), last_end, sources, x, out, ratio, zero_points }
@@ -113,6 +114,7 @@ impl ByteAggregation<'_> {
     unsafe fn block(&self, node: usize, [first, count]: [usize; 2], column: usize) {
         let ([x_zero, weight_zero, out_zero], len) =
             (self.zero_points, (self.width - column).min(BLOCK));
+        debug_assert!(column < self.width);
         let mut room = MaybeUninit::<[i32; BLOCK]>::uninit();
         let (sums, mut total) = (room.as_mut_ptr().cast::<i32>(), 0i32);
         // SAFETY: each source's row has `len` columns from `column` on, as has the node's in `out`.

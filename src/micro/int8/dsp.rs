@@ -60,6 +60,7 @@ pub unsafe fn dots(job: &ByteDots) {
 /// - `x` has `len` bytes, and `to` is writable for two of every four words, for as many.
 #[inline(always)]
 unsafe fn widen(x: *const i8, len: usize, to: *mut u32) {
+    debug_assert!((1..=DEPTH).contains(&len));
     // Firmware may have the core trap unaligned loads, so only an aligned row goes by words.
     let in_words = if x.addr().is_multiple_of(4) { len & !3 } else { 0 };
     // SAFETY: the words, and then the bytes that are left, are those of `x`.

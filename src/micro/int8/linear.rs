@@ -57,6 +57,9 @@ pub unsafe fn linear<S: Isa>(
             let mut row = 0;
             while row < rows {
                 (dots.x, dots.rows) = (x.at(row), (rows - row).min(ROWS));
+                debug_assert!((1..=ROWS).contains(&dots.rows) && (4..=BLOCK).contains(&dots.count));
+                debug_assert!(dots.stride == dots.depth.next_multiple_of(4));
+                debug_assert!(dots.weights.addr().is_multiple_of(4) && finish.len > 0);
                 if const { S::IS_SCALAR } {
                     own::dots(dots)
                 } else {

@@ -27,8 +27,9 @@ macro_rules! body {
         $crate::micro::models::arm::body!(@ ".cpu cortex-m55", $helium, $($setting = $value),+);
         #[cfg(all(not(feature = "helium"), feature = "dsp", target_os = "none"))]
         $crate::micro::models::arm::body!(@ ".cpu cortex-m33", $other, $($setting = $value),+);
+        // Under LTO, a naked function is assembled without the target's features.
         #[cfg(not(any(feature = "helium", all(feature = "dsp", target_os = "none"))))]
-        $crate::micro::models::arm::body!(@ "", $other, $($setting = $value),+);
+        $crate::micro::models::arm::body!(@ ".fpu vfpv2", $other, $($setting = $value),+);
     };
     (@ $cpu:literal, $file:literal, $($setting:ident = $value:expr),+) => {
         core::arch::naked_asm!(

@@ -336,14 +336,19 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         self.lt(other).select(other, self)
     }
 
+    /// The greatest lane in every lane, unless one is NaN.
+    #[inline(always)]
+    pub fn greatest(mut self) -> Self {
+        for level in (0..Self::LANES.ilog2()).rev() {
+            self = self.raised_to(self.exchanged(1 << level));
+        }
+        self
+    }
+
     /// The first NaN, or else the first of the greatest lanes, and its number.
     #[inline(always)]
     pub fn first_max(self) -> (T, usize) {
-        let mut max = self;
-        for level in (0..Self::LANES.ilog2()).rev() {
-            max = max.raised_to(max.exchanged(1 << level));
-        }
-        let (nans, greatest) = (!self.eq(self).to_bits(), self.eq(max).to_bits());
+        let (nans, greatest) = (!self.eq(self).to_bits(), self.eq(self.greatest()).to_bits());
         let has_nan = nans << (32 - Self::LANES) != 0;
         let lane = (if has_nan { nans } else { greatest }).trailing_zeros() as usize % Self::LANES;
         (self.lanes()[lane], lane)

@@ -30,6 +30,7 @@ struct Fold<T> {
 /// - As for `Core::fold`, and `T` is `f32`.
 #[inline(never)]
 pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: usize) -> bool {
+    debug_assert!(T::IS_SINGLE && nodes.indptr.len() > 1 && columns > 0 && job.arg.first.is_null());
     let kind = match job.reduce {
         Reduce::Min => 1,
         Reduce::Max => 2,

@@ -113,6 +113,7 @@ impl Core for Vfp {
         [count, width]: [usize; 2],
         to: *mut T,
     ) -> bool {
+        debug_assert!(count > 0 && width > 0);
         if const { T::IS_SINGLE } {
             // SAFETY: the loop covers just those rows and results, and restores the other registers.
             unsafe {

@@ -9,6 +9,7 @@ macro_rules! pair_loop {
     ($form:literal, $instruction:literal) => {{
         #[inline(always)]
         unsafe fn row<T>(out: *mut T, lhs: *const T, rhs: *const T, len: usize) {
+            debug_assert!(size_of::<T>() == 4 && len > 0);
             // SAFETY: the loop covers what its form takes of the rows.
             unsafe {
                 asm!(

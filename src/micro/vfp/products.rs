@@ -80,6 +80,7 @@ pub unsafe fn multiply<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>) {
 /// - The rows of `old` and `c` are contiguous.
 #[inline(never)]
 unsafe fn strip<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>, row: usize) {
+    debug_assert!(row + 4 <= job.rows && job.columns >= 4 && job.depth > 0);
     let rows =
         |matrix: &Matrix<T>, row| Line::new(matrix.first, matrix.steps[0]).skip(row).in_bytes();
     let mut strip = Strip {

@@ -1,5 +1,6 @@
 //! gspmm, by tiles or, with little room, by folds.
 
+mod bf16;
 mod folds;
 mod tiles;
 
@@ -10,6 +11,7 @@ use crate::plan::{GspmmPlan, Machine, Misfit, turned};
 use crate::spec::{Op, Operand, Target};
 use crate::target::HAS_ROOM;
 use crate::{Backend, Graph, Reduce, ViewMut};
+pub use bf16::sum_widened;
 pub(in crate::run) use {folds::fold_run, tiles::over_tiles};
 
 /// `out[v] = reduce over the edges into v of op(lhs, rhs)`, for operands on sources or edges.

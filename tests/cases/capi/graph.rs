@@ -1,6 +1,6 @@
 //! Graph construction and message passing through C.
 
-use kernlet::{Graph, Reduce};
+use kernlet::{Backend, Bf16, Graph, Reduce, Scores};
 
 use super::arena::{Access, Call};
 use super::{Case, c};
@@ -17,7 +17,16 @@ pub const REDUCERS: [Reduce; 4] = [Reduce::Sum, Reduce::Mean, Reduce::Min, Reduc
 pub const REDUCER_VALUES: [i32; 4] = [0x200, 0x201, 0x202, 0x203];
 
 pub fn cases<T: Real>() -> Vec<Case> {
-    vec![gspmm::<T>, gspmm::<T>, gsddmm::<T>, gsddmm::<T>, from_coo, from_csr]
+    vec![
+        gspmm::<T>,
+        gspmm::<T>,
+        gsddmm::<T>,
+        gsddmm::<T>,
+        attention::<T>,
+        bf16_sums,
+        from_coo,
+        from_csr,
+    ]
 }
 
 fn edge_lists(call: &mut Call) -> (Edges, [Vec<u32>; 2]) {
@@ -90,6 +99,56 @@ pub fn operands<T: Real>(
 ) -> [Option<super::arena::Arg>; 2] {
     [0, 1]
         .map(|side| (op != ["copy_rhs", "copy_lhs"][side]).then(|| call.input::<T>(&shapes[side])))
+}
+
+fn attention<T: Real>(mut call: Call) -> Outcome {
+    let ((edges, raw), is_dot, factor) = (graph(&mut call), call.source.flag(), T::of(0.5));
+    let (nodes, heads, width) =
+        ([edges.num_src, edges.indptr.len() - 1], call.length(), call.length());
+    let [src, dst] =
+        nodes.map(|rows| call.input::<T>(&[rows, heads, 2][..2 + usize::from(is_dot)]));
+    let values = call.input::<T>(&[nodes[0], heads, width]);
+    let out = call.output::<T>(&[nodes[1], heads, width]);
+    call.check(
+        "attention",
+        |p| {
+            let [src, dst, values, out] = [src, dst, values, out].map(|arg| p.view(arg));
+            if is_dot {
+                c!(dot_attention::<T>(raw.as_ptr(), src, dst, factor, values, out))
+            } else {
+                c!(additive_attention::<T>(raw.as_ptr(), src, dst, factor, values, out))
+            }
+        },
+        |r| {
+            let scores = if is_dot {
+                Scores::Dot { keys: r.view(src), queries: r.view(dst), scale: factor }
+            } else {
+                Scores::Additive { src: r.view(src), dst: r.view(dst), slope: factor }
+            };
+            kernlet::attention(
+                Backend::detect(),
+                &edges.graph(),
+                scores,
+                r.view(values),
+                r.view_mut(out),
+            )
+        },
+    )
+}
+
+fn bf16_sums(mut call: Call) -> Outcome {
+    let ((edges, raw), width) = (graph(&mut call), call.length());
+    let x = call.input::<Bf16>(&[edges.num_src, width]);
+    let weights = call.source.flag().then(|| call.input::<f32>(&[edges.src.len()]));
+    let out = call.output::<f32>(&[edges.indptr.len() - 1, width]);
+    call.check(
+        "gspmm_bf16",
+        |p| c!(gspmm_bf16(raw.as_ptr(), p.view(x), p.view(weights), p.view(out))),
+        |r| {
+            let weights = weights.map(|weights| r.view(weights));
+            call!(r.backend, gspmm_bf16(&edges.graph(), r.view(x), weights, r.view_mut(out)))
+        },
+    )
 }
 
 fn gspmm<T: Real>(mut call: Call) -> Outcome {

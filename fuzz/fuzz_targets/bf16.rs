@@ -1,0 +1,3 @@
+#![no_main]
+
+kernlet_fuzz::target!(bf16);

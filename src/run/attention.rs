@@ -1,0 +1,240 @@
+//! The blocks, heads and tiles of attention. `micro::attention` has the overview.
+
+use core::ops::Range;
+
+use super::edges::for_each_edges;
+use crate::micro::attention::{Columns, EDGES, HEADS, PerEdge, Sums, TILE, Weigher};
+use crate::micro::dispatch;
+use crate::micro::gsddmm::{Terms, dot_block};
+use crate::micro::parts::*;
+use crate::plan::Machine;
+use crate::spec::Target;
+use crate::spec::attention::{Scoring, check};
+use crate::target::MAX_WORDS;
+use crate::view::Layout;
+use crate::{Backend, Error, Float, Graph, View, ViewMut};
+
+#[inline(always)]
+pub fn attend<T: Float + Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    scoring: &Scoring<T>,
+    values: &View<T>,
+    out: &mut ViewMut<T>,
+) -> Result<(), Error> {
+    let [heads, width, depth] = check(graph, scoring, values.layout(), out.layout())?;
+    if out.is_empty() {
+        return Ok(());
+    }
+    let (machine, [src, dst]) = (Machine::of::<T>(backend), scoring.operands);
+    let are_neighbours = |a: &Layout, b: &Layout| [a.stride(2), b.stride(2)] == [1, 1];
+    let is_far = machine.outgrows_caches(values.len());
+    let job = Job {
+        graph,
+        scoring,
+        values: Heads { first: values.origin(), layout: values.layout() },
+        out: Heads { first: out.origin(), layout: out.layout() },
+        terms: Terms {
+            len: depth,
+            steps: [src.layout().stride(2), dst.layout().stride(2)],
+            adds: false,
+            prefetches: machine.outgrows_caches(src.len()),
+        },
+        for_dots: machine.if_lanes(are_neighbours(src.layout(), dst.layout())).for_width(depth),
+        for_weights: if graph.has_mean_degree(6) { machine } else { machine.for_width(1) },
+        for_sums: machine.if_lanes(are_neighbours(values.layout(), out.layout())).for_width(width),
+        prefetch_end: if is_far { graph.num_edges().saturating_sub(PREFETCH_DISTANCE) } else { 0 },
+    };
+    let room = &mut Room {
+        raw: [[T::ZERO; EDGES + MAX_WORDS]; HEADS],
+        weights: [[T::ZERO; EDGES + MAX_WORDS]; HEADS],
+    };
+    let (mut row, mut left) = (0, graph.indptr());
+    while let [start, ref others @ ..] = *left
+        && !others.is_empty()
+    {
+        let fitting = others.iter().take_while(|&&end| (end - start) as usize <= EDGES).count();
+        let (ends, rest) = left.get(..=fitting.max(1)).zip(left.get(fitting.max(1)..)).unzip();
+        let (ends, most_heads) = (ends.unwrap_or(&[]), if fitting == 0 { 1 } else { HEADS });
+        for heads in parts_of(0..heads, most_heads) {
+            // SAFETY: `check` found these heads and columns in a row for each node.
+            unsafe {
+                if fitting == 0 {
+                    job.hub(row, heads.start, width, room);
+                } else {
+                    job.weigh(row, ends, heads.clone(), -T::INFINITY, room);
+                    job.sum((row, ends), [heads, 0..width], true, room);
+                }
+            }
+        }
+        (row, left) = (row + fitting.max(1), rest.unwrap_or(&[]));
+    }
+    Ok(())
+}
+
+/// A view with an axis of nodes, one of heads, and perhaps one of columns.
+#[derive(Clone, Copy)]
+struct Heads<'a, T> {
+    first: *const T,
+    layout: &'a Layout,
+}
+
+impl<T> Heads<'_, T> {
+    #[inline(always)]
+    fn offset(self, head: usize, column: usize) -> isize {
+        let along = |axis, index: usize| self.layout.stride(axis).wrapping_mul(index as isize);
+        along(1, head).wrapping_add(along(2, column))
+    }
+
+    #[inline(always)]
+    fn rows(self, head: usize) -> Line<T> {
+        Line::new(self.first, self.layout.stride(0)).shifted(self.offset(head, 0))
+    }
+}
+
+struct Room<T> {
+    raw: [PerEdge<T>; HEADS],
+    weights: [PerEdge<T>; HEADS],
+}
+
+/// A call whose shapes have been checked. Each machine has lanes only if its views have neighbours.
+struct Job<'a, T> {
+    graph: &'a Graph<'a>,
+    scoring: &'a Scoring<'a, T>,
+    values: Heads<'a, T>,
+    out: Heads<'a, T>,
+    terms: Terms,
+    for_dots: Machine,
+    for_weights: Machine,
+    for_sums: Machine,
+    prefetch_end: usize,
+}
+
+impl<T: Lanes> Job<'_, T> {
+    /// Leaves the weights of `heads` in `room`, and returns the greatest score of the last row and head.
+    ///
+    /// # Safety
+    /// - `ends` bound up to [`EDGES`] edges of one or more rows from `row` on, and `least` is not NaN.
+    /// - The call has these heads.
+    #[inline(never)]
+    unsafe fn weigh(
+        &self,
+        row: usize,
+        ends: &[u32],
+        heads: Range<usize>,
+        least: T,
+        room: &mut Room<T>,
+    ) -> T {
+        let Scoring { is_dot, operands, factor } = *self.scoring;
+        let [src, dst] = operands.map(|view| Heads { first: view.origin(), layout: view.layout() });
+        let (&[first, .., last], zero, mut most) = (ends, T::ZERO, least) else { return least };
+        let positions = first as usize..last as usize;
+        if is_dot {
+            for_each_edges(self.graph, positions.clone(), Some(row), &mut |edges| {
+                for (head, raw) in heads.clone().zip(&mut room.raw) {
+                    let out = Line::new(raw.as_mut_ptr(), 1).skip(edges.start - positions.start);
+                    let keys = edges.rows((src.rows(head), Target::Src));
+                    let queries = edges.rows((dst.rows(head), Target::Dst));
+                    let rows = [keys, queries, EdgeRows::counted(out)];
+                    // SAFETY: each key and query has the terms, and `raw` a place for each edge.
+                    dispatch!(self.for_dots.backend, |simd| unsafe {
+                        dot_block(simd, &EdgeBlock { len: edges.len, rows }, self.terms)
+                    });
+                }
+            });
+        }
+        for ((head, raw), weights) in heads.zip(&mut room.raw).zip(&mut room.weights) {
+            let weigher = if is_dot {
+                Weigher { own: Line::new(&raw const zero, 0), slopes: [factor; 2], least }
+            } else {
+                let (sources, terms) =
+                    (self.graph.sources().get(positions.clone()), src.rows(head));
+                for (score, &source) in raw.iter_mut().zip(sources.unwrap_or(&[])) {
+                    // SAFETY: each source has a term for this head.
+                    *score = unsafe { *terms.at(source as usize) };
+                }
+                Weigher { own: dst.rows(head).skip(row), slopes: [factor, T::ONE], least }
+            };
+            // SAFETY: `ends` span at most `EDGES`, and each of their rows has its own term.
+            most = dispatch!(self.for_weights.backend, |simd| unsafe {
+                weigher.weigh(simd, ends, raw, weights)
+            });
+        }
+        most
+    }
+
+    /// Writes some columns of some heads, whose weights are in `room`.
+    ///
+    /// # Safety
+    /// - `ends` bound up to [`EDGES`] edges of one or more rows from `row` on.
+    /// - The call has these heads and columns.
+    #[inline(never)]
+    unsafe fn sum(
+        &self,
+        (row, ends): (usize, &[u32]),
+        [heads, columns]: [Range<usize>; 2],
+        divides: bool,
+        room: &Room<T>,
+    ) {
+        let Self { values, out, prefetch_end, for_sums, .. } = *self;
+        let sums = Sums {
+            ends,
+            sources: self.graph.sources(),
+            weights: &room.weights,
+            values: values.rows(0),
+            out: out.rows(0).skip(row),
+            prefetch_end,
+            divides,
+        };
+        let (mut tile, mut len) = ([Columns::default(); TILE], 0);
+        for head in heads.clone() {
+            for part in parts_of(columns.clone(), for_sums.lanes()) {
+                let offsets = [values.offset(head, part.start), out.offset(head, part.start)];
+                tile[len % TILE] = Columns { head: head - heads.start, len: part.len(), offsets };
+                len += 1;
+                if len == TILE || (head + 1, part.end) == (heads.end, columns.end) {
+                    // SAFETY: each part fits a register, and has several columns only if they adjoin.
+                    dispatch!(for_sums.backend, |simd| unsafe {
+                        sums.write(simd, &tile[..len.min(TILE)])
+                    });
+                    len = 0;
+                }
+            }
+        }
+    }
+
+    /// One head of a row with more edges than a block.
+    ///
+    /// # Safety
+    /// - The call has this row and head, and `width` columns.
+    #[inline(never)]
+    unsafe fn hub(&self, row: usize, head: usize, width: usize, room: &mut Room<T>) {
+        let blocks = || parts_of(self.graph.positions(row..row + 1), EDGES);
+        let ends = |block: &Range<usize>| [block.start as u32, block.end as u32];
+        let (mut most, tally) = (-T::INFINITY, &mut Tally::<T>::new());
+        let results = Line::new(self.out.rows(head).at(row), self.out.layout.stride(2));
+        // SAFETY: each block has up to `EDGES` edges of the row, and `results` its `width` columns.
+        unsafe {
+            for block in blocks() {
+                most = self.weigh(row, &ends(&block), head..head + 1, most, room);
+            }
+            for columns in parts_of(0..width, TALLY_LEN) {
+                let (results, mut total) =
+                    (results.skip(columns.start), LongSum::new(pulp::Scalar));
+                tally.restart(columns.len());
+                for block in blocks() {
+                    self.weigh(row, &ends(&block), head..head + 1, most, room);
+                    self.sum((row, &ends(&block)), [head..head + 1, columns.clone()], false, room);
+                    tally.add(results);
+                    for &weight in room.weights[0].iter().take(block.len()) {
+                        total.add(Vector::splat(pulp::Scalar, weight));
+                    }
+                }
+                let total = crate::micro::softmax::at_least_one(total.value()).first();
+                for (at, &sum) in tally.totals().iter().enumerate() {
+                    *results.at(at) = sum / total;
+                }
+            }
+        }
+    }
+}
