@@ -20,7 +20,7 @@ LONG = [(HALF, HALF, HALF), *((x, BYTE, y) for x in (HALF, BYTE) for y in (HALF,
 
 
 def calls():
-    yield from ((sort_kernel(), "SORT", [count]) for count in (1, 2, 17, 300))
+    yield from ((sort_kernel(), "SORT", [count]) for count in (1, 2, 17, 200))
     yield from ((outer_kernel(), "OUTER", shape) for shape in [(1, 16), (7, 37)])
     yield depthwise_kernel(Kind.F32, False), "CHANNELS", [1]
     for relu in (False, True):

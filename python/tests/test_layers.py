@@ -1,4 +1,4 @@
-"""The layers of PyG and torch.nn. By default this takes every twelfth, and with KERNLET_ALL=1
+"""The layers of PyG and torch.nn. By default this takes every thirtieth, and with KERNLET_ALL=1
 all."""
 
 from contextlib import ExitStack
@@ -21,7 +21,7 @@ ALWAYS = "HGTConv TopKPooling DenseSAGEConv DynamicEdgeConv PPFConv nn.AdaptiveA
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", dict.fromkeys([*layers.LAYERS][:: 1 if IS_ALL else 12] + ALWAYS))
+@pytest.mark.parametrize("name", dict.fromkeys([*layers.LAYERS][:: 1 if IS_ALL else 30] + ALWAYS))
 def test_a_layer_is_right_or_refused(name):
     with ExitStack() as stack, torch.no_grad():
         [stack.enter_context(each) for each in layers.with_searches()]

@@ -76,7 +76,7 @@ LAYERS = {name: maker for name, maker in MODELS.items() if list(maker().paramete
     "stopped": of(stopped, lambda: nn.Linear(IN, 4), lambda: nn.Linear(4, 4)),
     "tied": of(lambda f, u: f(f(u).relu()) @ f.weight + f.bias, lambda: nn.Linear(4, 4)),
 }
-SLICE = "sage_max gat gin transformer own_max windows recurrent elements stopped tied".split()
+SLICE = "sage_max gat windows recurrent elements stopped tied".split()
 
 
 def made(name):

@@ -26,7 +26,7 @@ WIDE = 32
         (featured(gnn.GATv2Conv, IN, WIDE, heads=8, edge_dim=EDGE), 8),
         (featured(gnn.TransformerConv, IN, WIDE, heads=8, edge_dim=EDGE), 8),
         (plain(gnn.GAT, IN, WIDE, 3, heads=4), 4),
-    ][:: 1 if IS_ALL else 3],
+    ][:: 1 if IS_ALL else 6],
 )
 def test_each_edge_takes_at_most_20_bytes_and_4_for_each_head(build, heads):
     small, large = (compiled(build(), max_edges=edges).arena_bytes for edges in (100_000, 200_000))

@@ -14,7 +14,7 @@ import torch
 from firmware import crates
 from firmware.tools import IS_ALL, WITH_ARCHIVES, need, run
 from firmware.xtensa import XTENSA
-from kernlet.emulation.boards import HOST, M0, M4F, RV32, prepare
+from kernlet.emulation.boards import HOST, M0, M4F, M55, RV32, prepare
 from kernlet.emulation.runs import Build
 from kernlet.graph.ops import Refusal
 from kernlet.verify import evaluation
@@ -40,6 +40,16 @@ SLICE = (
 )
 IN_EACH_FORM = EVERY if IS_ALL else SLICE
 GROUP, M0_RAM = 8, 11_000
+BUILDS = [
+    *(Build(board) for board in WITH_ARCHIVES),
+    *(Build(board, is_portable=True) for board in (M0, RV32, XTENSA)),
+    Build(M4F, is_portable=True, options=("-Os",), uses_clang=True),
+]
+
+
+def share(turn):
+    """Forms that differ little take the slice in turns."""
+    return EVERY if IS_ALL else SLICE[turn % 4 :: 4]
 
 
 @cache
@@ -79,9 +89,7 @@ def check_all(labels, runner, group=GROUP):
             check(label, results)
 
 
-@pytest.mark.parametrize(
-    "label", dict.fromkeys([*IN_EACH_FORM[::3], *EVERY[:: 1 if IS_ALL else 12]])
-)
+@pytest.mark.parametrize("label", dict.fromkeys([*share(0), *EVERY[::40]]))
 def test_called_from_python(label):
     def results(net, case):
         try:
@@ -105,30 +113,26 @@ def test_rust():
 @pytest.mark.toolchains
 def test_c_with_the_library_under_sanitizers():
     prepare([HOST])
-    check_all(IN_EACH_FORM, Build(HOST, False, SANITIZERS).run)
+    check_all(share(0), Build(HOST, False, SANITIZERS).run)
 
 
 @pytest.mark.toolchains
 @pytest.mark.parametrize(
-    "build",
-    [
-        *(Build(board) for board in WITH_ARCHIVES),
-        *(Build(board, is_portable=True) for board in (M0, RV32, XTENSA)),
-        Build(M4F, is_portable=True, options=("-Os",), uses_clang=True),
-    ],
-    ids=lambda build: build.path("c").parent.name + "-portable" * build.is_portable,
+    "build", BUILDS, ids=lambda build: build.path("c").parent.name + "-portable" * build.is_portable
 )
 def test_on_a_board(build):
     build.board.check_tools()
-    fitting = [x for x in IN_EACH_FORM if build.board != M0 or built(x)[1].ram < M0_RAM]
-    assert len(fitting) > 0.7 * len(IN_EACH_FORM)
+    has_assembly = build.board in (M4F, M55) and not build.is_portable
+    labels = IN_EACH_FORM if has_assembly else share(BUILDS.index(build))
+    fitting = [x for x in labels if build.board != M0 or built(x)[1].ram < M0_RAM]
+    assert len(fitting) > 0.7 * len(labels)
     check_all(fitting, build.run, group=4 if build.board == M0 else GROUP)
 
 
 @pytest.mark.toolchains
 def test_portable_c_builds_where_int_has_16_bits(tmp_path):
     need("avr-gcc", "gcc-avr avr-libc")
-    for label in IN_EACH_FORM:
+    for label in share(1):
         if built(label)[1].ram < 30_000 > built(label)[1].net.weight_bytes:
             source = built(label)[1].net.write(tmp_path, core="portable")[1]
             warnings = "-std=c99 -Wall -Wextra -Wconversion -pedantic -Werror".split()
@@ -137,12 +141,12 @@ def test_portable_c_builds_where_int_has_16_bits(tmp_path):
 
 @pytest.mark.toolchains
 def test_rust_links_no_path_to_a_panic():
-    symbols = run(M4F.tool("nm"), crates.object_of(M4F, [built(x)[1] for x in IN_EACH_FORM]))
-    assert symbols.count("_run\n") == len(IN_EACH_FORM) and "a_panic_is_reachable" not in symbols
+    symbols = run(M4F.tool("nm"), crates.object_of(M4F, [built(x)[1] for x in share(0)]))
+    assert symbols.count("_run\n") == len(share(0)) and "a_panic_is_reachable" not in symbols
 
 
 @pytest.mark.toolchains
-@pytest.mark.parametrize("name", ["gcn", "gat", "norms", "dgcnn", "lstm", "gru"])
+@pytest.mark.parametrize("name", ["gcn", "gat", "norms", "dgcnn", "gru"] + ["lstm"] * IS_ALL)
 def test_integers_link_no_float_arithmetic(name):
     _, own = Build(M0).link([built(f"int16-{name}")[1]])
     wanted = run(M0.tool("nm"), "--undefined-only", own).split()

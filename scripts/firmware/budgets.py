@@ -42,6 +42,7 @@ BUDGETS = {
     "activations, both ways": ("activate_f32 activate_backward_f32", 6912, KB),
     "softmax, both ways": ("softmax_f32 softmax_backward_f32", 7 * KB, 1152),
     "edge_softmax, both ways": ("edge_softmax_f32 edge_softmax_backward_f32", 7 * KB, 1152),
+    "attention, both kinds": ("additive_attention_f32 dot_attention_f32", 8 * KB, 1664),
     "cross_entropy": ("cross_entropy_f32", 4608, KB),
     "dropout": ("dropout_f32", 4 * KB, KB),
     "adam_step": ("adam_step_f32", 5 * KB, 1152),

@@ -10,9 +10,12 @@ use crate::micro::parts::*;
 use crate::plan::Machine;
 use crate::spec::Target;
 use crate::spec::attention::{Scoring, check};
-use crate::target::MAX_WORDS;
+use crate::target::{HAS_CACHES, MAX_WORDS};
 use crate::view::Layout;
 use crate::{Backend, Error, Float, Graph, View, ViewMut};
+
+/// Beyond this, rows are prefetched. Keys and values push each other out, so it pays sooner than elsewhere.
+const NEAR_BYTES: usize = 512 << 10;
 
 #[inline(always)]
 pub fn attend<T: Float + Lanes>(
@@ -28,7 +31,8 @@ pub fn attend<T: Float + Lanes>(
     }
     let (machine, [src, dst]) = (Machine::of::<T>(backend), scoring.operands);
     let are_neighbours = |a: &Layout, b: &Layout| [a.stride(2), b.stride(2)] == [1, 1];
-    let is_far = machine.outgrows_caches(values.len());
+    let is_far =
+        HAS_CACHES && values.len().saturating_add(src.len()) > machine.elements_in(NEAR_BYTES);
     let job = Job {
         graph,
         scoring,
@@ -38,7 +42,7 @@ pub fn attend<T: Float + Lanes>(
             len: depth,
             steps: [src.layout().stride(2), dst.layout().stride(2)],
             adds: false,
-            prefetches: machine.outgrows_caches(src.len()),
+            prefetches: is_far,
         },
         for_dots: machine.if_lanes(are_neighbours(src.layout(), dst.layout())).for_width(depth),
         for_weights: if graph.has_mean_degree(6) { machine } else { machine.for_width(1) },

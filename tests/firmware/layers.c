@@ -1,4 +1,5 @@
 /* Neighbours, top-k, layer norm, element-wise functions, attention, bf16, PyG's norm and the samplers. */
+#define PAINTED_WORDS 768
 #include "harness.h"
 
 enum { POINTS = 21, WIDTH = 7, K = 4 };
