@@ -4,7 +4,8 @@
  *     CMSIS(name, the same work by CMSIS-DSP)
  *
  * x and y are (rows, width), w is (outputs, width) or (width, outputs), and e is (edges, width). A
- * plain loop knows the sizes only at run time, as the library does, and that no arrays overlap. */
+ * plain loop knows the sizes only at run time, as the library does, and that no arrays overlap.
+ * It checks the indices that the library checks, before it writes. A graph was checked when built. */
 
 /* ---- Element by element ---- */
 CASE(add, "`binary`", CLOSE(len), kl_binary_f32(KL_OP_ADD, X, Y, LIKE_X),
@@ -197,20 +198,20 @@ CASE(edge_softmax_grad, "`edge_softmax_backward`", CLOSE(edges),
          IN_EDGES out[k] = e[k] * (x[k] - sum);
      })
 CASE(segments, "`segment_reduce`", CLOSE(len),
-     kl_segment_reduce_f32(indptr, rows, KL_REDUCE_SUM, E, LIKE_X, NULL), SUM_OF(E_KC))
+     kl_segment_reduce_f32(indptr, rows, KL_REDUCE_SUM, E, LIKE_X, NULL), RISING SUM_OF(E_KC))
 CASE(segments_grad, "`segment_reduce_backward`", SAME(edges * width),
      kl_segment_reduce_backward_f32(indptr, rows, KL_REDUCE_SUM, NULL, X, OUT(edges, width)),
-     EACH(r, rows) IN_EDGES EACH(c, width) out[k * width + c] = X_RC)
+     RISING EACH(r, rows) IN_EDGES EACH(c, width) out[k * width + c] = X_RC)
 CASE(gather, "`gather`", SAME(edges * width), kl_gather_f32(X, src, edges, OUT(edges, width)),
-     EACH(k, edges) EACH(c, width) out[k * width + c] = X_SRC)
-CMSIS(gather, EACH(k, edges) arm_copy_f32(x + src[k] * width, out + k * width, width))
+     BELOW(src, edges, rows) EACH(k, edges) EACH(c, width) out[k * width + c] = X_SRC)
+CMSIS(gather, BELOW(src, edges, rows) EACH(k, edges) arm_copy_f32(x + src[k] * width, out + k * width, width))
 CASE(scatter, "`scatter_add`", CLOSE(len), kl_scatter_add_f32(E, src, edges, LIKE_X),
-     EACH(k, edges) EACH(c, width) OUT_SRC += E_KC)
+     BELOW(src, edges, rows) EACH(k, edges) EACH(c, width) OUT_SRC += E_KC)
 
 /* ---- Graphs ---- */
 CASE(coo, "`graph_from_coo`", SAME(rows + 1 + 2 * edges),
      kl_graph_from_coo(&built, rows, rows, edges, src, dst, words, CAPACITY),
-     sort_edges(rows, edges, src, dst, words))
+     BELOW(src, edges, rows) BELOW(dst, edges, rows) sort_edges(rows, edges, src, dst, words))
 CASE(reversed, "`graph_reversed`", SAME(rows + 1 + 2 * edges),
      kl_graph_reversed(&built, graph, words, CAPACITY), {
          EACH(r, rows) IN_EDGES counts[k] = r;
@@ -238,6 +239,7 @@ CASE(gcn_norm, "`gcn_norm`", CLOSE(edges), kl_gcn_norm_f32(graph, OUT(edges), co
 /* ---- Training ---- */
 CASE(loss, "`cross_entropy`", CLOSE(len + 1), kl_cross_entropy_f32(X, labels, rows, out + len, LIKE_X), {
     float loss = 0;
+    BELOW(labels, rows, width)
     EACH(r, rows) {
         float max = x[r * width], sum = 0;
         EACH(c, width) max = X_RC > max ? X_RC : max;

@@ -34,6 +34,11 @@ static const kl_adam_f32 adam = {0.01f, 0.9f, 0.999f, 1e-8f, 0};
 #define EACH(index, count) for (size_t index = 0; index < (count); index++)
 #define CELLS EACH(r, rows) EACH(c, width)
 #define IN_EDGES for (size_t k = indptr[r]; k < indptr[r + 1]; k++)
+#define BELOW(indices, count, bound)                                                               \
+    EACH(at, count) if (indices[at] >= (bound)) return KL_ERR_INDEX_OUT_OF_RANGE;
+#define RISING                                                                                     \
+    if (indptr[0] != 0 || indptr[rows] != edges) return KL_ERR_BAD_INDPTR;                         \
+    EACH(at, rows) if (indptr[at] > indptr[at + 1]) return KL_ERR_BAD_INDPTR;
 #define X_RC x[r * width + c]
 #define X_SRC x[src[k] * width + c]
 #define E_KC e[k * width + c]

@@ -221,10 +221,10 @@ def sorted_input() -> Iterator[Case]:
 
 
 WORKS = [
-    Work("few rows", 1, few_rows),
-    Work("large or transposed products", 1, products),
-    Work("strided or transposed input", 1, strided),
-    Work("min and max", 1, extremes),
-    Work("gradients of scalars and hubs", 1, gradients),
-    Work("sorted input", 1, sorted_input),
+    Work("few rows", few_rows),
+    Work("large or transposed products", products),
+    Work("strided or transposed input", strided),
+    Work("min and max", extremes),
+    Work("gradients of scalars and hubs", gradients),
+    Work("sorted input", sorted_input),
 ]

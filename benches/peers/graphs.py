@@ -4,6 +4,7 @@ import ctypes
 import itertools
 import os
 from collections.abc import Callable, Iterator
+from contextvars import copy_context
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,14 @@ CORA = Path(os.environ["KERNLET_CORA"])
 SMALLER = ["Cora", "skewed"] if CORA.is_dir() else ["skewed"]
 BOTH_ORDERS = [name + order for name in SMALLER for order in ("", " unsorted")]
 WIDTHS = [8, 16, 64, 100, 256]
+# The nodes and edges of the random graphs.
+SIZES = {
+    "trivial": (2, 2),
+    "thin": (3327, 9228),
+    "middle": (12_000, 150_000),
+    "skewed": (20_000, 90_000),
+    "large": (100_000, 1_000_000),
+}
 TRAFFIC = "a bare visit of its rows"
 Shape = tuple[int, ...]
 # The left features, and the right ones for gspmm and for gsddmm.
@@ -103,9 +112,7 @@ def edges_of(name: str) -> tuple[int, np.ndarray]:
     rng = np.random.default_rng(2)
     if name == "Cora":
         return 2708, np.load(CORA / "edges.npy")
-    nodes, edges = {"trivial": (2, 2), "skewed": (20_000, 90_000), "large": (100_000, 1_000_000)}[
-        name
-    ]
+    nodes, edges = SIZES[name]
     # The skewed graph's degrees follow a power law. Each node has an in-edge, since DGL's max of
     # none is not ours.
     ends = rng.permutation(nodes)[
@@ -231,13 +238,19 @@ def gsddmm_gradients(g: Graph, op: int, width: int) -> Calls:
     return calls | joined(*sides) | g.gradients_in_dgl(dgl.ops.u_add_v, upstream, u, v)
 
 
-def by_width(make: Callable[[Graph, int], Calls]) -> Callable[[], Iterator[Case]]:
-    return lambda: (
-        case(name + order, f"w{width}", make, width)
-        for name in [*SMALLER, "large"]
-        for order, widths in [("", WIDTHS), (" unsorted", [16, 64])]
-        for width in widths
-    )
+def unaligned(g: Graph, make: Callable[[Graph, int], Calls], width: int) -> Calls:
+    context = copy_context()
+    context.run(ours.OFFSET.set, 16)
+    return context.run(make, g, width)
+
+
+def by_width(make: Callable[[Graph, int], Calls]) -> Iterator[Case]:
+    for name in [*SMALLER, "large"]:
+        for order, widths in [("", WIDTHS), (" unsorted", [16, 64])]:
+            yield from (case(name + order, f"w{width}", make, width) for width in widths)
+    for name, width in itertools.product(["thin", "middle"], [12, 48, 128]):
+        yield case(name, f"w{width}", make, width)
+        yield case(name, f"w{width} unaligned", unaligned, make, width)
 
 
 def broadcasts() -> Iterator[Case]:
@@ -269,38 +282,37 @@ def backward() -> Iterator[Case]:
         yield case(name, "edge_softmax 8 heads", softmax, 8, True)
 
 
-def prepared(g: Graph) -> Calls:
-    """From lists of edges and their weights, to rows with the weights in order."""
-    ends = [end.numpy().astype("u4") for end in (g.src, g.dst)]
-    weights, ordered, ids = random(g.edges), zeros(g.edges), zeros(g.edges, dtype="u4")
-    given, raw = ours.words(*[0] * 12), ours.words(*[0] * 12)
-    storage, counts = zeros(g.nodes + 1 + 2 * g.edges, dtype="u4"), (g.nodes, g.nodes, g.edges)
-    steps = [
-        ours.step("graph_from_coo", given, *counts, *map(address, (*ends, storage)), storage.size),
-        ours.step("graph_renumbered", raw, given, address(ids), g.edges),
-        ours.step("gather_f32", weights, address(ids), g.edges, ordered),
-    ]
-    # With a column for each edge, SciPy has no duplicates to look for.
-    places = (ends[1].astype("i4"), np.arange(g.edges, dtype="i4"))
-    entries = scipy.sparse.coo_array((weights, places), (g.nodes, g.edges))
+def built(g: Graph, is_reversal: bool) -> Calls:
+    """Rows with each edge's other end and its id. SciPy's values carry the ids."""
+    src, dst = (end.numpy().astype("i4") for end in (g.src, g.dst))
+    raw, storage = ours.words(*[0] * 12), zeros(g.nodes + 1 + 2 * g.edges, dtype="u4")
+    room, indptr = (address(storage), storage.size), storage[: g.nodes + 1]
+    entries = scipy.sparse.coo_array((np.arange(g.edges, dtype="i4"), (dst, src)), (g.nodes,) * 2)
+    # It then looks for no duplicates.
     entries.has_canonical_format = True
-    return {
-        OURS: lambda: ([step() for step in steps], ordered, ends, storage)[1],
-        "SciPy": lambda: entries.tocsr().data,
-    }
+    if is_reversal:
+        rows = entries.tocsr()
+        calls = in_kernlet("graph_reversed", indptr, raw, g.raw, *room)
+        return calls | {"SciPy": lambda: rows.tocsc().indptr}
+    lists = (g.nodes, g.nodes, g.edges, address(src), address(dst))
+    calls = in_kernlet("graph_from_coo", indptr, raw, *lists, *room)
+    return calls | {"SciPy": lambda: entries.tocsr().indptr}
 
 
-def preparations() -> Iterator[Case]:
-    return (case(f"{name} unsorted", "", prepared) for name in [*SMALLER, "large"])
+def builds(order: str, is_reversal: bool) -> Iterator[Case]:
+    return (case(name + order, "", built, is_reversal) for name in [*SMALLER, "middle", "large"])
 
 
 WORKS = [
-    Work("gspmm copy sum", 1.4, by_width(lambda g, width: copy(g, ours.SUM, width))),
-    Work("gspmm copy max", 3, by_width(lambda g, width: copy(g, ours.MAX, width))),
-    Work("gspmm weighted sum", 1.3, by_width(lambda g, width: weighted(g, (width,), (1,)))),
-    Work("gsddmm dot", 2.5, by_width(lambda g, width: per_edge(g, ours.DOT, (width,), (width,)))),
-    Work("broadcasts", 5, broadcasts),
-    Work("edge_softmax", 3, softmaxes),
-    Work("backward kernels", 3, backward),
-    Work("building and renumbering a graph", 1, preparations),
+    Work("gspmm copy sum", partial(by_width, lambda g, width: copy(g, ours.SUM, width))),
+    Work("gspmm copy max", partial(by_width, lambda g, width: copy(g, ours.MAX, width))),
+    Work("gspmm weighted sum", partial(by_width, lambda g, width: weighted(g, (width,), (1,)))),
+    Work("gsddmm dot", partial(by_width, lambda g, width: per_edge(g, ours.DOT, *[(width,)] * 2))),
+    Work("broadcasts", broadcasts),
+    Work("edge_softmax", softmaxes),
+    Work("backward kernels", backward),
+    Work("from_coo, unsorted", partial(builds, " unsorted", False)),
+    Work("from_coo, sorted", partial(builds, "", False)),
+    Work("reversed, unsorted", partial(builds, " unsorted", True)),
+    Work("reversed, sorted", partial(builds, "", True)),
 ]

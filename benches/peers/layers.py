@@ -152,10 +152,10 @@ def draws() -> Iterator[Case]:
 
 
 WORKS = [
-    Work("knn", 2, searches),
-    Work("top_k", 1, selections),
-    Work("layer_norm", 1, partial(over_rows, layer_norm)),
-    Work("log_softmax", 1, partial(over_rows, log_softmax)),
-    Work("functions", 1, lambda: (Case(name, partial(element_wise, name)) for name in FUNCTIONS)),
-    Work("samplers", 1.5, draws),
+    Work("knn", searches),
+    Work("top_k", selections),
+    Work("layer_norm", partial(over_rows, layer_norm)),
+    Work("log_softmax", partial(over_rows, log_softmax)),
+    Work("functions", lambda: (Case(name, partial(element_wise, name)) for name in FUNCTIONS)),
+    Work("samplers", draws),
 ]

@@ -21,8 +21,6 @@ import networks
 import ours
 from race import Result, Work, geometric_mean, race
 
-# No single case may be slower than this.
-FLOOR = 0.8
 HEADING = "| Case | Speed-up | kernlet | Peers, without their call overhead |\n|---|--:|--:|---|"
 Tables = list[tuple[Work, list[Result]]]
 
@@ -41,17 +39,13 @@ def row(result: Result) -> str:
 
 
 def summary(tables: Tables) -> str:
-    lines = ["| Work | Fastest peers | Speed-up | Target | Worst case | Holds |"]
-    lines.append("|---|---|--:|--:|--:|---|")
+    lines = ["| Work | Fastest peers | Speed-up | Worst case |", "|---|---|--:|--:|"]
     for work, results in tables:
         mean, worst = geometric_mean(results), min(map(Result.speed_up, results))
-        holds = "yes" if mean >= work.target and worst >= FLOOR else "**no**"
         peers = ", ".join(
             name for name, _ in Counter(map(Result.fastest_peer, results)).most_common()
         )
-        lines.append(
-            f"| {work.name} | {peers} | {mean:.2f} | {work.target:g} | {worst:.2f} | {holds} |"
-        )
+        lines.append(f"| {work.name} | {peers} | {mean:.2f} | {worst:.2f} |")
     return "\n".join(lines)
 
 
@@ -93,14 +87,6 @@ def chart(tables: Tables, path: str) -> None:
     axes.barh(names, [mean - 1 for mean in means], left=1, color="#9ecae1", label="geometric mean")
     cases = [(result.speed_up(), work.name) for work, results in tables for result in results]
     axes.scatter(*zip(*cases), s=7, color="#08519c", label="one case")
-    axes.scatter(
-        [work.target for work, _ in tables],
-        names,
-        s=150,
-        marker="|",
-        color="#d94801",
-        label="target",
-    )
     axes.set(xscale="log", xlabel="times as fast as the fastest peer")
     axes.set_xticks([0.2, 0.5, 1, 2, 5, 10, 20], ["0.2", "0.5", "1", "2", "5", "10", "20"])
     axes.invert_yaxis()

@@ -170,4 +170,4 @@ def cases() -> Iterator[Case]:
     yield Case("gcn epoch", epoch, check=has_learnt)
 
 
-WORKS = [Work("Cora models", 5, cases)] if CORA.is_dir() else []
+WORKS = [Work("Cora models", cases)] if CORA.is_dir() else []

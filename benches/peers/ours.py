@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,14 @@ IJ, OVERWRITE = 0x400, 0x800
 RELU, LEAKY_RELU, ELU, TANH = 0x900, 0x901, 0x902, 0x904
 
 rng = np.random.default_rng(1)
+# The bytes from a cache line to a new array. PyTorch's tensors have 0, and malloc often gives 16.
+OFFSET = ContextVar("offset", default=0)
 
 
 def zeros(*shape: int, dtype: str = "f4") -> np.ndarray:
-    """Starts on a cache line, as PyTorch's tensors do."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + 64, "u1")
-    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    return raw[(OFFSET.get() - raw.ctypes.data) % 64 :][:size].view(dtype).reshape(shape)
 
 
 def random(*shape: int, dtype: str = "f4") -> np.ndarray:

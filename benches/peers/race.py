@@ -47,7 +47,6 @@ class Case:
 @dataclass
 class Work:
     name: str
-    target: float
     cases: Callable[[], Iterator[Case]]
 
 

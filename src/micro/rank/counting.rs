@@ -1,4 +1,4 @@
-//! Numeric a short lane without a branch, by counting for each key how many are less.
+//! Sorts a short lane without a branch, by counting for each key how many are less.
 
 #![allow(clippy::needless_range_loop, reason = "the index names a register in several arrays")]
 

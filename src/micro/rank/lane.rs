@@ -1,4 +1,4 @@
-//! Numeric one lane of any element type into entries. Nothing after this depends on that type.
+//! Sorts one lane of any element type into entries. Nothing after this depends on that type.
 
 use super::entry::{entry, index_of, key_of, tie_len};
 use super::sort::sort;

@@ -1,4 +1,4 @@
-//! Numeric a lane of middling length with a bitonic network, a register of comparisons at a time.
+//! Sorts a lane of middling length with a bitonic network, a register of comparisons at a time.
 //!
 //! An entry is too wide for that, so the network sorts 32-bit words: as much of the key as fits
 //! above the entry's position. The few entries that this leaves out of order are sorted afterwards.
@@ -73,7 +73,7 @@ fn first_descent(entries: &[u64]) -> Option<usize> {
     Some(at + entries.get(at..)?.windows(2).position(|pair| pair[0] > pair[1])?)
 }
 
-/// Numeric `entries` stably by their coarse keys. Does nothing if they are more than [`MOST_LEN`]
+/// Sorts `entries` stably by their coarse keys. Does nothing if they are more than [`MOST_LEN`]
 /// or than `spare` holds.
 #[inline(never)]
 pub fn sort<S: Isa>(simd: S, entries: &mut [u64], spare: &mut [u64]) -> Option<Coarse> {
@@ -193,7 +193,7 @@ fn by_lane_bit<S: Isa>(simd: S, bit: usize, [if_clear, if_set]: [S::u32s; 2]) ->
     simd.select_u32s(simd.equal_u32s(bits, simd.splat_u32s(0)), if_clear, if_set)
 }
 
-/// Numeric each `size` registers, which must hold a bitonic sequence in each lane.
+/// Sorts each `size` registers, which must hold a bitonic sequence in each lane.
 ///
 /// # Safety
 /// - `size` is a power of two that divides the number of registers.

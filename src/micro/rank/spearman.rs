@@ -17,7 +17,7 @@ pub struct Pair<X> {
     pub len: usize,
 }
 
-/// Numeric `series`, and returns the entries of the samples where `other` has no NaN either.
+/// Sorts `series`, and returns the entries of the samples where `other` has no NaN either.
 ///
 /// # Safety
 /// - Both lines are readable for `entries.len()` elements.
