@@ -21,7 +21,7 @@ ALWAYS = "HGTConv TopKPooling DenseSAGEConv DynamicEdgeConv PPFConv nn.AdaptiveA
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", dict.fromkeys([*layers.LAYERS][:: 1 if IS_ALL else 30] + ALWAYS))
+@pytest.mark.parametrize("name", dict.fromkeys([*layers.LAYERS][:: 1 if IS_ALL else 60] + ALWAYS))
 def test_a_layer_is_right_or_refused(name):
     with ExitStack() as stack, torch.no_grad():
         [stack.enter_context(each) for each in layers.with_searches()]

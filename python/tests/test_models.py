@@ -89,7 +89,7 @@ def check_all(labels, runner, group=GROUP):
             check(label, results)
 
 
-@pytest.mark.parametrize("label", dict.fromkeys([*share(0), *EVERY[::40]]))
+@pytest.mark.parametrize("label", dict.fromkeys([*share(0), *EVERY[::70]]))
 def test_called_from_python(label):
     def results(net, case):
         try:
@@ -103,7 +103,7 @@ def test_called_from_python(label):
 
 
 def test_portable_c_under_sanitizers():
-    check_all(IN_EACH_FORM, Build(HOST, True, SANITIZERS).run)
+    check_all(EVERY if IS_ALL else share(1) + share(2), Build(HOST, True, SANITIZERS).run)
 
 
 def test_rust():
@@ -124,9 +124,11 @@ def test_on_a_board(build):
     build.board.check_tools()
     has_assembly = build.board in (M4F, M55) and not build.is_portable
     labels = IN_EACH_FORM if has_assembly else share(BUILDS.index(build))
-    fitting = [x for x in labels if build.board != M0 or built(x)[1].ram < M0_RAM]
-    assert len(fitting) > 0.7 * len(labels)
-    check_all(fitting, build.run, group=4 if build.board == M0 else GROUP)
+    if build.board == M0:
+        fitting = [x for x in IN_EACH_FORM if built(x)[1].ram < M0_RAM]
+        assert len(fitting) > 0.7 * len(IN_EACH_FORM)
+        labels = fitting if IS_ALL else fitting[build.is_portable :: 3]
+    check_all(labels, build.run, group=4 if build.board == M0 else GROUP)
 
 
 @pytest.mark.toolchains
@@ -146,7 +148,7 @@ def test_rust_links_no_path_to_a_panic():
 
 
 @pytest.mark.toolchains
-@pytest.mark.parametrize("name", ["gcn", "gat", "norms", "dgcnn", "gru"] + ["lstm"] * IS_ALL)
+@pytest.mark.parametrize("name", ["gcn", "gat", "norms", "dgcnn"] + ["gru", "lstm"] * IS_ALL)
 def test_integers_link_no_float_arithmetic(name):
     _, own = Build(M0).link([built(f"int16-{name}")[1]])
     wanted = run(M0.tool("nm"), "--undefined-only", own).split()

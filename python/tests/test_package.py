@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from firmware.tools import ROOT, run
+from firmware.tools import IS_ALL, ROOT, run
 from kernlet.emulation.boards import M4F
 from models import make
 from support import compiled
@@ -21,7 +21,7 @@ net(input=x)
 """
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", *["git"] * IS_ALL])
 def test_compiles_with_no_tools_and_says_what_running_lacks(source, tmp_path):
     pip, site = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "site"
     package = f"git+file://{ROOT}@{run('git', '-C', ROOT, 'rev-parse', 'HEAD').strip()}"

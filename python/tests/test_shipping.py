@@ -136,7 +136,7 @@ def test_the_report_is_what_the_benchmarks_measure():
     assert report.constant_bytes == net.weight_bytes and report.error < 1e-5
     assert report.cycles_at_limits > 3 * report.cycles > 3 * report.instructions
     assert sum(cost.cycles for _, cost, _ in report.steps) == pytest.approx(report.cycles, rel=0.1)
-    assert "Modelled cycles" in str(report) and net.report(core="rv32imac").cycles is None
+    assert "Modelled cycles" in str(report) and net.report(core="cortex-m0").cycles is None
 
 
 def test_a_missing_tool_is_named_with_its_package(monkeypatch):

@@ -3,6 +3,9 @@
 KB = 1024
 CORE = "mv_f32 meshgrid_f32 uniform_f32 normal_f32 rank_f32_f32 gspmm_f32 gsddmm_f32"
 
+# For an operator without a row below.
+USUAL_BUDGET = (5 * KB, KB)
+
 # Each row of the table: its functions, linked together, and their most flash and stack on
 # Cortex-M4F. The aim for stack is 1 KB; docs/firmware.md says why some rows take more.
 BUDGETS = {
@@ -29,6 +32,8 @@ BUDGETS = {
     "gsddmm_backward": ("gsddmm_backward_f32", 11520, 2432),
     "self-loops and gcn_norm": ("graph_with_self_loops gcn_norm_f32", 4 * KB, KB),
     "graph_renumbered": ("graph_renumbered", KB, KB),
+    "gspmm_bf16": ("gspmm_bf16", *USUAL_BUDGET),
+    "convert, to and from bf16": ("convert_f32_bf16 convert_bf16_f32", *USUAL_BUDGET),
     "segment_reduce": ("segment_reduce_f32", 9 * KB, KB),
     "segment_reduce_backward": ("segment_reduce_backward_f32", 7680, 1792),
     "gather": ("gather_f32", 6 * KB, KB),
@@ -54,9 +59,6 @@ BUDGETS = {
     "compact_linear_i8": ("compact_linear_i8", 3 * KB, 1152),
     "compact_linear_sums_i8": ("compact_linear_sums_i8", 3 * KB, 1152),
 }
-
-# For an operator without a row above.
-USUAL_BUDGET = (5 * KB, KB)
 
 # For any one call: without 64-bit elements, and with them.
 MOST_STACK = {"cortex-m4f": (2560, 2688), "cortex-m0": (2560, 2816)}

@@ -1,5 +1,6 @@
 """Builds the Rust modules of compiled models: for the host, and as firmware that cannot panic."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,8 +17,6 @@ edition = "2024"
 [workspace]
 [dependencies]
 kernlet = {{ path = '{ROOT}' }}
-[profile.dev]
-debug = false
 [profile.release]
 codegen-units = 1
 lto = true
@@ -51,15 +50,21 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 """
 
 
-def crate(name: str, jobs: Sequence[Job], files: dict[str, str]) -> list[str | Path]:
-    """The options that make Cargo build it."""
+def write(name: str, jobs: Sequence[Job], files: dict[str, str]) -> Path:
     home = FOLDER / name
     for job in jobs:
         job.net.write(home / "src", language="rust")
-    files |= {"Cargo.toml": MANIFEST, "Cargo.lock": (ROOT / "Cargo.lock").read_text()}
     for path, text in files.items():
         (home / path).write_text(text)
-    return ["--quiet", "--manifest-path", home / "Cargo.toml", "--target-dir", FOLDER / "target"]
+    return home
+
+
+def tested_library() -> Path:
+    """The build that the Rust tests use, which is optimised and has its debug assertions."""
+    command = "cargo build --quiet --features capi --example propagate --message-format json"
+    lines = run(*command.split(), "--manifest-path", ROOT / "Cargo.toml").splitlines()
+    made = (Path(name) for line in lines for name in json.loads(line).get("filenames", []))
+    return next(path for path in made if path.match("libkernlet-*.rlib"))
 
 
 def run_in_rust(jobs: Sequence[Job]) -> list[Results]:
@@ -73,9 +78,12 @@ def run_in_rust(jobs: Sequence[Job]) -> list[Results]:
         "src/lib.rs": f"#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings)]\n{modules}",
         "src/main.rs": HOST_HELPERS + main.replace("Box::default()", f"Box::<{arena}>::default()"),
     }
-    options = crate("host", jobs, files)
-    run("cargo", "clippy", *options, "--lib")
-    return results_in(run("cargo", "run", *options), jobs)
+    home, library = write("host", jobs, files), tested_library()
+    options = ["--edition=2024", f"--extern=kernlet={library}", f"-L{library.parent}"]
+    options += [f"--out-dir={home}", f"--extern=models={home / 'libmodels.rlib'}"]
+    run("clippy-driver", *options, "--crate-type=lib", "--crate-name=models", home / "src/lib.rs")
+    run("rustc", *options, home / "src/main.rs")
+    return results_in(run(home / "main"), jobs)
 
 
 def behind_c(job: Job) -> str:
@@ -119,7 +127,9 @@ def behind_c(job: Job) -> str:
 
 def object_of(board: Board, jobs: Sequence[Job]) -> Path:
     """It names `a_panic_is_reachable` if one is, and then does not link."""
-    options = crate(board.name, jobs, {"src/lib.rs": PANIC + "".join(map(behind_c, jobs))})
+    files = {"Cargo.toml": MANIFEST, "Cargo.lock": (ROOT / "Cargo.lock").read_text()}
+    home = write(board.name, jobs, files | {"src/lib.rs": PANIC + "".join(map(behind_c, jobs))})
+    options = ["--quiet", f"--manifest-path={home}/Cargo.toml", f"--target-dir={BUILDS}/link"]
     made, features = board.path("rust_models.o"), CORES[board.core][5].strip("-").split(",")
     options += [f"--features=kernlet/{feature}" for feature in features if feature]
     options += ["--release", "--lib", f"--target={board.rust_target}", "--crate-type=staticlib"]

@@ -171,7 +171,8 @@ impl<T: Lanes> Sums<'_, T> {
             let mut heads = [weights[0].as_ptr(); K];
             unroll!(for index in 0..K {
                 prefixes[index] = Vector::<T, S>::prefix(simd, tile[index].len);
-                heads[index] = weights[tile[index].head % HEADS].as_ptr().wrapping_sub(first);
+                let head = weights.get(tile[index].head).unwrap_or(&weights[0]);
+                heads[index] = head.as_ptr().wrapping_sub(first);
             });
             let mut position = first;
             for (row, &end) in ends.iter().skip(1).enumerate() {

@@ -95,6 +95,7 @@ pub fn gspmm_bf16(
     run::gspmm::sum_widened(backend, graph, &src_feat, weights.as_ref(), &mut out)
 }
 
+#[cfg(feature = "capi")]
 pub(crate) use run::gspmm::sum_widened as run_gspmm_bf16;
 
 compiled!(
