@@ -32,7 +32,7 @@ BUDGETS = {
     "gsddmm_backward": ("gsddmm_backward_f32", 11520, 2432),
     "self-loops and gcn_norm": ("graph_with_self_loops gcn_norm_f32", 4 * KB, KB),
     "graph_renumbered": ("graph_renumbered", KB, KB),
-    "gspmm_bf16": ("gspmm_bf16", *USUAL_BUDGET),
+    "gspmm_bf16": ("gspmm_bf16", 4 * KB, 1152),
     "convert, to and from bf16": ("convert_f32_bf16 convert_bf16_f32", *USUAL_BUDGET),
     "segment_reduce": ("segment_reduce_f32", 9 * KB, KB),
     "segment_reduce_backward": ("segment_reduce_backward_f32", 7680, 1792),

@@ -1,21 +1,26 @@
-//! The ways to make a [`Graph`], each of which establishes its invariants.
+//! The graphs that are built in the caller's storage, by a stable counting sort:
+//!
+//! ```text
+//! next[row] = the number of edges in the rows before it
+//! for each edge, in id order:
+//!     store it at next[its row], and add 1 to that
+//! ```
+//!
+//! `next` lies in `indptr` from its second entry on, where it ends as the end of each row. Every index
+//! is checked before the first write, so the loops check none.
 
-use core::ops::Range;
+use core::marker::PhantomData;
 
 use super::Graph;
+use super::checks::{check_counts, check_indices};
 use crate::Error;
-use crate::error::{check_count, check_len, check_room, split};
+use crate::error::{check_count, check_len, split};
 use crate::target::{HAS_CACHES, HAS_SIMD};
 
 impl<'a> Graph<'a> {
     /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
     pub const fn storage_len(num_dst: usize, num_edges: usize) -> usize {
         num_dst.saturating_add(1).saturating_add(num_edges.saturating_mul(2))
-    }
-
-    /// The scratch that [`from_csr_with_ids`](Self::from_csr_with_ids) needs: a bit per edge.
-    pub const fn scratch_len(num_edges: usize) -> usize {
-        num_edges.div_ceil(32)
     }
 
     /// Builds a graph in `storage` from an edge list: edge `k` runs from `src[k]` to `dst[k]` and
@@ -35,124 +40,26 @@ impl<'a> Graph<'a> {
         check_len("dst", src.len(), dst.len())?;
         let arrays = Arrays::carve(num_dst, src.len(), storage)?;
         check_indices("src", src, num_src)?;
-        // Then ids are just positions, and the kernels need not look them up.
-        if is_sorted(dst) && dst.last().is_none_or(|&last| (last as usize) < num_dst) {
-            write_starts(dst, arrays.indptr)?;
-            arrays.src.iter_mut().zip(src).for_each(|(slot, &source)| *slot = source);
-            return Ok(Self::assembled(num_src, [arrays.indptr, arrays.src], None));
+        let is_sorted = is_sorted(dst) && dst.last().is_none_or(|&last| (last as usize) < num_dst);
+        if !is_sorted {
+            check_indices("dst", dst, num_dst)?;
         }
-        check_indices("dst", dst, num_dst)?;
-
-        let mut slots = Slots::new(dst, arrays.indptr)?;
-        for (id, (&row, &source)) in dst.iter().zip(src).enumerate() {
-            let slot = slots.take(row)?;
-            *at(arrays.edge_id, slot)? = id as u32;
-            if !HAS_CACHES {
-                *at(arrays.src, slot)? = source;
+        // SAFETY: each of `dst` is a row, and takes one slot. The lists and the arrays have one length.
+        unsafe {
+            // Then ids are just positions, and the kernels need not look them up.
+            if is_sorted {
+                write_starts(dst, arrays.indptr, num_dst + 1);
+                core::ptr::copy_nonoverlapping(src.as_ptr(), arrays.src, src.len());
+                return Ok(Self { edge_id: None, ..arrays.into_graph(num_src) });
             }
+            arrays.make_rows(dst);
+            each(
+                dst,
+                #[inline(always)]
+                |id, row| arrays.put(arrays.take(row), *src.get_unchecked(id), id as u32),
+            );
+            Ok(arrays.into_graph(num_src))
         }
-        // Caches serve scattered reads better than a second stream of scattered writes.
-        for (slot, &id) in arrays.src.iter_mut().zip(&*arrays.edge_id).filter(|_| HAS_CACHES) {
-            *slot = *src.get(id as usize).ok_or(LOST)?;
-        }
-        Ok(arrays.into_graph(num_src))
-    }
-
-    /// Borrows compressed sparse rows, which may live in flash. The edges into destination `v`
-    /// come from `src[indptr[v]..indptr[v + 1]]`, and an edge's id is its position in `src`.
-    ///
-    /// # Errors
-    /// If `indptr` does not rise from 0 to `src.len()`, a source is out of range, or a count is
-    /// too large.
-    ///
-    /// ```
-    /// static INDPTR: [u32; 3] = [0, 2, 3];
-    /// static SRC: [u32; 3] = [1, 3, 0];
-    /// let graph = kernlet::Graph::from_csr(4, &INDPTR, &SRC)?;
-    /// assert_eq!((graph.num_src(), graph.num_dst(), graph.num_edges()), (4, 2, 3));
-    /// # Ok::<(), kernlet::Error>(())
-    /// ```
-    pub fn from_csr(num_src: usize, indptr: &'a [u32], src: &'a [u32]) -> Result<Self, Error> {
-        check_counts(num_src, indptr.len().saturating_sub(1), src.len())?;
-        check_indptr(indptr, src.len())?;
-        check_indices("src", src, num_src)?;
-        Ok(Self::assembled(num_src, [indptr, src], None))
-    }
-
-    /// Borrows the result of [`knn`](crate::knn): an equal share of `neighbours` for each destination, as
-    /// the sources of its edges. `indptr` is storage for one more entry than there are destinations, and tells
-    /// their number.
-    ///
-    /// # Errors
-    /// If `indptr` is empty, the shares would not be equal, or a source is out of range.
-    ///
-    /// ```
-    /// let mut indptr = [0; 2 + 1];
-    /// let graph = kernlet::Graph::from_neighbours(3, &[2, 1, 0, 2], &mut indptr)?;
-    /// assert_eq!(graph.in_edges(1)?.map(|edge| edge.src).collect::<Vec<_>>(), [0, 2]);
-    /// # Ok::<(), kernlet::Error>(())
-    /// ```
-    pub fn from_neighbours(
-        num_src: usize,
-        neighbours: &'a [u32],
-        indptr: &'a mut [u32],
-    ) -> Result<Self, Error> {
-        check_room("indptr", 1, indptr.len())?;
-        let (num_dst, num_edges) = (indptr.len() - 1, neighbours.len());
-        let k = num_edges.checked_div(num_dst).unwrap_or(0);
-        check_len("neighbours", num_dst * k, num_edges)?;
-        check_counts(num_src, num_dst, num_edges)?;
-        check_indices("neighbours", neighbours, num_src)?;
-        indptr.iter_mut().enumerate().for_each(|(row, start)| *start = (row * k) as u32);
-        Ok(Self::assembled(num_src, [indptr, neighbours], None))
-    }
-
-    /// A graph without sources, whose edges are `num_rows` rows and whose destinations are the
-    /// segments that `indptr` divides them into.
-    pub(crate) fn segments(indptr: &'a [u32], num_rows: usize) -> Result<Self, Error> {
-        check_counts(0, indptr.len().saturating_sub(1), num_rows)?;
-        check_indptr(indptr, num_rows)?;
-        Ok(Self { num_edges: num_rows, ..Self::assembled(0, [indptr, &[]], None) })
-    }
-
-    /// A graph whose edges all enter one destination, from the rows that `index` picks.
-    pub(crate) fn picks(
-        num_rows: usize,
-        index: &'a [u32],
-        indptr: &'a mut [u32; 2],
-    ) -> Result<Self, Error> {
-        check_count("index", index.len())?;
-        check_indices("index", index, num_rows)?;
-        *indptr = [0, index.len() as u32];
-        Ok(Self::assembled(num_rows, [indptr, index], None))
-    }
-
-    /// As [`from_csr`](Self::from_csr), with the id of the edge at each position.
-    ///
-    /// # Errors
-    /// Also if `edge_id` is not a permutation of `0..src.len()`, or `scratch` is shorter than
-    /// [`scratch_len`](Self::scratch_len).
-    pub fn from_csr_with_ids(
-        num_src: usize,
-        indptr: &'a [u32],
-        src: &'a [u32],
-        edge_id: &'a [u32],
-        scratch: &mut [u32],
-    ) -> Result<Self, Error> {
-        let graph = Self::from_csr(num_src, indptr, src)?;
-        check_len("edge_id", src.len(), edge_id.len())?;
-        let (seen, _) = split("scratch", Self::scratch_len(src.len()), scratch)?;
-        seen.fill(0);
-        for (position, &id) in edge_id.iter().enumerate() {
-            let word = seen.get_mut(id as usize / 32).filter(|_| (id as usize) < src.len());
-            let word = word.ok_or(out_of_range("edge_id", position, id, src.len()))?;
-            let bit = 1 << (id % 32);
-            if *word & bit != 0 {
-                return Err(Error::RepeatedEdgeId { position, id: id as usize });
-            }
-            *word |= bit;
-        }
-        Ok(Self { edge_id: Some(edge_id), ..graph })
     }
 
     /// Builds the graph with every edge turned round, in `storage`. Edges keep their ids, and each
@@ -174,90 +81,62 @@ impl<'a> Graph<'a> {
     pub fn reversed<'b>(&self, storage: &'b mut [u32]) -> Result<Graph<'b>, Error> {
         self.check_whole()?;
         let arrays = Arrays::carve(self.num_src, self.num_edges(), storage)?;
-        let mut slots = Slots::new(self.src, arrays.indptr)?;
-        let Some(ids) = self.edge_id else {
-            for edge in self.edges() {
-                let slot = slots.take(edge.src)?;
-                (*at(arrays.src, slot)?, *at(arrays.edge_id, slot)?) = (edge.dst, edge.id);
+        // SAFETY: each source is a row of the arrays, and each edge takes one slot.
+        unsafe {
+            arrays.make_rows(self.src);
+            match self.edge_id {
+                Some(ids) => self.reverse_by_id(ids, &arrays),
+                None => self.each_position(|row, position| {
+                    let slot = arrays.take(*self.src.get_unchecked(position));
+                    arrays.put(slot, row as u32, position as u32);
+                }),
             }
-            return Ok(arrays.into_graph(self.num_dst()));
-        };
-        // The two new arrays are all the room there is. `edge_id` first holds each id's old
-        // position, and `src` then that of each new one, which tells both the id and the old
-        // destination.
-        for (position, &id) in ids.iter().enumerate() {
-            *at(arrays.edge_id, id as usize)? = position as u32;
+            Ok(arrays.into_graph(self.num_dst()))
         }
-        for &position in &*arrays.edge_id {
-            let row = *self.src.get(position as usize).ok_or(LOST)?;
-            *at(arrays.src, slots.take(row)?)? = position;
-        }
-        // A table of every 32nd position's row keeps the searches short. It borrows the end of
-        // `edge_id`, whose own few edges must search all rows.
-        let table_len = ids.len().div_ceil(32);
-        let (front, table) =
-            arrays.edge_id.split_at_mut_checked(ids.len() - table_len).ok_or(LOST)?;
-        for (row, positions) in self.row_ranges().enumerate() {
-            let entries = positions.start.div_ceil(32)..positions.end.div_ceil(32);
-            table.get_mut(entries).ok_or(LOST)?.fill(row as u32);
-        }
-        let (src_front, src_back) = arrays.src.split_at_mut_checked(front.len()).ok_or(LOST)?;
-        self.resolve(src_front, front, table)?;
-        self.resolve(src_back, table, &[])?;
-        Ok(arrays.into_graph(self.num_dst()))
     }
 
-    /// The same edges, numbered in the order in which they are stored, so that operators read edge
-    /// features in order. `old_ids` gets the old id of each, with which [`gather`](crate::gather)
-    /// brings those features along. The result borrows this graph's arrays.
+    /// The two new arrays are all the room there is. So `edge_id` first lists the edges by id, each as
+    /// one word. Those are sorted into `src`, and then unpacked.
     ///
-    /// # Errors
-    /// If `old_ids` does not have an element for each edge, or `self` is a part made by
-    /// [`rows`](Self::rows).
-    ///
-    /// ```
-    /// use kernlet::{Backend, Graph, gather};
-    ///
-    /// let (mut storage, mut old_ids) = ([0; Graph::storage_len(2, 3)], [0; 3]);
-    /// let graph = Graph::from_coo(2, 2, &[0, 1, 1], &[1, 0, 1], &mut storage)?;
-    /// let graph = graph.renumbered(&mut old_ids)?;
-    /// let mut weights = [0.0f32; 3];
-    /// gather(Backend::detect(), (&[0.1, 0.2, 0.3]).into(), &old_ids, (&mut weights).into())?;
-    /// assert_eq!(weights, [0.2, 0.1, 0.3]);
-    /// assert!(graph.edges().map(|edge| edge.id).eq(0..3));
-    /// # Ok::<(), kernlet::Error>(())
-    /// ```
-    pub fn renumbered(&self, old_ids: &mut [u32]) -> Result<Self, Error> {
-        self.check_whole()?;
-        check_len("old_ids", self.num_edges, old_ids.len())?;
-        for (position, slot) in old_ids.iter_mut().enumerate() {
-            *slot =
-                self.edge_id.and_then(|ids| ids.get(position)).map_or(position as u32, |&id| id);
+    /// # Safety
+    /// - The graph is whole, and `ids` are its own.
+    /// - `arrays` are as long, and their rows have just been made for its sources.
+    #[inline(always)]
+    unsafe fn reverse_by_id(&self, ids: &[u32], arrays: &Arrays) {
+        let packing = Packing::new(self);
+        // SAFETY: the ids permute the slots, so every word that is read is a packed edge.
+        unsafe {
+            self.each_position(|row, position| {
+                let id = *ids.get_unchecked(position) as usize;
+                *arrays.edge_id.add(id) = packing.pack(row, position);
+            });
+            for id in 0..ids.len() {
+                let word = *arrays.edge_id.add(id);
+                let source = *self.src.get_unchecked(packing.position(word));
+                *arrays.src.add(arrays.take(source)) = word;
+            }
+            for slot in 0..ids.len() {
+                let word = *arrays.src.add(slot);
+                let position = packing.position(word);
+                arrays.put(slot, packing.row(word, position), *ids.get_unchecked(position));
+            }
         }
-        Ok(Self { edge_id: None, ..*self })
+    }
+
+    /// Calls `visit` with the row and the position of each edge.
+    #[inline(always)]
+    fn each_position(&self, mut visit: impl FnMut(usize, usize)) {
+        for (row, positions) in self.row_ranges().enumerate() {
+            positions.for_each(|position| visit(row, position));
+        }
     }
 
     /// Writes the number of edges out of each source. `out` holds `num_src` elements.
     pub fn out_degrees(&self, out: &mut [u32]) -> Result<(), Error> {
         check_len("out", self.num_src, out.len())?;
-        out.fill(0);
-        count(self.src.get(self.positions(0..self.num_dst())).unwrap_or(&[]), out)
-    }
-
-    /// Turns each of `positions` into its row, and writes its id. `table` has the row of every 32nd
-    /// position, or of none.
-    #[inline(never)]
-    fn resolve(&self, positions: &mut [u32], ids: &mut [u32], table: &[u32]) -> Result<(), Error> {
-        for (id, &position) in ids.iter_mut().zip(&*positions) {
-            *id = *self.edge_id.and_then(|ids| ids.get(position as usize)).ok_or(LOST)?;
-        }
-        for position in positions {
-            let entry = |index| table.get(index).map(|&row| row as usize);
-            let first = entry(*position as usize / 32).unwrap_or(0);
-            let last = entry(*position as usize / 32 + 1).unwrap_or(self.num_dst());
-            let later_starts = self.indptr.get(first + 1..last + 1).ok_or(LOST)?;
-            *position = (first + later_starts.partition_point(|start| start <= position)) as u32;
-        }
+        let sources = self.src.get(self.positions(0..self.num_dst())).unwrap_or(&[]);
+        // SAFETY: `out` has an element for each source.
+        unsafe { count(sources, out.as_mut_ptr(), out.len()) };
         Ok(())
     }
 
@@ -283,81 +162,156 @@ impl<'a> Graph<'a> {
         check_len("num_src", nodes, self.num_src)?;
         check_count("num_edges", num_edges)?;
         let arrays = Arrays::carve(nodes, num_edges, storage)?;
-        for ((start, &old), node) in arrays.indptr.iter_mut().zip(self.indptr).zip(0..=nodes as u32)
-        {
-            *start = old + node;
-        }
-        for (node, Range { start, end }) in self.row_ranges().enumerate() {
-            let moved = start + node..end + node + 1;
-            let (own_src, sources) =
-                arrays.src.get_mut(moved.clone()).and_then(<[u32]>::split_last_mut).ok_or(LOST)?;
-            let (own_id, ids) =
-                arrays.edge_id.get_mut(moved).and_then(<[u32]>::split_last_mut).ok_or(LOST)?;
-            (*own_src, *own_id) = (node as u32, (self.num_edges + node) as u32);
-            let old = self.src.get(start..).ok_or(LOST)?.iter().zip(start as u32..u32::MAX);
-            for ((source, id), (&old, position)) in sources.iter_mut().zip(ids).zip(old) {
-                (*source, *id) = (old, position);
+        // SAFETY: each row moves on by the loops before it, so all slots are written once.
+        unsafe {
+            *arrays.indptr = 0;
+            for (node, positions) in self.row_ranges().enumerate() {
+                let last = positions.end + node;
+                for position in positions {
+                    arrays.put(position + node, *self.src.get_unchecked(position), position as u32);
+                }
+                arrays.put(last, node as u32, (self.num_edges + node) as u32);
+                *arrays.indptr.add(node + 1) = last as u32 + 1;
             }
+            // The old edges hold their positions, and the loops their ids, which are past those.
+            if let Some(ids) = self.edge_id {
+                for id in (0..num_edges).map(|slot| arrays.edge_id.add(slot)) {
+                    *id = ids.get(*id as usize).copied().unwrap_or(*id);
+                }
+            }
+            Ok(arrays.into_graph(nodes))
         }
-        // The old edges hold their positions, and the loops their ids, which are past those.
-        if let Some(ids) = self.edge_id {
-            arrays.edge_id.iter_mut().for_each(|id| *id = *ids.get(*id as usize).unwrap_or(id));
-        }
-        Ok(arrays.into_graph(nodes))
     }
 }
 
 /// The three arrays of a graph that is being built in the caller's storage.
+#[derive(Clone, Copy)]
 struct Arrays<'a> {
-    indptr: &'a mut [u32],
-    src: &'a mut [u32],
-    edge_id: &'a mut [u32],
+    num_rows: usize,
+    num_edges: usize,
+    indptr: *mut u32,
+    src: *mut u32,
+    edge_id: *mut u32,
+    storage: PhantomData<&'a mut [u32]>,
 }
 
 impl<'a> Arrays<'a> {
-    fn carve(num_dst: usize, num_edges: usize, storage: &'a mut [u32]) -> Result<Self, Error> {
-        let needed = Graph::storage_len(num_dst, num_edges);
-        let too_short = Error::TooShort { operand: "storage", needed, actual: storage.len() };
-        let (indptr, rest) = storage.split_at_mut_checked(num_dst + 1).ok_or(too_short)?;
-        let (src, rest) = rest.split_at_mut_checked(num_edges).ok_or(too_short)?;
-        Ok(Self { indptr, src, edge_id: rest.get_mut(..num_edges).ok_or(too_short)? })
+    #[inline(always)]
+    fn carve(num_rows: usize, num_edges: usize, storage: &'a mut [u32]) -> Result<Self, Error> {
+        let indptr =
+            split("storage", Graph::storage_len(num_rows, num_edges), storage)?.0.as_mut_ptr();
+        let src = indptr.wrapping_add(num_rows + 1);
+        let edge_id = src.wrapping_add(num_edges);
+        Ok(Self { num_rows, num_edges, indptr, src, edge_id, storage: PhantomData })
     }
 
-    fn into_graph(self, num_src: usize) -> Graph<'a> {
-        Graph::assembled(num_src, [self.indptr, self.src], Some(self.edge_id))
-    }
-}
-
-/// Lookups return this where others would index, so that no panic path exists. The checks that come
-/// first keep it from ever happening.
-const LOST: Error = Error::SizeOverflow;
-
-#[inline(always)]
-fn at(array: &mut [u32], index: usize) -> Result<&mut u32, Error> {
-    array.get_mut(index).ok_or(LOST)
-}
-
-/// The next free position in each row, for a stable counting sort. Once all are taken, these are the
-/// ends of the rows.
-struct Slots<'a>(&'a mut [u32]);
-
-impl<'a> Slots<'a> {
-    /// For an edge in each of `rows`.
-    fn new(rows: &[u32], indptr: &'a mut [u32]) -> Result<Self, Error> {
-        indptr.fill(0);
-        let (next, mut total) = (indptr.get_mut(1..).ok_or(LOST)?, 0);
-        count(rows, next)?;
-        for start in &mut *next {
-            (*start, total) = (total, total + *start);
+    /// Leaves room for an edge in each of `rows`.
+    ///
+    /// # Safety
+    /// - Each of `rows` is below `num_rows`.
+    #[inline(always)]
+    unsafe fn make_rows(&self, rows: &[u32]) {
+        debug_assert!(rows.len() == self.num_edges);
+        // SAFETY: `indptr` has one entry more than there are rows.
+        unsafe {
+            *self.indptr = 0;
+            write_starts(rows, self.indptr.add(1), self.num_rows);
         }
-        Ok(Self(next))
+    }
+
+    /// The next free slot of `row`.
+    ///
+    /// # Safety
+    /// - [`make_rows`](Self::make_rows) left room for more edges in `row` than have been taken.
+    #[inline(always)]
+    unsafe fn take(&self, row: u32) -> usize {
+        debug_assert!((row as usize) < self.num_rows);
+        // SAFETY: such a row has its entry.
+        unsafe {
+            let next = self.indptr.add(1).add(row as usize);
+            next.replace(*next + 1) as usize
+        }
+    }
+
+    /// # Safety
+    /// - `slot` is below `num_edges`.
+    #[inline(always)]
+    unsafe fn put(&self, slot: usize, src: u32, id: u32) {
+        debug_assert!(slot < self.num_edges);
+        // SAFETY: both arrays have that many.
+        unsafe { (*self.src.add(slot), *self.edge_id.add(slot)) = (src, id) };
+    }
+
+    /// The arrays must now keep a graph's invariants.
+    #[inline(always)]
+    fn into_graph(self, num_src: usize) -> Graph<'a> {
+        // SAFETY: each is a part of the storage, which is borrowed for as long and written no more.
+        let part = |first, len| unsafe { core::slice::from_raw_parts(first, len) };
+        let rows = [part(self.indptr, self.num_rows + 1), part(self.src, self.num_edges)];
+        Graph::assembled(num_src, rows, Some(part(self.edge_id, self.num_edges)))
+    }
+}
+
+/// Fits an edge's row and position into a word: the number of a group of rows, above the edge's offset in
+/// that group. A group is one row, unless the rows times the greatest degree pass 2³².
+#[derive(Clone, Copy)]
+struct Packing<'a> {
+    indptr: &'a [u32],
+    /// A group has two to this power of rows.
+    group_bits: u32,
+    offset_bits: u32,
+}
+
+impl<'a> Packing<'a> {
+    #[inline(always)]
+    fn new(graph: &Graph<'a>) -> Self {
+        let (rows, mut group_bits) = (graph.num_dst(), 0);
+        loop {
+            let last = rows.saturating_sub(1) >> group_bits;
+            let offset_bits = (last as u32).leading_zeros().min(usize::BITS - 1);
+            let edges = |group: usize| {
+                graph.positions(group << group_bits..rows.min((group + 1) << group_bits)).len()
+            };
+            if last == 0 || (0..=last).all(|group| edges(group) <= 1 << offset_bits) {
+                return Self { indptr: graph.indptr, group_bits, offset_bits };
+            }
+            group_bits += 1;
+        }
+    }
+
+    /// # Safety
+    /// - `row` is one of the graph's, and has the edge at `position`.
+    #[inline(always)]
+    unsafe fn pack(self, row: usize, position: usize) -> u32 {
+        let group = row >> self.group_bits;
+        // SAFETY: the group starts at that row or before.
+        let start = unsafe { *self.indptr.get_unchecked(group << self.group_bits) };
+        (group << self.offset_bits | (position - start as usize)) as u32
     }
 
     #[inline(always)]
-    fn take(&mut self, row: u32) -> Result<usize, Error> {
-        let next = at(self.0, row as usize)?;
-        *next += 1;
-        Ok(*next as usize - 1)
+    fn first_row(self, word: u32) -> usize {
+        word as usize >> self.offset_bits << self.group_bits
+    }
+
+    /// # Safety
+    /// - `word` comes from [`pack`](Self::pack).
+    #[inline(always)]
+    unsafe fn position(self, word: u32) -> usize {
+        // SAFETY: its group starts at a row of the graph.
+        let start = unsafe { *self.indptr.get_unchecked(self.first_row(word)) };
+        start as usize + (word as usize & ((1 << self.offset_bits) - 1))
+    }
+
+    #[inline(always)]
+    fn row(self, word: u32, position: usize) -> u32 {
+        let first = self.first_row(word);
+        if self.group_bits == 0 {
+            return first as u32;
+        }
+        let later =
+            self.indptr.get(first + 1..self.indptr.len().min(first + (1 << self.group_bits)));
+        (first + later.unwrap_or(&[]).partition_point(|&start| start as usize <= position)) as u32
     }
 }
 
@@ -369,87 +323,54 @@ fn is_sorted(rows: &[u32]) -> bool {
     pairs.all(|(rows, next)| rows.iter().zip(next).fold(true, |all, (a, b)| all & (a <= b)))
 }
 
-/// The `indptr` of edges that come in the order of their `rows`. No branch depends on a degree.
+/// Calls `visit` with each index and value. Firmware is optimised for size, which unrolls nothing.
 #[inline(always)]
-fn write_starts(rows: &[u32], indptr: &mut [u32]) -> Result<(), Error> {
-    indptr.fill(0);
-    let (ends, mut latest) = (indptr.get_mut(1..).ok_or(LOST)?, 0);
-    for (position, &row) in rows.iter().enumerate() {
-        *at(ends, row as usize)? = position as u32 + 1;
+fn each(values: &[u32], mut visit: impl FnMut(usize, u32)) {
+    let fours = if HAS_CACHES { &[] } else { values.as_chunks().0 };
+    let mut at = 0;
+    for &[a, b, c, d] in fours {
+        visit(at, a);
+        visit(at + 1, b);
+        visit(at + 2, c);
+        visit(at + 3, d);
+        at += 4;
     }
-    for end in ends {
-        latest = latest.max(*end);
-        *end = latest;
+    while let Some(&value) = values.get(at) {
+        visit(at, value);
+        at += 1;
     }
-    Ok(())
 }
 
-/// Adds one to `counts[node]` for each of `nodes`.
-#[inline(always)]
-fn count(nodes: &[u32], counts: &mut [u32]) -> Result<(), Error> {
-    for &node in nodes {
-        *at(counts, node as usize)? += 1;
-    }
-    Ok(())
-}
-
-fn check_counts(num_src: usize, num_dst: usize, num_edges: usize) -> Result<(), Error> {
-    check_count("num_src", num_src)?;
-    check_count("num_dst", num_dst)?;
-    check_count("num_edges", num_edges)
-}
-
-fn check_indptr(indptr: &[u32], total: usize) -> Result<(), Error> {
-    check_room("indptr", 1, indptr.len())?;
-    let mut previous = 0;
-    for (position, &value) in indptr.iter().enumerate() {
-        let actual = value as usize;
-        let least = if position + 1 == indptr.len() { total } else { previous };
-        let most = if position == 0 { 0 } else { total };
-        if actual < least || actual > most {
-            let expected = if actual < least { least } else { most };
-            return Err(Error::BadIndptr { position, expected, actual });
-        }
-        previous = actual;
-    }
-    Ok(())
-}
-
-pub(crate) fn check_indices(
-    operand: &'static str,
-    indices: &[u32],
-    bound: usize,
-) -> Result<(), Error> {
-    // A loop that cannot stop early is one that the compiler vectorises.
-    if HAS_SIMD
-        && let Ok(bound) = u32::try_from(bound)
-        && indices.iter().fold(true, |all, &index| all & (index < bound))
-    {
-        return Ok(());
-    }
-    let position = count_below(indices, bound);
-    indices
-        .get(position)
-        .map_or(Ok(()), |&index| Err(out_of_range(operand, position, index, bound)))
-}
-
-/// How many come before the first that is not. Four a trip share their load and their loop's branch.
+/// Writes how often each number below `len` is among `nodes`.
+///
+/// # Safety
+/// - `counts` is writable for `len` elements, and each of `nodes` is below that.
 #[inline(never)]
-fn count_below(indices: &[u32], bound: usize) -> usize {
-    let (is_below, mut rest) = (|index: u32| (index as usize) < bound, indices);
-    while let [a, b, c, d, ref others @ ..] = *rest
-        && is_below(a) & is_below(b) & is_below(c) & is_below(d)
-    {
-        rest = others;
+unsafe fn count(nodes: &[u32], counts: *mut u32, len: usize) {
+    debug_assert!(nodes.iter().all(|&node| (node as usize) < len));
+    // SAFETY: each node has its element.
+    unsafe {
+        counts.write_bytes(0, len);
+        each(
+            nodes,
+            #[inline(always)]
+            |_, node| *counts.add(node as usize) += 1,
+        );
     }
-    while let [a, ref others @ ..] = *rest
-        && is_below(a)
-    {
-        rest = others;
-    }
-    indices.len() - rest.len()
 }
 
-fn out_of_range(operand: &'static str, position: usize, index: u32, bound: usize) -> Error {
-    Error::IndexOutOfRange { operand, position, index: index as usize, bound }
+/// Writes how many of `rows` are less than each number below `len`.
+///
+/// # Safety
+/// - `starts` is writable for `len` elements, and each of `rows` is below that.
+#[inline(never)]
+unsafe fn write_starts(rows: &[u32], starts: *mut u32, len: usize) {
+    let mut total = 0;
+    // SAFETY: both stay within those elements.
+    unsafe {
+        count(rows, starts, len);
+        for start in core::slice::from_raw_parts_mut(starts, len) {
+            (*start, total) = (total, total + *start);
+        }
+    }
 }

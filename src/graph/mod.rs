@@ -1,10 +1,13 @@
 //! Validated adjacency: compressed sparse rows, one row per destination.
 
+mod borrow;
+#[allow(unsafe_code)]
 mod build;
+mod checks;
 
 use core::ops::Range;
 
-pub(crate) use build::check_indices;
+pub(crate) use checks::check_indices;
 
 use crate::Error;
 use crate::error::check_len;
@@ -201,10 +204,7 @@ impl<'a> Graph<'a> {
 
     /// The stored positions of each row's edges.
     pub(crate) fn row_ranges(&self) -> impl Iterator<Item = Range<usize>> + use<'a> {
-        self.indptr
-            .iter()
-            .zip(self.indptr.iter().skip(1))
-            .map(|(&start, &end)| start as usize..end as usize)
+        self.indptr.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
     pub(crate) fn edges_at(

@@ -9,6 +9,7 @@ use super::gemv::MatVec;
 use super::gspmm::{Choices, FloatAggregation, Nodes, StretchLoop, stretch_loops};
 use super::matmul::MatMul;
 use super::parts::*;
+use crate::Rng;
 
 pub trait Core: Copy {
     type Isa: Isa;
@@ -86,6 +87,31 @@ pub trait Core: Copy {
     #[inline(always)]
     unsafe fn fold<T: Lanes>(self, _: &FloatAggregation<T>, _: Nodes, _columns: usize) -> bool {
         false
+    }
+
+    /// The same for work on two rows at once: with both operands, or with `arg`.
+    ///
+    /// # Safety
+    /// - As for [`FloatAggregation::fold_columns`], with at least eight columns.
+    /// - Every view that the job uses is contiguous.
+    #[inline(always)]
+    unsafe fn fold_pairs<T: Lanes>(
+        self,
+        _: &FloatAggregation<T>,
+        _: Nodes,
+        _columns: usize,
+    ) -> bool {
+        false
+    }
+
+    /// Writes the first of `len` uniform values, and returns how many. The interval is its lower end, its
+    /// width and its greatest value.
+    ///
+    /// # Safety
+    /// - `to` is writable for `len` values.
+    #[inline(always)]
+    unsafe fn uniform(self, _: &mut Rng, _interval: [f32; 3], _to: *mut f32, _len: usize) -> usize {
+        0
     }
 
     /// Writes the squared distance from `query` to each of `count` points of `width`, or returns false.

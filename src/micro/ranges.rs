@@ -30,28 +30,30 @@ pub unsafe fn tabulate_line<T>(simd: impl Isa, line: Line<T>, len: u32, value: i
     });
 }
 
-/// The function that gives `len` values from `start` to `stop`.
-#[inline(always)]
-pub fn even_steps<T: Real>([start, stop]: [T; 2], len: u32) -> impl Fn(u32) -> T + Copy {
-    let last = len.saturating_sub(1);
-    let (mut divisor, mut scale) = (T::from_u32(last.max(1)), stop - start);
-    // NumPy computes in f64, so f64 follows it step by step. An f32 stays close to that by
-    // counting from the nearer end, as must a span that overflows.
-    let mut from_stop = last / 2 + 1;
-    if !scale.is_finite() {
-        (divisor, scale) = (divisor * T::HALF, stop * T::HALF - start * T::HALF);
-    } else if size_of::<T>() == 8 {
-        from_stop = last.max(1);
-        if scale / divisor != T::ZERO {
-            (divisor, scale) = (T::ONE, scale / divisor);
-        }
-    }
-    move |index| {
-        let (end, steps, scale) = if index < from_stop {
-            (start, index, scale)
-        } else {
-            (stop, last.wrapping_sub(index), -scale)
+/// Values that count from one end of a span.
+#[derive(Clone, Copy)]
+pub struct Steps<T> {
+    pub end: T,
+    pub step: T,
+    /// Unless the step is exact enough alone, it is a whole span, and this its number of steps.
+    pub divisor: Option<T>,
+}
+
+impl<T: Real> Steps<T> {
+    /// From `start` and from `stop`, and how many of the `last + 1` values count from `start`.
+    #[inline(always)]
+    pub fn between([start, stop]: [T; 2], last: u32) -> ([Self; 2], u32) {
+        let (count, span) = (T::from_u32(last.max(1)), stop - start);
+        // NumPy computes in f64, so f64 follows it step by step. An f32 stays close to that by
+        // counting from the nearer end, as must a span that overflows.
+        let follows_numpy = !T::IS_SINGLE && span.is_finite();
+        let (step, divisor) = match span / count {
+            _ if !span.is_finite() => (stop * T::HALF - start * T::HALF, Some(count * T::HALF)),
+            step if follows_numpy && step != T::ZERO => (step, None),
+            step if step >= T::LEAST_NORMAL || -step >= T::LEAST_NORMAL => (step, None),
+            _ => (span, Some(count)),
         };
-        if steps == 0 { end } else { end + T::from_u32(steps) / divisor * scale }
+        let ends = [Self { end: start, step, divisor }, Self { end: stop, step: -step, divisor }];
+        (ends, if follows_numpy { last.max(1) } else { last / 2 + 1 })
     }
 }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::parts::*;
-use crate::target::HAS_ROOM;
+use crate::target::{HAS_FPU, HAS_ROOM};
 
 /// Its operands are the input and the result. The result is `values`, or if that is null `indices`.
 #[derive(Clone, Copy)]
@@ -25,21 +25,28 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
             if const { !HAS_ROOM } {
                 let (mut most, mut winner, is_min) =
                     (-T::INFINITY, 0, self.sign.is_sign_negative());
-                let mut consider = |number, value: T| {
-                    if !value.le(&most) && !most.is_nan() {
-                        rarely();
-                        (most, winner) = (value, number);
-                    }
-                };
-                match is_min {
-                    true => {
-                        group.for_each::<false>(origins, |number, [x, _]| consider(number, -*x))
-                    }
-                    false => group.for_each::<true>(
+                // With an FPU, a sum is the cheapest way to notice NaN, which takes the careful loop.
+                let mut sum = T::NAN;
+                if HAS_FPU && !is_min {
+                    sum = T::ZERO;
+                    group.for_each::<true>(
                         origins,
                         #[inline(always)]
-                        |number, [x, _]| consider(number, *x),
-                    ),
+                        |number, [x, _]| {
+                            sum = sum + *x;
+                            if *x > most {
+                                (most, winner) = (*x, number);
+                            }
+                        },
+                    );
+                }
+                if sum.is_nan() {
+                    group.for_each::<false>(origins, |number, [x, _]| {
+                        let value = if is_min { -*x } else { *x };
+                        if !value.le(&most) && !most.is_nan() {
+                            (most, winner) = (value, number);
+                        }
+                    });
                 }
                 (best, winners) = (sign.all(most), sign.all(T::carrying(winner as u32)));
             } else if ALONG {

@@ -33,12 +33,19 @@ impl<T: Lanes> Map<T, 4> for AdamStep<T> {
     fn apply<S: Isa>(self, _: S, [weight, mean, square, grad]: &mut [Vector<T, S>; 4]) {
         let Adam { learning_rate, betas: [beta1, beta2], epsilon, weight_decay } = self.options;
         let [floor, square_floor] = self.floors;
-        let g =
-            if weight_decay == T::ZERO { *grad } else { *grad + grad.all(weight_decay) * *weight };
+        let mut g = *grad;
+        if weight_decay != T::ZERO {
+            rarely();
+            g = g + g.all(weight_decay) * *weight;
+        }
         let m = g.all(beta1) * *mean + g.all(T::ONE - beta1) * g;
         // The square of a vast gradient overflows where its share does not.
         let (share, whole) = (g.all(T::ONE - beta2), g * g);
-        let added = whole.lt(g.all(T::INFINITY)).select(share * whole, share * g * g);
+        let (mut added, overflows) = (share * whole, whole.eq(g.all(T::INFINITY)));
+        if overflows.to_bits() != 0 {
+            rarely();
+            added = overflows.select(share * g * g, added);
+        }
         let v = g.all(beta2) * *square + added;
         *mean = m.abs().lt(m.all(floor)).select(m.all(T::ZERO), m);
         *weight = *weight - g.all(learning_rate) * *mean / (v.sqrt() + g.all(epsilon));

@@ -2,7 +2,6 @@
 
 use super::compiled;
 use crate::error::split;
-use crate::micro::elementwise::InverseSqrt;
 use crate::micro::parts::Vector;
 use crate::{Backend, Error, Float, Graph, ViewMut, run, spec};
 
@@ -115,19 +114,7 @@ compiled!(
         spec::gcn_norm::check(graph, weights.layout())?;
         let (out_degrees, _) = split("scratch", graph.num_src(), scratch)?;
         graph.out_degrees(out_degrees)?;
-        let (first, step) = (weights.layout().offset(), weights.layout().stride(0));
-        let buffer = weights.buffer();
-        for (dst, positions) in graph.row_ranges().enumerate() {
-            let in_degree = T::from_count(positions.len());
-            for edge in graph.edges_at(dst, positions) {
-                // Errors where others would index, as in graph building. The checks rule them out.
-                let at = first.wrapping_add_signed(step.wrapping_mul(edge.id as isize));
-                let found = buffer.get_mut(at).zip(out_degrees.get(edge.src as usize));
-                let (weight, &out_degree) = found.ok_or(Error::PartialGraph)?;
-                *weight = T::from_u32(out_degree) * in_degree;
-            }
-        }
-        Ok(run::elementwise::map(backend, InverseSqrt, [weights], [])?)
+        Ok(run::gcn_norm::weigh(backend, graph, out_degrees, weights)?)
     }
 
     pub(crate) fn run_pyg_norm<T: Float>(

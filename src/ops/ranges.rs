@@ -2,7 +2,6 @@
 
 use super::compiled;
 use crate::error::check_count;
-use crate::micro::ranges::even_steps;
 use crate::{Backend, Error, Float, Number, ViewMut, run, spec};
 
 /// Fills the one axis of `out` evenly from `start` to `stop`: NumPy's `linspace`.
@@ -82,6 +81,6 @@ compiled!(
         out: &mut ViewMut<T>,
     ) -> Result<(), Error> {
         spec::ranges::check_linspace(ends[0], ends[1], out.layout())?;
-        Ok(run::ranges::tabulate(backend, out, even_steps(ends, out.len() as u32))?)
+        Ok(run::ranges::linspace(backend, ends, out)?)
     }
 );

@@ -195,10 +195,6 @@ compiled!(
         let graph = spec::rows::check_segments(indptr, grad_x.layout(), upstream, share.winners())?;
         let gradient =
             Gradient::of_copy(Operand { on: Target::Dst, view: grad_out }, share, Target::Edge);
-        if run::gradients::write(backend, &graph, &gradient, grad_x)? {
-            return Ok(());
-        }
-        run::elementwise::fill(backend, T::ZERO, grad_x);
-        Ok(run::gradients::add::<T, false>(backend, &graph, &gradient, grad_x)?)
+        Ok(run::gradients::of_segments(backend, &graph, &gradient, grad_x)?)
     }
 );

@@ -134,7 +134,7 @@ impl<T: Lanes> Job<'_, T> {
         let (&[first, .., last], zero, mut most) = (ends, T::ZERO, least) else { return least };
         let positions = first as usize..last as usize;
         if is_dot {
-            for_each_edges(self.graph, positions.clone(), Some(row), &mut |edges| {
+            for_each_edges::<BLOCK_EDGES>(self.graph, positions.clone(), Some(row), &mut |edges| {
                 for (head, raw) in heads.clone().zip(&mut room.raw) {
                     let out = Line::new(raw.as_mut_ptr(), 1).skip(edges.start - positions.start);
                     let keys = edges.rows((src.rows(head), Target::Src));

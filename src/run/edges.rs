@@ -1,5 +1,6 @@
 //! Hands out a graph's edges in blocks.
 
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use crate::micro::parts::*;
@@ -27,24 +28,25 @@ impl<T> ViewMut<'_, T> {
     }
 }
 
-/// Calls `visit` with blocks that cover the edges at `positions` once. With `first_row`, which no
+/// Calls `visit` with blocks of up to `LEN` that cover the edges at `positions` once. With `first_row`, which no
 /// row of theirs may precede, the blocks have destinations.
 #[inline(never)]
-pub fn for_each_edges(
+pub fn for_each_edges<const LEN: usize>(
     graph: &Graph,
     positions: Range<usize>,
     first_row: Option<usize>,
     visit: &mut dyn FnMut(&Edges),
 ) {
-    let mut destinations =
-        Destinations { row: first_row.unwrap_or(0), buffer: [0; BLOCK_EDGES + BURST - 1] };
+    const { assert!(LEN <= MOST_EDGES) };
+    let buffer = &mut Destinations::<LEN>::uninit();
     let (sources, ids) = (graph.sources().as_ptr(), Indices::of(graph.edge_ids()));
-    for Range { start, end } in parts_of(positions, BLOCK_EDGES) {
-        let len = end - start;
-        if first_row.is_some() {
-            destinations.expand(graph.indptr(), start, len);
+    let (mut row, destinations) = (first_row, buffer.as_mut_ptr().cast::<u32>());
+    for Range { start, end } in parts_of(positions, LEN) {
+        if let Some(row) = &mut row {
+            // SAFETY: the buffer holds a block and a burst, and no part is empty.
+            unsafe { expand(graph.indptr(), row, start..end, destinations) };
         }
-        visit(&Edges { len, start, sources, destinations: destinations.buffer.as_ptr(), ids });
+        visit(&Edges { len: end - start, start, sources, destinations, ids });
     }
 }
 
@@ -56,7 +58,7 @@ pub fn for_each_block<T: Copy>(
     mut visit: impl FnMut(&EdgeBlock<T>),
 ) {
     let first_row = (views[0].1 == Target::Dst || views[1].1 == Target::Dst).then_some(0);
-    for_each_edges(graph, 0..graph.num_edges(), first_row, &mut |edges| {
+    for_each_edges::<BLOCK_EDGES>(graph, 0..graph.num_edges(), first_row, &mut |edges| {
         visit(&EdgeBlock {
             len: edges.len,
             rows: [edges.rows(views[0]), edges.rows(views[1]), edges.rows(views[2])],
@@ -64,31 +66,31 @@ pub fn for_each_block<T: Copy>(
     });
 }
 
-/// The destination of each edge of the current block.
-struct Destinations {
-    /// No row before this one reaches into the next block.
-    row: usize,
-    buffer: [u32; BLOCK_EDGES + BURST - 1],
-}
+#[repr(C)]
+struct WithSlack<const LEN: usize>([u32; LEN], [u32; BURST - 1]);
+type Destinations<const LEN: usize> = MaybeUninit<WithSlack<LEN>>;
 
-impl Destinations {
-    fn expand(&mut self, indptr: &[u32], start: usize, len: usize) {
-        let mut filled = 0;
-        while let Some(&row_end) = indptr.get(self.row + 1) {
-            let end = (row_end as usize - start).min(len);
-            while let Some(burst) =
-                self.buffer.get_mut(filled..).and_then(<[u32]>::first_chunk_mut::<BURST>)
-            {
-                *burst = [self.row as u32; BURST];
-                filled += BURST;
-                if filled >= end {
-                    break;
-                }
+/// Writes the destination of each edge at `positions`, and moves `row` on to the last of them.
+///
+/// # Safety
+/// - `to` is writable for those edges, which are at least one, and for `BURST - 1` more.
+#[inline(always)]
+unsafe fn expand(indptr: &[u32], row: &mut usize, positions: Range<usize>, to: *mut u32) {
+    let (mut next, last) = (to, to.wrapping_add(positions.end - positions.start));
+    while let Some(&end) = indptr.get(*row + 1) {
+        let end =
+            to.wrapping_add((end as usize).min(positions.end).saturating_sub(positions.start));
+        loop {
+            // SAFETY: `next` is before `last`, as the loops stop there.
+            unsafe { next.cast::<[u32; BURST]>().write([*row as u32; BURST]) };
+            next = next.wrapping_add(BURST);
+            if next >= end {
+                break;
             }
-            if end == len {
-                return;
-            }
-            (filled, self.row) = (end, self.row + 1);
         }
+        if end == last {
+            return;
+        }
+        (next, *row) = (end, *row + 1);
     }
 }

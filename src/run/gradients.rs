@@ -7,7 +7,7 @@ use super::edges::for_each_edges;
 use crate::micro::elementwise::Panel;
 use crate::micro::gradients::{GRAD, OTHER, OWN, Shares, UPSTREAM, WINNERS, Winnings};
 use crate::micro::parts::*;
-use crate::micro::{Core, dispatch, on_core};
+use crate::micro::{Core, ScalarCore, dispatch, on_core};
 use crate::plan::{EdgeMapPlan, GradientPlan, Machine, Misfit};
 use crate::spec::{Derivative, Gradient, Op, Operand, Share, Target};
 use crate::target::HAS_ROOM;
@@ -37,15 +37,8 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
         Share::Winner(view) => (Operand { on: Target::Dst, view }.rows().0, core::ptr::null()),
     };
     if HAS_ROOM && plan.follows_winners {
-        let (edge_ids, upstream) = (graph.edge_ids(), views[UPSTREAM].0);
-        let indices =
-            Indices::of(if job.on == Target::Src { Some(graph.sources()) } else { edge_ids });
-        let grad = Gathered { rows: views[GRAD].0, indices };
-        // SAFETY: the plan found a row in these views for every node or edge, of one run.
-        unsafe {
-            Winnings { indptr: graph.indptr(), edge_ids, grad, upstream, winners }
-                .add(features.run())
-        };
+        // SAFETY: the plan is that of these views.
+        unsafe { follow_winners(graph, features, views[GRAD], views[UPSTREAM].0, winners) };
         return Ok(());
     }
     let with_destinations =
@@ -57,8 +50,8 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
         let may_have_hubs = MAY_SUM && (job.on == Target::Dst || plan.most_edges == 0);
         let hub = if may_have_hubs { graph.first_hub(row..rows, plan.most_edges) } else { rows };
         let first_row = with_destinations.then_some(row);
-        for_each_edges(graph, graph.positions(row..hub), first_row, &mut |edges| {
-            for offsets in scatter.features.run_starts() {
+        for_each_edges::<MOST_EDGES>(graph, graph.positions(row..hub), first_row, &mut |edges| {
+            for offsets in scatter.features.nth_runs() {
                 // SAFETY: these are edges of the graph, and the offsets start a run of the walk.
                 unsafe { scatter.add(edges, &offsets, scatter.features.run().len, None) };
             }
@@ -69,6 +62,65 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
             unsafe { scatter.add_long(hub, positions) };
         }
         row = hub + 1;
+    }
+    Ok(())
+}
+
+/// # Safety
+/// - The lines have a row for each destination, or each of what `grad` is on, which is writable.
+/// - `features` were planned from their views.
+#[inline(always)]
+unsafe fn follow_winners<T: Lanes>(
+    graph: &Graph,
+    features: &Walk<5>,
+    (grad, on): (Line<T>, Target),
+    upstream: Line<T>,
+    winners: Line<u32>,
+) {
+    let edge_ids = graph.edge_ids();
+    let indices = Indices::of(if on == Target::Src { Some(graph.sources()) } else { edge_ids });
+    for offsets in features.nth_runs() {
+        let winnings = Winnings {
+            indptr: graph.indptr(),
+            edge_ids,
+            grad: Gathered { rows: grad.shifted(offsets[GRAD]), indices },
+            upstream: upstream.shifted(offsets[UPSTREAM]),
+            winners: winners.shifted(offsets[WINNERS]),
+        };
+        // SAFETY: each row now starts a run.
+        unsafe { winnings.add(features.run()) };
+    }
+}
+
+/// Writes the gradient of rows that were reduced in segments, which are the nodes of `graph`.
+#[inline(always)]
+pub fn of_segments<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    job: &Gradient<T>,
+    grad: &mut ViewMut<T>,
+) -> Result<(), Misfit> {
+    let (upstream, is_mean) = (job.inputs[0], matches!(job.share, Share::Mean));
+    if job.share.winners().is_none() && spread(backend, graph, upstream, is_mean, grad)? {
+        return Ok(());
+    }
+    super::elementwise::fill(backend, T::ZERO, grad);
+    if HAS_ROOM {
+        return add::<T, false>(backend, graph, job, grad);
+    }
+    // With little room, every other gradient has been spread.
+    let Share::Winner(view) = job.share else { return Err(Misfit) };
+    let placed =
+        &[(job.on, grad.layout()), upstream.placed(), upstream.placed(), upstream.placed()];
+    let (features, kind) = (&mut Walk::new(), (job.derivative, Some(view.layout())));
+    if GradientPlan::new(Machine::of::<T>(backend), graph, kind, placed, job.features, features)?
+        .is_some()
+    {
+        let winners = Operand { on: Target::Dst, view }.rows().0;
+        // SAFETY: the plan is that of these views.
+        unsafe {
+            follow_winners(graph, features, (grad.rows(), job.on), upstream.rows().0, winners)
+        };
     }
     Ok(())
 }
@@ -99,7 +151,8 @@ pub fn write<T: Lanes>(
     super::gspmm::reduce(backend, graph, op, operands, Reduce::Sum, grad, None).map(|()| true)
 }
 
-/// Repeats each node's row for all its edges, if they are several and their rows are in order.
+/// Repeats each node's row for all its edges, if their rows are in order. With room, it leaves few edges
+/// and awkward strides to the loops over blocks of edges.
 #[inline(never)]
 fn spread<T: Lanes>(
     backend: Backend,
@@ -110,35 +163,36 @@ fn spread<T: Lanes>(
 ) -> Result<bool, Misfit> {
     let (features, placed) = (&mut Features::new(), [upstream.placed(); 2]);
     let machine = Machine::of::<T>(backend);
-    let is_planned =
-        EdgeMapPlan::new(machine, graph, Op::Copy, placed, grad.layout(), features)?.is_some();
+    if EdgeMapPlan::new(machine, graph, Op::Copy, placed, grad.layout(), features)?.is_none() {
+        return Ok(true);
+    }
     let ((from, _), to, Axis { len, strides }) = (upstream.rows(), grad.rows(), *features.run());
     let adjoins = if len == 1 { to.step == 1 } else { strides[LHS] == 1 && strides[OUT] == 1 };
-    if !(is_planned
-        && adjoins
-        && features.is_single_run()
-        && graph.edge_ids().is_none()
-        && graph.has_mean_degree(4))
-    {
+    let pays = !HAS_ROOM || (adjoins && features.is_single_run() && graph.has_mean_degree(4));
+    if !pays || graph.edge_ids().is_some() {
         return Ok(false);
     }
-    for (row, edges) in graph.row_ranges().enumerate().filter(|(_, edges)| !edges.is_empty()) {
-        let mut share = T::ONE / T::from_count(if is_mean { edges.len() } else { 1 });
-        if len == 1 {
-            // SAFETY: the plan found these elements, and those of the edges adjoin.
-            unsafe {
-                core::slice::from_raw_parts_mut(to.at(edges.start), edges.len())
-                    .fill(*from.at(row) * share)
+    for offsets in features.nth_runs() {
+        let (from, to) = (from.shifted(offsets[LHS]), to.shifted(offsets[OUT]));
+        for (row, edges) in graph.row_ranges().enumerate().filter(|(_, edges)| !edges.is_empty()) {
+            let mut share = if is_mean { T::ONE / T::from_count(edges.len()) } else { T::ONE };
+            let panel = &Panel {
+                origins: [to.at(edges.start), from.at(row), &raw mut share],
+                run: Axis { len, strides: [strides[OUT], strides[LHS], 0] },
+                rows: Axis { len: edges.len(), strides: [to.step, 0, 0] },
             };
-            continue;
+            // SAFETY: the plan found these rows. With room they are neighbours, as are single elements.
+            unsafe {
+                if HAS_ROOM && len == 1 {
+                    let shares = core::slice::from_raw_parts_mut(to.at(edges.start), edges.len());
+                    shares.fill(*from.at(row) * share);
+                } else if HAS_ROOM || is_mean {
+                    on_core!(backend, |core| core.map(Op::Mul, panel));
+                } else {
+                    ScalarCore.map(Op::Copy, panel);
+                }
+            }
         }
-        let panel = &Panel {
-            origins: [to.at(edges.start), from.at(row), &raw mut share],
-            run: Axis { len, strides: [1, 1, 0] },
-            rows: Axis { len: edges.len(), strides: [to.step, 0, 0] },
-        };
-        // SAFETY: the plan found these rows, of `len` neighbours each.
-        on_core!(backend, |core| unsafe { core.map(Op::Mul, panel) });
     }
     Ok(true)
 }
@@ -209,7 +263,7 @@ impl<T: Lanes> Scatter<'_, T> {
                     tally.restart(if is_summed { 1 } else { elements.len() });
                 }
                 for part in parts_of(positions.clone(), plan.chain) {
-                    for_each_edges(graph, part, Some(row), &mut |edges| {
+                    for_each_edges::<MOST_EDGES>(graph, part, Some(row), &mut |edges| {
                         for offsets in (0..).map_while(|index| features.nth_run(Some(false), index))
                         {
                             let offsets = Axis { len: 1, strides: first }.advance(offsets, 1);

@@ -113,13 +113,13 @@ impl<T: Lanes> EdgeWork<'_, T> {
         let pairing = Pairing::of(op, [lhs_step, rhs_step]).filter(|_| out_step == 1);
         // No closure, so that a constant `op` links only its own loop.
         let pair_loop = match pairing {
-            Some(pairing) => ScalarCore.pair_loop(pairing).map(|loops| loops.edges),
+            Some(pairing) => ScalarCore.pair_loop(pairing).map(|loops| loops.row),
             None => None,
         };
         // SAFETY: the rows start a run, and a core's loop was chosen for its strides.
         self.for_each_run(false, |block| unsafe {
             match pair_loop {
-                Some(pair_loop) => pair_loop(block, run.len),
+                Some(row_loop) => over_edges(row_loop, block, run.len),
                 None => map_strided(op, block, run),
             }
         });

@@ -7,6 +7,7 @@ pub mod attention;
 pub mod compact;
 pub mod edges;
 pub mod elementwise;
+pub mod gcn_norm;
 pub mod gemv;
 pub mod gradients;
 pub mod gsddmm;

@@ -3,7 +3,7 @@
 use crate::micro::parts::*;
 use crate::micro::random::{Distribution, fill_by_blocks, one_by_one, shuffle_rows};
 use crate::plan::{plan_draws, takes_blocks};
-use crate::target::HAS_SIMD;
+use crate::target::{HAS_SIMD, HAS_VFP};
 use crate::{Backend, Rng, ViewMut};
 
 #[inline(never)]
@@ -22,7 +22,12 @@ pub fn fill<D: Distribution>(
         if const { HAS_SIMD } && takes_blocks(backend, len * D::WORDS) {
             return fill_by_blocks(backend, rng, distribution, first, walk, len);
         }
-        one_by_one(rng, first, walk, move |at, rng| at.write(distribution.sample(rng)));
+        let mut done = 0;
+        if HAS_VFP && walk.run().len == len && walk.run().is_unit() {
+            done = distribution.start(rng, first, len);
+            walk.shorten_run(done);
+        }
+        one_by_one(rng, first.add(done), walk, move |at, rng| at.write(distribution.sample(rng)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::elementwise::Place;
 use crate::micro::dispatch;
+use crate::micro::gspmm::Nodes;
 use crate::micro::parts::*;
 use crate::micro::softmax::{Exp, LogSoftmax, Softmax, SoftmaxGradient, WholeSoftmax};
 use crate::plan::{Machine, Misfit, choose_lanes, plan_groups};
@@ -107,7 +108,20 @@ pub fn backward<T: Lanes>(
     let (out, others) = (Place::output(grad_x), &mut Walk::new());
     let places = [out, Place::input(y), Place::input_or(grad_y, out)];
     if let Some(members) = plan_groups(over, places.map(|place| place.layout), others)? {
-        let pass = SoftmaxGradient(places.map(|place| place.origin));
+        let (pass, one) =
+            (SoftmaxGradient(places.map(|place| place.origin)), [0, members.len as u32]);
+        let indptr = if members.indptr.is_empty() { &one[..] } else { members.indptr };
+        let are_short = || Nodes { first: 0, indptr }.before_hub().indptr.len() == indptr.len();
+        if !HAS_ROOM
+            && members.adjoin
+            && others.is_single_run()
+            && u32::try_from(members.len).is_ok()
+            && are_short()
+        {
+            // SAFETY: the plan is that of these places, of which the first is a mutable view.
+            unsafe { pass.of_neighbours(indptr, others.run()) };
+            return Ok(());
+        }
         // SAFETY: the plan is that of these places, of which the first is a mutable view.
         unsafe { for_each_group(backend, pass, &members, others) }
     }

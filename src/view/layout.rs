@@ -358,13 +358,13 @@ impl Layout {
 
     /// The lengths and strides of the other axes.
     pub fn without_axis(&self, axis: usize) -> (Shape, [isize; MAX_AXES]) {
-        let (mut shape, mut strides) =
-            (Shape::ones(self.shape.len().saturating_sub(1)), [0; MAX_AXES]);
-        let kept =
-            self.shape.iter().zip(&self.strides).enumerate().filter(|&(other, _)| other != axis);
-        for ((_, (&len, &stride)), slots) in kept.zip(shape.lens_mut().iter_mut().zip(&mut strides))
-        {
-            (*slots.0, *slots.1) = (len, stride);
+        let (mut shape, mut strides) = (Shape::SCALAR, [0; MAX_AXES]);
+        for (other, (&len, &stride)) in self.shape.iter().zip(&self.strides).enumerate() {
+            if other != axis {
+                strides[shape.len() % MAX_AXES] = stride;
+                // There is room, as there was for these axes and one more.
+                _ = shape.push(len);
+            }
         }
         (shape, strides)
     }

@@ -119,7 +119,7 @@ unsafe fn describe_as<E: Refusal>(
 }
 
 /// Word by word, which takes a fifth of the time of a loop.
-#[inline(always)]
+#[inline(never)]
 fn zeroed(layout: &mut MaybeUninit<Layout>) -> &mut Layout {
     const { assert!(size_of::<Layout>() == size_of::<[usize; 19]>()) };
     macro_rules! clear {

@@ -25,8 +25,15 @@ impl Nodes<'_> {
         {
             return self;
         }
-        let is_short = |ends: &&[u32]| (ends[1] - ends[0]) as usize <= CHAIN;
-        let count = self.indptr.windows(2).take_while(is_short).count();
+        let mut count = 0;
+        while let Some(rest @ &[start, end, ..]) = self.indptr.get(count..) {
+            // Most rows are so short that several of them together are no hub.
+            count += match rest.get(8) {
+                Some(&later) if (later - start) as usize <= CHAIN => 8,
+                _ if (end - start) as usize <= CHAIN => 1,
+                _ => break,
+            };
+        }
         Self { indptr: self.indptr.get(..=count).unwrap_or(&[]), ..self }
     }
 }
@@ -64,14 +71,14 @@ impl<T: Lanes> FloatAggregation<T> {
     }
 
     /// Writes `K` results of each node from `column` on, without dividing a mean. Without `GENERAL`
-    /// the operation is a copy or a product, and there is no `arg`.
+    /// the operation is a copy or a product, and there is no `arg`. With `SUMS` it takes no extremes.
     ///
     /// # Safety
     /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
     /// - Those columns lie within each row at `strides`. If `K` is above 1, those are 1, but the right
     ///   operand's may be 0.
     #[inline(never)]
-    pub unsafe fn fold_columns<const K: usize, const GENERAL: bool>(
+    pub unsafe fn fold_columns<const K: usize, const GENERAL: bool, const SUMS: bool>(
         &self,
         nodes: Nodes,
         column: usize,
@@ -80,7 +87,7 @@ impl<T: Lanes> FloatAggregation<T> {
         debug_assert!(K == 1 || (strides[LHS] == 1 && strides[OUT] == 1));
         let shift = |operand: usize| strides[operand].wrapping_mul(column as isize);
         let (lhs, rhs) = (self.lhs.rows.shifted(shift(LHS)), self.rhs.rows.shifted(shift(RHS)));
-        let (sums, is_min) = (self.reduce.sums(), self.reduce == Reduce::Min);
+        let (sums, is_min) = (SUMS || self.reduce.sums(), self.reduce == Reduce::Min);
         // The least is the greatest of the negated. An FPU multiplies faster than it moves bits.
         let factor = if is_min { -T::ONE } else { T::ONE };
         let signed = |value: T| match () {

@@ -5,13 +5,15 @@ use crate::spec::Target;
 use crate::target::{CACHE_LINE, HAS_ROOM, HAS_SIMD};
 
 pub const BLOCK_EDGES: usize = if HAS_ROOM { 256 } else { 16 };
+/// For the gradients, which have more stack to spend, and more work for each block.
+pub const MOST_EDGES: usize = if HAS_ROOM { BLOCK_EDGES } else { 32 };
 
 /// The edges that share each load of a plan.
 pub const GROUP: usize = if HAS_SIMD { 4 } else { 1 };
 
-static COUNTING: [u32; BLOCK_EDGES] = {
-    let (mut numbers, mut next) = ([0; BLOCK_EDGES], 0);
-    while next < BLOCK_EDGES {
+static COUNTING: [u32; MOST_EDGES] = {
+    let (mut numbers, mut next) = ([0; MOST_EDGES], 0);
+    while next < MOST_EDGES {
         numbers[next] = next as u32;
         next += 1;
     }
@@ -51,7 +53,7 @@ impl<T: Copy> EdgeRows<T> {
     /// - `edge` is below the block's length.
     #[inline(always)]
     pub unsafe fn at(self, edge: usize) -> *mut T {
-        debug_assert!(edge < BLOCK_EDGES);
+        debug_assert!(edge < MOST_EDGES);
         // SAFETY: `indices` has an entry for each edge of the block.
         self.rows.at(unsafe { *self.indices.add(edge) } as usize)
     }
@@ -71,7 +73,7 @@ impl<T: Copy> EdgeRows<T> {
     }
 }
 
-/// Up to [`BLOCK_EDGES`] edges, and their rows in the left operand, the right one and the output.
+/// Up to [`MOST_EDGES`] edges, and their rows in the left operand, the right one and the output.
 #[derive(Clone, Copy)]
 pub struct EdgeBlock<T> {
     pub len: usize,
@@ -103,6 +105,25 @@ impl<T: Copy> EdgeBlock<T> {
         unsafe { [self.rows[0].at(edge), self.rows[1].at(edge), self.rows[2].at(edge)] }
     }
 
+    /// Calls `visit` with each edge's row of the output, of the left operand and of the right one.
+    ///
+    /// # Safety
+    /// - The indices of the block are alive.
+    #[inline(always)]
+    pub unsafe fn each_edge(&self, visit: impl Fn(*mut T, *const T, *const T)) {
+        // With steps in bytes, an address is one multiply-add.
+        let in_bytes = |EdgeRows { rows, indices }: EdgeRows<T>| EdgeRows::<u8> {
+            rows: Line::new(rows.first.cast(), rows.in_bytes().step),
+            indices,
+        };
+        let (lhs, rhs, out) =
+            (in_bytes(self.rows[0]), in_bytes(self.rows[1]), in_bytes(self.rows[2]));
+        for edge in 0..self.len {
+            // SAFETY: the block has this edge.
+            unsafe { visit(out.at(edge).cast(), lhs.at(edge).cast(), rhs.at(edge).cast()) };
+        }
+    }
+
     /// The rows of the edges from `first` on. Past the end, the last edge repeats.
     ///
     /// # Safety
@@ -128,7 +149,7 @@ impl<T: Copy> EdgeBlock<T> {
     }
 }
 
-/// Up to [`BLOCK_EDGES`] edges that are stored in a row.
+/// Up to [`MOST_EDGES`] edges that are stored in a row.
 pub struct Edges {
     pub len: usize,
     pub start: usize,

@@ -46,6 +46,16 @@ pub struct PairLoops<T> {
 /// Takes a row of the output, of the left operand and of the right one.
 pub type RowLoop<T> = unsafe fn(*mut T, *const T, *const T, usize);
 
+/// Smaller than a copy of [`PairLoops::edges`] for each operation, and slower by the calls.
+///
+/// # Safety
+/// - The rows of each edge start what the loop takes.
+#[inline(never)]
+pub unsafe fn over_edges<T: Copy>(row_loop: RowLoop<T>, block: &EdgeBlock<T>, len: usize) {
+    // SAFETY: those are the rows that it gets.
+    unsafe { block.each_edge(|out, lhs, rhs| row_loop(out, lhs, rhs, len)) }
+}
+
 /// The lines are the left operand, the right one and the output.
 ///
 /// # Safety

@@ -145,6 +145,12 @@ impl<const N: usize> Walk<N> {
         })
     }
 
+    /// Leaves out `count` trips of the run, which has at least as many.
+    #[inline(always)]
+    pub fn shorten_run(&mut self, count: usize) {
+        self.axes.iter_mut().take(1).for_each(|run| run.len -= count);
+    }
+
     pub fn swap_operands(&mut self, a: usize, b: usize) {
         if a < N && b < N {
             self.axes.iter_mut().for_each(|axis| axis.strides.swap(a, b));
@@ -155,6 +161,17 @@ impl<const N: usize> Walk<N> {
     #[inline]
     pub fn run_starts(&self) -> Cursor<'_, N> {
         Cursor::new(self.axes.split_first().map_or(&[], |(_, outer)| outer))
+    }
+
+    /// As [`run_starts`](Self::run_starts), but with little room it divides where a cursor would count.
+    #[inline(always)]
+    pub fn nth_runs(&self) -> impl Iterator<Item = [isize; N]> {
+        let mut cursor = self.run_starts();
+        (0..).map_while(move |index| match index {
+            _ if HAS_ROOM => cursor.next(),
+            _ if self.is_single_run() => (index == 0).then_some([0; N]),
+            _ => self.nth_run(None, index),
+        })
     }
 
     /// Each operand's offset at the start of run number `index`, counting along all loops, or only

@@ -1,7 +1,10 @@
 //! How each distribution turns the words of one element into its value.
 
+use pulp::bytemuck::try_cast;
+
 use crate::Rng;
 use crate::element::{Variate, Whole};
+use crate::micro::{Core, ScalarCore};
 
 pub trait Distribution: Copy {
     type Value: Copy;
@@ -39,6 +42,38 @@ pub trait Distribution: Copy {
             }
         }
     }
+
+    /// Writes the first of `len` neighbours, if a microcontroller has a faster loop than one by one.
+    /// Returns how many.
+    ///
+    /// # Safety
+    /// - `to` is writable for `len` values.
+    #[inline(always)]
+    unsafe fn start(self, _: &mut Rng, _to: *mut Self::Value, _len: usize) -> usize {
+        0
+    }
+}
+
+/// A [`Distribution::start`] for values so cheap that a loop's own instructions count.
+///
+/// # Safety
+/// - `to` is writable for `len` values.
+#[inline(never)]
+unsafe fn by_pairs<D: Distribution>(
+    distribution: D,
+    rng: &mut Rng,
+    to: *mut D::Value,
+    len: usize,
+) -> usize {
+    let (mut local, mut to) = (rng.clone(), to.cast::<[D::Value; 2]>());
+    let end = to.wrapping_add(len / 2);
+    while to != end {
+        // SAFETY: a pair is left before the end.
+        unsafe { to.write([distribution.sample(&mut local), distribution.sample(&mut local)]) };
+        to = to.wrapping_add(1);
+    }
+    *rng = local;
+    len / 2 * 2
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +98,13 @@ impl<T: Variate> Distribution for Uniform<T> {
     fn value(self, bits: u64) -> T {
         let value = self.low + self.width * T::unit(bits);
         if self.greatest < value { self.greatest } else { value }
+    }
+
+    #[inline(always)]
+    unsafe fn start(self, rng: &mut Rng, to: *mut T, len: usize) -> usize {
+        let Ok(interval) = try_cast([self.low, self.width, self.greatest]) else { return 0 };
+        // SAFETY: `to` is writable for those values, which the cast has shown to be `f32`.
+        unsafe { ScalarCore.uniform(rng, interval, to.cast(), len) }
     }
 }
 
@@ -123,6 +165,12 @@ impl<M: Copy> Distribution for Bernoulli<M> {
         let [hit, miss] = self.outcomes;
         if self.is_hit(bits as u32) { hit } else { miss }
     }
+
+    #[inline(always)]
+    unsafe fn start(self, rng: &mut Rng, to: *mut M, len: usize) -> usize {
+        // SAFETY: `to` is writable for those values.
+        unsafe { by_pairs(self, rng, to, len) }
+    }
 }
 
 /// One of up to 2³² − 1 integers, by Lemire's multiplication.
@@ -153,6 +201,12 @@ impl<I: Whole> Distribution for Narrow<I> {
     #[inline(always)]
     fn accepts(self, bits: u64) -> bool {
         (bits as u32).wrapping_mul(self.count) >= self.rejected
+    }
+
+    #[inline(always)]
+    unsafe fn start(self, rng: &mut Rng, to: *mut I, len: usize) -> usize {
+        // SAFETY: `to` is writable for those values.
+        unsafe { by_pairs(self, rng, to, len) }
     }
 }
 

@@ -66,11 +66,12 @@ pub unsafe fn shuffle_rows<T>(rng: &mut Rng, rows: Line<T>, count: u32, row: &Wa
 /// - `line` is writable for `count` elements.
 #[inline(never)]
 unsafe fn shuffle_elements<T>(rng: &mut Rng, line: Line<T>, count: u32) {
-    let mut local = rng.clone();
-    for left in (2..count.saturating_add(1)).rev() {
+    let (mut local, mut left) = (rng.clone(), count);
+    while left > 1 {
         let other = below(&mut local, left);
+        left -= 1;
         // SAFETY: both are below `count`, and `swap` allows them to be the same.
-        unsafe { line.at(left as usize - 1).swap(line.at(other as usize)) };
+        unsafe { line.at(left as usize).swap(line.at(other as usize)) };
     }
     *rng = local;
 }
@@ -85,7 +86,7 @@ fn below(rng: &mut Rng, count: u32) -> u32 {
             return (product >> 32) as u32;
         }
         rarely();
-        if Narrow::new(0u32, count).accepts(word.into()) {
+        if Narrow::new(0u32, core::hint::black_box(count)).accepts(word.into()) {
             return (product >> 32) as u32;
         }
     }

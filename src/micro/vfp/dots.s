@@ -1,6 +1,5 @@
 @ y = alpha A x + beta old, four rows at a time. r0 points at a DotRows. Past the last row it reads that
-@ row again. With BURSTS, terms that adjoin go eight at a time, and x starts eight even if its step
-@ is 0.
+@ row again. With BURSTS, terms that adjoin go eight at a time, if x adjoins too or repeats 1.
 @
 @ r0 to r3   the rows of A, whose terms are r8 bytes apart
 @ r4         x, whose terms are r9 bytes apart
@@ -23,6 +22,20 @@
     vadd.f32 \second_sum, \second_sum, \b
 .ifnb \others
     add_terms \first_sum, \second_sum, \others
+.endif
+.endm
+
+.macro sum_lines first, second, first_sum, second_sum
+    vldmia \first!, {s4-s11}
+    vldmia \second!, {s12-s19}
+    sum_terms \first_sum, \second_sum, s4, s12, s5, s13, s6, s14, s7, s15, s8, s16, s9, s17, s10, s18, s11, s19
+.endm
+
+.macro sum_terms first_sum, second_sum, a, b, others:vararg
+    vadd.f32 \first_sum, \first_sum, \a
+    vadd.f32 \second_sum, \second_sum, \b
+.ifnb \others
+    sum_terms \first_sum, \second_sum, \others
 .endif
 .endm
 
@@ -54,17 +67,27 @@
 .if BURSTS
     cmp r8, #4
     bne 3f
-    cmp r9, #4
-    bhi 3f
     lsrs r12, r5, #3
     beq 3f
-2:  vldmia r4, {s20-s27}
-    add r4, r4, r9, lsl #3
+    cmp r9, #4
+    beq 2f
+    cmp r9, #0
+    bne 4f
+    ldr r12, [r4]
+    cmp r12, #0x3f800000
+    bne 4f
+    lsrs r12, r5, #3
+8:  sum_lines r0, r1, s0, s1
+    sum_lines r2, r3, s2, s3
+    subs r12, #1
+    bne 8b
+    b 9f
+2:  vldmia r4!, {s20-s27}
     add_lines r0, r1, s0, s1
     add_lines r2, r3, s2, s3
     subs r12, #1
     bne 2b
-    and r5, #7
+9:  and r5, #7
 .endif
 
 3:  cmp r5, #0
@@ -95,17 +118,39 @@
 .irp sum, s0, s1, s2, s3
     vmul.f32 \sum, \sum, s4
 .endr
-.irp sum, s0, s1, s2, s3
+    cmp r6, #4
+    bcc 11f
+    cmp r0, #4
+    bne 11f
     cmp lr, #0
+    beq 10f
+    cmp r1, #4
+    bne 11f
+    vldmia lr!, {s6-s9}
+    vmla.f32 s0, s6, s5
+    vmla.f32 s1, s7, s5
+    vmla.f32 s2, s8, s5
+    vmla.f32 s3, s9, s5
+10: vstmia r7!, {s0-s3}             @ four neighbours
+    subs r6, #4
+    bne 1b
+    b 6f
+
+11: movs r2, #4                     @ or one result after another
+12: cmp lr, #0
     beq 7f
     vldr s6, [lr]
     add lr, r1
-    vmla.f32 \sum, s6, s5
+    vmla.f32 s0, s6, s5
 7:  subs r6, #1
-    vstr \sum, [r7]
+    vstr s0, [r7]
     add r7, r0
     beq 6f
-.endr
+    vmov.f32 s0, s1
+    vmov.f32 s1, s2
+    vmov.f32 s2, s3
+    subs r2, #1
+    bne 12b
     b 1b
 
 6:
@@ -114,5 +159,6 @@
 .endif
     pop {r4-r11}
 
-.purgem add_lines
-.purgem add_terms
+.irp name, add_lines, add_terms, sum_lines, sum_terms
+.purgem \name
+.endr

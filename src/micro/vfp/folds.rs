@@ -60,3 +60,61 @@ pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: u
     unsafe { call!(include_str!("folds.s"); inout("r0") &raw mut *fold => met_nan) };
     kind == 0 || met_nan == 0
 }
+
+/// What `eights.s` reads, in the order of its registers. Steps are in bytes.
+#[repr(C)]
+struct Eights<T> {
+    out: *mut T,
+    lhs: Line<T>,
+    positions: [u32; 2],
+    columns: usize,
+    lhs_indices: Indices,
+    rhs_or_winners: Line<T>,
+    kind: usize,
+    rhs_indices_or_ids: Indices,
+}
+
+/// Returns false as [`fold`] does.
+///
+/// # Safety
+/// - As for `Core::fold_pairs`, and `T` is `f32`.
+#[inline(never)]
+pub unsafe fn fold_pairs<T: Lanes>(
+    job: &FloatAggregation<T>,
+    nodes: Nodes,
+    columns: usize,
+) -> bool {
+    debug_assert!(T::IS_SINGLE && columns >= 8);
+    let (kind, rhs_indices_or_ids) = match (job.op, job.reduce) {
+        (Op::Copy, Reduce::Max) if !job.arg.first.is_null() => (0, job.edge_ids),
+        (Op::Add, Reduce::Sum | Reduce::Mean) => (1, job.rhs.indices),
+        (Op::Mul, Reduce::Sum | Reduce::Mean) => (2, job.rhs.indices),
+        _ => return false,
+    };
+    let mut node = Eights {
+        out: job.out.first,
+        lhs: job.lhs.rows.in_bytes(),
+        positions: [0; 2],
+        columns,
+        lhs_indices: job.lhs.indices,
+        rhs_or_winners: job.rhs.rows.in_bytes(),
+        kind,
+        rhs_indices_or_ids,
+    };
+    for (row, ends) in (nodes.first..).zip(nodes.indptr.windows(2)) {
+        (node.out, node.positions) = (job.out.at(row), [ends[0], ends[1]]);
+        if kind == 0 {
+            node.rhs_or_winners.first = job.arg.at(row).cast();
+        }
+        // SAFETY: the loop reads those columns in the rows of the node's edges, and writes them for the
+        // node. It restores the other registers that it uses, and keeps the FPU's flags.
+        unsafe {
+            let met_nan: usize;
+            call!(include_str!("eights.s"); inout("r0") &raw const node => met_nan);
+            if kind == 0 && met_nan != 0 {
+                return false;
+            }
+        }
+    }
+    true
+}

@@ -23,6 +23,7 @@ mod activations;
 mod folds;
 mod pairs;
 mod products;
+mod uniform;
 
 use pulp::Scalar;
 
@@ -32,8 +33,8 @@ use super::gemv::MatVec;
 use super::gspmm::{FloatAggregation, Nodes};
 use super::matmul::MatMul;
 use super::parts::*;
-use crate::Activation;
 use crate::spec::Op;
+use crate::{Activation, Rng};
 
 #[derive(Clone, Copy)]
 pub struct Vfp;
@@ -106,6 +107,16 @@ impl Core for Vfp {
     }
 
     #[inline(always)]
+    unsafe fn uniform(self, rng: &mut Rng, interval: [f32; 3], to: *mut f32, len: usize) -> usize {
+        let whole = len / 2 * 2;
+        if whole > 0 {
+            // SAFETY: these are some of the values, in pairs.
+            unsafe { uniform::draw(rng, interval, to, whole) };
+        }
+        whole
+    }
+
+    #[inline(always)]
     unsafe fn distances<T: Lanes>(
         self,
         query: *const T,
@@ -136,6 +147,17 @@ impl Core for Vfp {
     ) -> bool {
         // SAFETY: as in `exponentiate`.
         (const { T::IS_SINGLE }) && unsafe { folds::fold(job, nodes, columns) }
+    }
+
+    #[inline(always)]
+    unsafe fn fold_pairs<T: Lanes>(
+        self,
+        job: &FloatAggregation<T>,
+        nodes: Nodes,
+        columns: usize,
+    ) -> bool {
+        // SAFETY: the elements are `f32`, and the rest is this function's own contract.
+        (const { T::IS_SINGLE }) && unsafe { folds::fold_pairs(job, nodes, columns) }
     }
 }
 

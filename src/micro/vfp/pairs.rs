@@ -6,7 +6,7 @@ use crate::micro::parts::*;
 use crate::spec::Op;
 
 macro_rules! pair_loop {
-    ($form:literal, $instruction:literal) => {{
+    ($form:literal, $instruction:literal $(, $kept:tt)?) => {{
         #[inline(always)]
         unsafe fn row<T>(out: *mut T, lhs: *const T, rhs: *const T, len: usize) {
             debug_assert!(size_of::<T>() == 4 && len > 0);
@@ -20,17 +20,17 @@ macro_rules! pair_loop {
                     inout("r0") out => _, inout("r1") lhs => _, inout("r2") rhs => _,
                     inout("r3") len => _, out("r12") _,
                     out("d0") _, out("d1") _, out("d2") _, out("d3") _,
-                    out("d4") _, out("d5") _, out("d6") _, out("d7") _,
+                    out("d4") _, out("d5") _, out("d6") _, out("d7") _, $(out($kept) _,)?
                     options(raw, nostack),
                 )
             }
         }
         // SAFETY: the block has each of these edges, whose rows suit the loop.
         let edges = |block: &EdgeBlock<T>, len| unsafe {
-            let EdgeBlock { len: count, rows: [lhs, rhs, out] } = *block;
-            for edge in 0..count {
-                row(out.at(edge), lhs.at(edge), rhs.at(edge), len);
-            }
+            block.each_edge(
+                #[inline(always)]
+                |out, lhs, rhs| row(out, lhs, rhs, len),
+            )
         };
         PairLoops { row, edges }
     }};
@@ -48,9 +48,9 @@ pub fn pair_loop<T: Lanes>(pairing: Pairing) -> Option<PairLoops<T>> {
         Pairing::WithScalar(Op::Sub) => pair_loop!(1, "vsub.f32"),
         Pairing::WithScalar(Op::Mul) => pair_loop!(1, "vmul.f32"),
         Pairing::WithScalar(Op::Div) => pair_loop!(1, "vdiv.f32"),
-        Pairing::AddScaled => pair_loop!(2, "vmul.f32"),
-        Pairing::Dot => pair_loop!(3, "vmul.f32"),
-        Pairing::AddDot => pair_loop!(4, "vmul.f32"),
+        Pairing::AddScaled => pair_loop!(2, "vmul.f32", "d8"),
+        Pairing::Dot => pair_loop!(3, "vmul.f32", "d8"),
+        Pairing::AddDot => pair_loop!(4, "vmul.f32", "d8"),
         Pairing::Each(Op::Copy) | Pairing::WithScalar(Op::Copy) => pair_loop!(5, "unused"),
         Pairing::Fill => pair_loop!(6, "unused"),
         Pairing::Relu => pair_loop!(7, "unused"),

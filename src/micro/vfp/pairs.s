@@ -9,8 +9,7 @@
 @ 6   out = one element of lhs
 @ 7   out = relu(lhs)
 @
-@ It uses no register that a function must save. So in 2 to 4, where a burst takes all sixteen, the
-@ factor or the sum waits in r12.
+@ In 2 to 4, where a burst takes s0 to s15, the factor or the sum waits in s16.
 
 .macro each_pair action, lhs, rhs, others:vararg
     \action \lhs, \rhs
@@ -24,7 +23,11 @@
 .endm
 
 .macro with_scalar lhs, unused
+.if FORM == 2
+    operation \lhs, s16
+.else
     operation \lhs, s8
+.endif
 .endm
 
 .macro relu lhs, unused
@@ -41,12 +44,12 @@
 @ A product is added after the next one is made, so that no instruction waits.
 .macro dot_terms before, lhs, rhs, others:vararg
     operation \lhs, \rhs
-    add_to s8, \before
+    add_to s16, \before
 .ifnb \others
     dot_terms \lhs, \others
 .else
     subs r3, #8
-    add_to s8, \lhs
+    add_to s16, \lhs
 .endif
 .endm
 
@@ -54,14 +57,22 @@
 .if FORM == 1
     vldr s8, [r2]
 .elseif FORM == 2
-    ldr r12, [r2]
+    vldr s16, [r2]
 .elseif IS_DOT
     mov r12, #0
+    vmov s16, r12
 .elseif FORM == 6
     ldr r12, [r1]
 .irp pair, d0, d1, d2, d3
     vmov \pair, r12, r12
 .endr
+    b 6f
+5:  vstmia r0!, {s0-s7}
+    vstmia r0!, {s0-s7}
+    vstmia r0!, {s0-s7}
+6:  subs r3, #24
+    bcs 5b
+    adds r3, #24
 .elseif FORM == 7
     movs r2, #0
     vmov s8, r2
@@ -79,7 +90,6 @@
 .elseif FORM == 1
     each_column with_scalar
 .elseif FORM == 2
-    vmov s8, r12
     each_column with_scalar
     vldmia r0, {s8-s15}
     each_column add_to
@@ -89,9 +99,7 @@
 .if IS_DOT
     vldmia r2!, {s8-s15}
     operation s0, s8
-    vmov s8, r12
     dot_terms s0, s1, s9, s2, s10, s3, s11, s4, s12, s5, s13, s6, s14, s7, s15
-    vmov r12, s8
 .else
     subs r3, #8
     vstmia r0!, {s0-s7}
@@ -99,9 +107,6 @@
     bcs 1b
 
 2:
-.if FORM == 2 || IS_DOT
-    vmov s8, r12
-.endif
     adds r3, #8
     beq 4f
 3:
@@ -122,7 +127,7 @@
 .endif
     subs r3, #1
 .if IS_DOT
-    add_to s8, s0
+    add_to s16, s0
 .else
     vstmia r0!, {s0}
 .endif
@@ -130,10 +135,10 @@
 4:
 .if FORM == 4
     vldr s0, [r0]
-    add_to s8, s0
+    add_to s16, s0
 .endif
 .if IS_DOT
-    vstr s8, [r0]
+    vstr s16, [r0]
 .endif
 
 .irp name, operation, each_pair, each_column, with_scalar, relu, add_to, dot_terms

@@ -144,7 +144,7 @@ unsafe fn line<T: Lanes, const GENERAL: bool>(
 #[inline(always)]
 pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: Line<T>) {
     debug_assert!(job.rows > 0);
-    let dots = &mut DotRows {
+    let dots = &DotRows {
         rows: job.rows,
         y: job.y.first,
         column_step: job.column_step.wrapping_mul(4),
@@ -159,22 +159,13 @@ pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: L
         scales: [job.finish.alpha, job.finish.beta],
     };
     // SAFETY: the loop covers just the product, and restores the other registers that it uses.
-    unsafe {
-        if BURSTS { in_bursts(dots) } else { run!("dots.s", ".set BURSTS, 0", &raw const *dots) }
-    }
+    unsafe { if BURSTS { in_bursts(dots) } else { run!("dots.s", ".set BURSTS, 0", dots) } }
 }
 
 /// # Safety
 /// - `dots` describes a valid product.
 #[inline(never)]
-unsafe fn in_bursts<T: Lanes>(dots: &mut DotRows<T>) {
-    let mut repeated = core::mem::MaybeUninit::<[T; 8]>::uninit();
-    // SAFETY: an `x` that repeats one element now starts eight, which outlive the loop.
-    unsafe {
-        if dots.x_step == 0 && dots.columns > 0 {
-            let x = *dots.x;
-            dots.x = repeated.write([x, x, x, x, x, x, x, x]).as_mut_ptr();
-        }
-        run!("dots.s", ".set BURSTS, 1", &raw const *dots);
-    }
+unsafe fn in_bursts<T: Lanes>(dots: &DotRows<T>) {
+    // SAFETY: the loop covers just the product, and restores the other registers that it uses.
+    unsafe { run!("dots.s", ".set BURSTS, 1", dots) }
 }

@@ -100,8 +100,8 @@ unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
             // SAFETY: the chain is some edges of the row, which has `width` results from `first` on.
             unsafe {
                 match width {
-                    WIDE => job.fold_columns::<WIDE, false>(nodes, first, &run.strides),
-                    _ => job.fold_columns::<1, GENERAL>(nodes, first, &run.strides),
+                    WIDE => job.fold_columns::<WIDE, false, true>(nodes, first, &run.strides),
+                    _ => job.fold_columns::<1, GENERAL, false>(nodes, first, &run.strides),
                 }
                 for (sum, column) in sums.iter_mut().zip(first..first + width) {
                     *sum = carried(sum[0], sum[1] + Vector::splat(Scalar, *results.at(column)));
@@ -133,12 +133,16 @@ unsafe fn fold<T: Lanes, const GENERAL: bool>(
         if is_usual && core.fold(job, nodes, run.len) {
             return;
         }
+        let are_paired = adjoins && (strides[RHS] == 1 || job.op == Op::Copy);
+        if GENERAL && are_paired && run.len >= 8 && core.fold_pairs(job, nodes, run.len) {
+            return;
+        }
         while (GENERAL || !HAS_VFP) && adjoins && columns.end - columns.start >= 8 {
-            job.fold_columns::<8, GENERAL>(nodes, columns.start, strides);
+            job.fold_columns::<8, GENERAL, false>(nodes, columns.start, strides);
             columns.start += 8;
         }
         for column in columns {
-            job.fold_columns::<1, GENERAL>(nodes, column, strides);
+            job.fold_columns::<1, GENERAL, false>(nodes, column, strides);
         }
     }
 }
