@@ -17,6 +17,11 @@ use crate::Error;
 use crate::error::{check_count, check_len, split};
 use crate::target::{HAS_CACHES, HAS_SIMD};
 
+/// With more edges, the arrays outgrow the first caches, and scattered writes would wait in turn.
+const FAR_EDGES: usize = 1 << 15;
+/// How many edges before its write a slot is asked for.
+const AHEAD: usize = 16;
+
 impl<'a> Graph<'a> {
     /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
     pub const fn storage_len(num_dst: usize, num_edges: usize) -> usize {
@@ -48,16 +53,28 @@ impl<'a> Graph<'a> {
         unsafe {
             // Then ids are just positions, and the kernels need not look them up.
             if is_sorted {
-                write_starts(dst, arrays.indptr, num_dst + 1);
+                arrays.end_rows(dst);
                 core::ptr::copy_nonoverlapping(src.as_ptr(), arrays.src, src.len());
                 return Ok(Self { edge_id: None, ..arrays.into_graph(num_src) });
             }
             arrays.make_rows(dst);
-            each(
-                dst,
-                #[inline(always)]
-                |id, row| arrays.put(arrays.take(row), *src.get_unchecked(id), id as u32),
-            );
+            let is_far = HAS_CACHES && src.len() > FAR_EDGES;
+            if is_far {
+                for (id, &row) in dst.iter().enumerate() {
+                    if let Some(&later) = dst.get(id + AHEAD) {
+                        let slot = *arrays.indptr.add(1 + later as usize) as usize;
+                        prefetch(arrays.edge_id.add(slot));
+                        prefetch(arrays.src.add(slot));
+                    }
+                    arrays.put(arrays.take(row), *src.get_unchecked(id), id as u32);
+                }
+            } else {
+                each(
+                    dst,
+                    #[inline(always)]
+                    |id, row| arrays.put(arrays.take(row), *src.get_unchecked(id), id as u32),
+                );
+            }
             Ok(arrays.into_graph(num_src))
         }
     }
@@ -95,8 +112,8 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// The two new arrays are all the room there is. So `edge_id` first lists the edges by id, each as
-    /// one word. Those are sorted into `src`, and then unpacked.
+    /// The two new arrays are all the room there is. So `edge_id` first has each id's new row, and
+    /// then its slot. Each edge goes to that slot of `src` as one word, which is then unpacked.
     ///
     /// # Safety
     /// - The graph is whole, and `ids` are its own.
@@ -104,17 +121,27 @@ impl<'a> Graph<'a> {
     #[inline(always)]
     unsafe fn reverse_by_id(&self, ids: &[u32], arrays: &Arrays) {
         let packing = Packing::new(self);
-        // SAFETY: the ids permute the slots, so every word that is read is a packed edge.
+        // SAFETY: the ids permute the slots, so each pass writes all that the next one reads.
         unsafe {
-            self.each_position(|row, position| {
-                let id = *ids.get_unchecked(position) as usize;
-                *arrays.edge_id.add(id) = packing.pack(row, position);
-            });
-            for id in 0..ids.len() {
-                let word = *arrays.edge_id.add(id);
-                let source = *self.src.get_unchecked(packing.position(word));
-                *arrays.src.add(arrays.take(source)) = word;
+            let by_id = |position: usize| Some(arrays.edge_id.add(*ids.get(position)? as usize));
+            let is_far = HAS_CACHES && ids.len() > FAR_EDGES;
+            for (position, (&id, &source)) in ids.iter().zip(self.src).enumerate() {
+                if is_far && let Some(later) = by_id(position + AHEAD) {
+                    prefetch(later);
+                }
+                *arrays.edge_id.add(id as usize) = source;
             }
+            for entry in (0..ids.len()).map(|id| arrays.edge_id.add(id)) {
+                *entry = arrays.take(*entry) as u32;
+            }
+            self.each_position(|row, position| {
+                if is_far && let Some(far) = by_id(position + 2 * AHEAD) {
+                    prefetch(far);
+                    prefetch(arrays.src.add(*arrays.edge_id.add(*ids.get_unchecked(position + AHEAD) as usize) as usize));
+                }
+                let slot = *arrays.edge_id.add(*ids.get_unchecked(position) as usize);
+                *arrays.src.add(slot as usize) = packing.pack(row, position);
+            });
             for slot in 0..ids.len() {
                 let word = *arrays.src.add(slot);
                 let position = packing.position(word);
@@ -215,7 +242,31 @@ impl<'a> Arrays<'a> {
         // SAFETY: `indptr` has one entry more than there are rows.
         unsafe {
             *self.indptr = 0;
-            write_starts(rows, self.indptr.add(1), self.num_rows);
+            let (next, mut total) = (self.indptr.add(1), 0);
+            count(rows, next, self.num_rows);
+            for start in core::slice::from_raw_parts_mut(next, self.num_rows) {
+                (*start, total) = (total, total + *start);
+            }
+        }
+    }
+
+    /// Writes all of `indptr` for edges in the order of their `rows`. No branch depends on a degree.
+    ///
+    /// # Safety
+    /// - Each of `rows` is below `num_rows`.
+    #[inline(always)]
+    unsafe fn end_rows(&self, rows: &[u32]) {
+        // SAFETY: `indptr` has one entry more than there are rows.
+        unsafe {
+            self.indptr.write_bytes(0, self.num_rows + 1);
+            for (position, &row) in rows.iter().enumerate() {
+                *self.indptr.add(row as usize + 1) = position as u32 + 1;
+            }
+            let mut latest = 0;
+            for end in core::slice::from_raw_parts_mut(self.indptr, self.num_rows + 1) {
+                latest = latest.max(*end);
+                *end = latest;
+            }
         }
     }
 
@@ -359,18 +410,12 @@ unsafe fn count(nodes: &[u32], counts: *mut u32, len: usize) {
     }
 }
 
-/// Writes how many of `rows` are less than each number below `len`.
-///
-/// # Safety
-/// - `starts` is writable for `len` elements, and each of `rows` is below that.
-#[inline(never)]
-unsafe fn write_starts(rows: &[u32], starts: *mut u32, len: usize) {
-    let mut total = 0;
-    // SAFETY: both stay within those elements.
+/// Any address will do.
+#[inline(always)]
+fn prefetch(_address: *const u32) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: the target has the instruction, which reads nothing.
     unsafe {
-        count(rows, starts, len);
-        for start in core::slice::from_raw_parts_mut(starts, len) {
-            (*start, total) = (total, total + *start);
-        }
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }

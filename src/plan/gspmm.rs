@@ -93,14 +93,14 @@ pub fn lookahead(machine: Machine, graph: &Graph, [len, width]: [usize; 2]) -> (
 /// Up to `most` rows at a time. A hub, whose sum is longer than a chain, comes alone and says so.
 pub fn row_blocks(
     graph: &Graph,
-    reduce: Reduce,
+    has_hubs: bool,
     most: usize,
 ) -> impl Iterator<Item = (Range<usize>, bool)> {
     let (mut end, mut hub) = (0, 0);
     core::iter::from_fn(move || {
         let (start, rows) = (end, graph.num_dst());
         if hub <= start {
-            hub = if reduce.sums() { graph.first_hub(start..rows, CHAIN) } else { rows };
+            hub = if has_hubs { graph.first_hub(start..rows, CHAIN) } else { rows };
         }
         end += most.min(hub - start).max(1);
         (start < rows).then_some((start..end, hub == start))

@@ -58,6 +58,6 @@ impl Machine {
     /// Whether `len` elements lie so far from the core that it pays to prefetch them.
     #[inline(always)]
     pub fn outgrows_caches(self, len: usize) -> bool {
-        HAS_CACHES && len > self.elements_in(6 << 20)
+        HAS_CACHES && len > self.elements_in(2 << 20)
     }
 }

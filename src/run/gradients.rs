@@ -11,6 +11,7 @@ use crate::micro::{Core, ScalarCore, dispatch, on_core};
 use crate::plan::{EdgeMapPlan, GradientPlan, Machine, Misfit};
 use crate::spec::{Derivative, Gradient, Op, Operand, Share, Target};
 use crate::target::HAS_ROOM;
+use crate::view::Layout;
 use crate::{Backend, Graph, Reduce, ViewMut};
 
 /// Without `MAY_SUM`, the gradient lies on sources or edges and has the shape of the features, so
@@ -23,6 +24,9 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
     grad: &mut ViewMut<T>,
 ) -> Result<(), Misfit> {
     let (features, [upstream, other, own]) = (&mut Walk::new(), job.inputs);
+    if HAS_ROOM && MAY_SUM && add_to_sources(backend, graph, job, grad)? {
+        return Ok(());
+    }
     let placed = &[(job.on, grad.layout()), upstream.placed(), other.placed(), own.placed()];
     let (machine, kind) = (Machine::of::<T>(backend), (job.derivative, job.share.winners()));
     let plan = GradientPlan::new(machine, graph, kind, placed, job.features, features)?;
@@ -64,6 +68,29 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
         row = hub + 1;
     }
     Ok(())
+}
+
+/// Takes a gradient on sources as the transpose of a forward sum, if it is one. Returns whether it has.
+#[inline(always)]
+fn add_to_sources<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    job: &Gradient<T>,
+    grad: &mut ViewMut<T>,
+) -> Result<bool, Misfit> {
+    let [upstream, other, _] = job.inputs;
+    let (rows, weights) = match (job.on, job.derivative, upstream.on, other.on) {
+        (Target::Src, Derivative::One, Target::Dst, _) => (upstream, None),
+        (Target::Src, Derivative::Other, Target::Dst, Target::Edge) => (upstream, Some(other)),
+        (Target::Src, Derivative::Other, Target::Edge, Target::Dst) => (other, Some(upstream)),
+        _ => return Ok(false),
+    };
+    let is_whole = |layout: &Layout| layout.features() == job.features;
+    if job.share.winners().is_some() || !is_whole(grad.layout()) || !is_whole(rows.view.layout()) {
+        return Ok(false);
+    }
+    let reduce = if matches!(job.share, Share::Mean) { Reduce::Mean } else { Reduce::Sum };
+    Ok(graph.num_edges() > 0 && super::gspmm::add_transposed(backend, graph, (rows, reduce), weights, grad)?)
 }
 
 /// # Safety
@@ -135,8 +162,20 @@ pub fn write<T: Lanes>(
     grad: &mut ViewMut<T>,
 ) -> Result<bool, Misfit> {
     let [upstream, other, _] = job.inputs;
-    if !HAS_ROOM || grad.layout().features() != job.features {
+    if !HAS_ROOM {
         return Ok(false);
+    }
+    if grad.layout().features() != job.features {
+        // The gradient of one weight for each run of the last axis.
+        let is_whole = |operand: Operand<T>| operand.view.layout().features() == job.features;
+        let is_dot = matches!((job.on, job.derivative, job.share), (Target::Edge, Derivative::Other, Share::Whole))
+            && grad.layout().features().split_last() == job.features.split_last().map(|(_, others)| (&1, others))
+            && is_whole(upstream)
+            && is_whole(other);
+        if is_dot {
+            super::gsddmm::dot(backend, graph, [other, upstream], grad)?;
+        }
+        return Ok(is_dot);
     }
     let (op, operands) = match (job.on, upstream.on, job.derivative, job.share) {
         (Target::Edge, Target::Dst, Derivative::One, Share::Whole | Share::Mean) => {

@@ -43,6 +43,9 @@ pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: 
             len if (1..lanes).contains(&len) => dot_groups::<T, S, false, 0>(simd, block, terms),
             len if len == lanes => dot_groups::<T, S, false, 1>(simd, block, terms),
             len if len == 2 * lanes => dot_groups::<T, S, false, 2>(simd, block, terms),
+            len if len == 3 * lanes => dot_groups::<T, S, false, 3>(simd, block, terms),
+            len if len == 4 * lanes => dot_groups::<T, S, false, 4>(simd, block, terms),
+            len if len == 8 * lanes => dot_groups::<T, S, false, 8>(simd, block, terms),
             _ => dot_groups::<T, S, false, ANY>(simd, block, terms),
         }
     }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::rows::{Aggregation, Extreme, FloatAggregation, ReduceRow, Total};
+use super::rows::{Aggregation, Extreme, FloatAggregation, ReduceRow, Total, Transposed};
 use super::tile::Stretch;
 use crate::Reduce;
 use crate::micro::parts::*;
@@ -37,6 +37,15 @@ pub fn stretch_loops<T: Lanes, S: Isa>(
         (Cut::Scaled, _, false) => Loops::<T, S, AnyOp, Extreme<true>>::cold::<true>(),
         (Cut::Paired, _, false) => Loops::<T, S, AnyOp, Extreme<true>>::cold::<false>(),
     })
+}
+
+/// For a copy or a product by one weight.
+#[inline(always)]
+pub fn transposed_loops<T: Lanes, S: Isa>(op: Op) -> Choices<StretchLoop<T, S>> {
+    match op {
+        Op::Copy => Loops::<T, S, Copied, Transposed>::few(),
+        _ => Loops::<T, S, Multiplied, Transposed>::few(),
+    }
 }
 
 #[inline(always)]
@@ -102,6 +111,10 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
 
     fn warm() -> Choices<StretchLoop<T, S>> {
         if const { S::IS_SCALAR } { sizes!(4, 1 => hot_stretch) } else { Self::hot() }
+    }
+
+    fn few() -> Choices<StretchLoop<T, S>> {
+        sizes!(8, 4, 2, 1 => hot_stretch)
     }
 
     fn cold<const SCALED: bool>() -> Choices<StretchLoop<T, S>> {

@@ -126,6 +126,10 @@ pub struct Total;
 /// Max, and min as the max of negated messages. With `WINNERS` it can also store the winning edges.
 pub struct Extreme<const WINNERS: bool>;
 
+/// The transpose of a sum or mean, which is its gradient on sources. It reads a tile of the output, and
+/// adds it to each edge's row of the left operand, which must be writable. It takes scaled stretches.
+pub struct Transposed;
+
 impl<P: Precision> ReduceRow<P> for Total {
     const USUAL: Reduce = Reduce::Sum;
 
@@ -200,6 +204,37 @@ impl<T: Lanes, const WINNERS: bool> ReduceRow<Plain<T>> for Extreme<WINNERS> {
                     let (offset, count) = tile.lanes_of_ids(index);
                     winners[index].store_ids(count, job.arg.at(row).offset(offset));
                 }
+            });
+        }
+    }
+}
+
+impl<T: Lanes> ReduceRow<Plain<T>> for Transposed {
+    const USUAL: Reduce = Reduce::Sum;
+
+    #[inline(always)]
+    unsafe fn reduce<S: Isa, C: Combine<T>, const K: usize>(
+        simd: S,
+        job: &FloatAggregation<T>,
+        tile: &impl Tile<Plain<T>, S, K>,
+        row: usize,
+        positions: Range<usize>,
+    ) {
+        let (mut shares, mut one) = ([Vector::zero(simd); K], T::ONE);
+        // SAFETY: each position is an edge, and each index one of the `K` registers of the tile.
+        unsafe {
+            unroll!(for index in 0..K {
+                shares[index] = tile.load(simd, index, (job.out.at(row), &raw mut one))[0];
+                if job.reduce == Reduce::Mean {
+                    shares[index] = shares[index].mean((positions.end - positions.start).max(1));
+                }
+            });
+            each_edge!(position in positions, {
+                let rows = job.operand_rows(simd, tile, position);
+                unroll!(for index in 0..K {
+                    let [sums, weight] = tile.load(simd, index, rows);
+                    tile.store(job.finish, index, rows.0, C::add_to(job.op, sums, shares[index], weight));
+                });
             });
         }
     }

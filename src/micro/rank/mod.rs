@@ -17,7 +17,7 @@
 //!
 //! | Entries | Needs | Sort |
 //! |---|---|---|
-//! | 64 to 2,048 | SIMD, and a spare lane | `network` by the top bits of the keys, then one of the others for what that leaves |
+//! | 64 to 4,096 | SIMD, and a spare lane | `network` by the top bits of the keys, then one of the others for what that leaves |
 //! | 5 to 16 for each lane of a register | SIMD | `counting` |
 //! | From 64 | A spare lane and two histograms | `radix` |
 //! | Any | Nothing | `quick`, which takes O(n log n) at worst |

@@ -13,7 +13,7 @@ use crate::micro::parts::*;
 /// Shorter lanes would be mostly padding.
 pub const LEAST_LEN: usize = 64;
 /// Longer lanes would leave a word too few bits of its key.
-const MOST_LEN: usize = 2048;
+const MOST_LEN: usize = 4096;
 
 /// The registers that are sorted among themselves between a load and a store.
 const HELD: usize = 8;

@@ -70,7 +70,7 @@ unsafe fn over_columns<S: Isa>(
     let most = if strides == [1, 1] { width / lanes } else { 1 };
     let is_one_tile = loops.iter().any(|&(size, _)| size * lanes == width);
     let block_rows = if is_one_tile { graph.num_dst() } else { block_rows };
-    for (rows, is_hub) in row_blocks(graph, Reduce::Sum, block_rows) {
+    for (rows, is_hub) in row_blocks(graph, true, block_rows) {
         let mut done = 0;
         while done < width
             && let fitting = (width - done).div_ceil(lanes).min(most)

@@ -4,8 +4,8 @@ mod bf16;
 mod folds;
 mod tiles;
 
-use crate::micro::gspmm::Aggregation;
-use crate::micro::on_core;
+use crate::micro::gspmm::{Aggregation, transposed_loops};
+use crate::micro::{dispatch, on_core};
 use crate::micro::parts::*;
 use crate::plan::{GspmmPlan, Machine, Misfit, turned};
 use crate::spec::{Op, Operand, Target};
@@ -58,4 +58,42 @@ pub fn reduce<T: Lanes>(
         }
     }
     Ok(())
+}
+
+/// Adds each row of `upstream`, times any weight, to the sources of its edges: whole for a sum, and
+/// divided among them for a mean. Returns false, having done nothing, unless the rows suit the lanes.
+#[inline(never)]
+pub fn add_transposed<T: Lanes>(
+    backend: Backend,
+    graph: &Graph,
+    (upstream, reduce): (Operand<T>, Reduce),
+    weights: Option<Operand<T>>,
+    grad: &mut ViewMut<T>,
+) -> Result<bool, Misfit> {
+    let (features, op) = (&mut Features::new(), if weights.is_some() { Op::Mul } else { Op::Copy });
+    let (own, outputs) = ((Target::Src, grad.layout()), (upstream.view.layout(), None));
+    let placed = [own, weights.map_or(own, Operand::placed)];
+    let plan = GspmmPlan::new(Machine::of::<T>(backend), graph, (op, reduce), placed, outputs, features)?;
+    let suits = |plan: &GspmmPlan| plan.cut == Cut::Scaled && !plan.is_swapped && features.run().len > 1;
+    let Some(plan) = plan.filter(suits) else { return Ok(false) };
+    let edge_ids = Indices::of(graph.edge_ids());
+    let lhs = Gathered { rows: grad.rows(), indices: Indices::of(Some(graph.sources())) };
+    let job = &Aggregation {
+        op,
+        reduce,
+        indptr: graph.indptr().as_ptr(),
+        edge_ids,
+        lhs,
+        rhs: weights.map_or(lhs, |weights| Gathered { rows: weights.rows().0, indices: edge_ids }),
+        out: upstream.rows().0,
+        arg: Line::NONE,
+        prefetch_end: plan.prefetch_end,
+        finish: Plain::WRITE,
+    };
+    // SAFETY: the plan found a row in these views for every node and edge, and cut them into scaled
+    // stretches. These loops write only the left operand, which is a mutable view.
+    dispatch!(plan.backend, |simd| unsafe {
+        tiles::over_runs(simd, job, features, graph, transposed_loops(op), plan.block_rows, false)
+    });
+    Ok(true)
 }

@@ -23,7 +23,7 @@ pub unsafe fn over_tiles<T: Lanes, C: Core>(
     // SAFETY: the loops match the cut, and the plan cuts into scalars only rows that adjoin.
     unsafe {
         match core.row_loops(job, plan.cut) {
-            Some(loops) => over_runs(simd, job, features, graph, loops, plan.block_rows),
+            Some(loops) => over_runs(simd, job, features, graph, loops, plan.block_rows, job.reduce.sums()),
             None if const { !<C::Isa as pulp::Simd>::IS_SCALAR } && plan.cut == Cut::Scalars => {
                 match job.op {
                     Op::Copy => reduce_scalars::<T, _, Copied>(simd, job, rows),
@@ -37,22 +37,23 @@ pub unsafe fn over_tiles<T: Lanes, C: Core>(
 
 /// # Safety
 /// - The job is valid for `graph`, and `features` were planned from its views.
-/// - `loops` suit the strides of the inner run.
+/// - `loops` suit the strides of the inner run. With `has_hubs`, they write sums to the output.
 #[inline(never)]
-unsafe fn over_runs<T: Lanes, S: Isa>(
+pub unsafe fn over_runs<T: Lanes, S: Isa>(
     simd: S,
     job: &FloatAggregation<T>,
     features: &Features,
     graph: &Graph,
     loops: Choices<StretchLoop<T, S>>,
     block_rows: usize,
+    has_hubs: bool,
 ) {
     let (run, lanes) = (features.run(), Vector::<T, S>::LANES);
     let is_one_tile =
         features.is_single_run() && loops.iter().any(|&(size, _)| size == run.len.div_ceil(lanes));
     let mut tile_job = *job;
     let block_rows = if is_one_tile { graph.num_dst() } else { block_rows };
-    for (rows, is_hub) in row_blocks(graph, job.reduce, block_rows) {
+    for (rows, is_hub) in row_blocks(graph, has_hubs, block_rows) {
         for mut offsets in features.run_starts() {
             let mut left = run.len;
             while let Some(&(size, tile_loop)) =
@@ -91,7 +92,7 @@ unsafe fn over_pieces<T: Lanes, S: Isa>(
     loops: Choices<PieceLoop<T, S>>,
 ) {
     for_each_batch::<T, S>(simd, features, 1, |batch| {
-        for (rows, is_hub) in row_blocks(graph, job.reduce, BLOCK_ROWS) {
+        for (rows, is_hub) in row_blocks(graph, job.reduce.sums(), BLOCK_ROWS) {
             let mut left = batch;
             while let Some((tile_loop, (tile, rest))) = loops
                 .iter()
