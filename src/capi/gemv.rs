@@ -18,7 +18,7 @@ unsafe fn multiply<E: Refusal, T: Float>(
 ) -> Result<(), E> {
     let usual = || -> Result<(), Status> {
         type E = Status;
-        borrow!(a = Usual::<_, 2>(a), x = Usual::<_, 1>(x), y = Usual::<_, 1>(y));
+        borrow!(a = FixedNdim::<_, 2>(a), x = FixedNdim::<_, 1>(x), y = FixedNdim::<_, 1>(y));
         Ok(inline_gemv(Backend::detect(), scales, a, x, y)?)
     };
     if HAS_SIMD && usual().is_ok() {

@@ -47,7 +47,7 @@ export! {
     ) {
         let (indexing, out) = (indexing.decode("indexing")?, (out, stack.decode("stack")?));
         let grids = &mut { Grids::NONE };
-        // SAFETY: as in `meshgrid`.
+        // SAFETY: the C contract holds, and nothing is borrowed until all views are checked.
         unsafe {
             grids.check(count, indexing, inputs, |grids, layout, claims| {
                 grids.take_stacked(out, layout, claims).map_err(|no: E| no.renamed("", "out"))

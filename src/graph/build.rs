@@ -137,7 +137,12 @@ impl<'a> Graph<'a> {
             self.each_position(|row, position| {
                 if is_far && let Some(far) = by_id(position + 2 * AHEAD) {
                     prefetch(far);
-                    prefetch(arrays.src.add(*arrays.edge_id.add(*ids.get_unchecked(position + AHEAD) as usize) as usize));
+                    prefetch(
+                        arrays.src.add(
+                            *arrays.edge_id.add(*ids.get_unchecked(position + AHEAD) as usize)
+                                as usize,
+                        ),
+                    );
                 }
                 let slot = *arrays.edge_id.add(*ids.get_unchecked(position) as usize);
                 *arrays.src.add(slot as usize) = packing.pack(row, position);

@@ -6,7 +6,7 @@
 
 use super::elementwise::{Map, Panel, map_panel};
 use super::gemv::MatVec;
-use super::gspmm::{Choices, FloatAggregation, Nodes, StretchLoop, stretch_loops};
+use super::gspmm::{Choices, FloatAggregation, Nodes, TileLoop, tile_loops};
 use super::matmul::MatMul;
 use super::parts::*;
 use crate::Rng;
@@ -17,10 +17,11 @@ pub trait Core: Copy {
     fn isa(self) -> Self::Isa;
 
     /// # Safety
-    /// - As for [`map_panel`].
+    /// - The panel is valid.
+    /// - With SIMD, outputs step by 1 along the run, and inputs by 1 or 0.
     #[inline(always)]
     unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(self, map: M, panel: &Panel<T, N>) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the panel is valid, and its steps suit the lanes.
         unsafe { map_panel(self.isa(), map, panel) }
     }
 
@@ -46,42 +47,46 @@ pub trait Core: Copy {
     }
 
     /// # Safety
-    /// - As for [`MatVec::by_rows`].
+    /// - The product is valid.
+    /// - Rows are contiguous, and `x` is contiguous or, with `HAS_ROOM`, repeats one element.
     #[inline(always)]
     unsafe fn dot_rows<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the product is valid, and its rows and `x` suit that loop.
         unsafe { job.by_rows(self.isa()) }
     }
 
     /// # Safety
-    /// - As for [`MatVec::by_columns`].
+    /// - The product is valid.
+    /// - Columns are contiguous.
     #[inline(always)]
     unsafe fn sum_columns<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the product is valid, and its columns are contiguous.
         unsafe { job.by_columns(self.isa()) }
     }
 
     /// # Safety
-    /// - As for [`MatVec::by_elements`].
+    /// - The product is valid.
     #[inline(always)]
     unsafe fn dot_elements<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the product is valid.
         unsafe { job.by_elements() }
     }
 
     /// # Safety
-    /// - As for [`MatMul::by_blocks`].
+    /// - The product is valid.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
     /// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
     #[inline(always)]
     unsafe fn multiply<T: Lanes, const GENERAL: bool>(self, job: &MatMul<Scaled<T>>) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the product is valid, and with SIMD its results have contiguous rows.
         unsafe { job.by_blocks(self.isa()) }
     }
 
     /// Writes the first columns of the nodes' results, without dividing a mean, or returns false.
     ///
     /// # Safety
-    /// - As for [`FloatAggregation::fold_columns`], with at least one node and one column.
+    /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
+    /// - There is a node and a column, and each row has those columns.
     /// - The left operand and the output are contiguous, the right one has one element for each edge,
     ///   and there is no `arg`.
     #[inline(always)]
@@ -92,7 +97,8 @@ pub trait Core: Copy {
     /// The same for work on two rows at once: with both operands, or with `arg`.
     ///
     /// # Safety
-    /// - As for [`FloatAggregation::fold_columns`], with at least eight columns.
+    /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
+    /// - Each row has those columns, at least eight.
     /// - Every view that the job uses is contiguous.
     #[inline(always)]
     unsafe fn fold_pairs<T: Lanes>(
@@ -130,14 +136,14 @@ pub trait Core: Copy {
         false
     }
 
-    /// As [`stretch_loops`].
+    /// As [`tile_loops`].
     #[inline(always)]
     fn row_loops<T: Lanes>(
         self,
         job: &FloatAggregation<T>,
         cut: Cut,
-    ) -> Option<Choices<StretchLoop<T, Self::Isa>>> {
-        stretch_loops(job, cut)
+    ) -> Option<Choices<TileLoop<T, Self::Isa>>> {
+        tile_loops(job, cut)
     }
 }
 

@@ -72,7 +72,8 @@ impl<T: Lanes> MatVec<Scaled<T>> {
     /// Takes the rows that divide evenly among `STREAMS`, and returns how many.
     ///
     /// # Safety
-    /// - As for [`dot_rows`](Self::dot_rows), from row 0.
+    /// - The product is valid.
+    /// - Rows are contiguous. So is `x`, or its step is 0 and it starts a whole register.
     #[inline(always)]
     unsafe fn stream_rows<S: Isa, const STREAMS: usize>(&self, simd: S) -> usize {
         let gap = self.rows / STREAMS;
@@ -137,7 +138,8 @@ impl<T: Lanes> MatVec<Scaled<T>> {
     }
 
     /// # Safety
-    /// - As for [`stream_columns`](Self::stream_columns).
+    /// - The product is valid.
+    /// - Columns and `y` are contiguous.
     /// - `columns` and `x` start `STREAMS` columns of the product, and their factors.
     #[inline(always)]
     unsafe fn add_streams<S: Isa, const STREAMS: usize>(
@@ -166,7 +168,9 @@ impl<T: Lanes> MatVec<Scaled<T>> {
     }
 
     /// # Safety
-    /// - As for [`add_streams`](Self::add_streams).
+    /// - The product is valid.
+    /// - Columns and `y` are contiguous.
+    /// - `columns` and `x` start `STREAMS` columns of the product, and their factors.
     /// - The lanes of `prefix`, or all without one, are rows from `row` on.
     #[inline(always)]
     unsafe fn add_register<S: Isa, const STREAMS: usize>(

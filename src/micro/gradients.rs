@@ -101,7 +101,7 @@ impl<T: Lanes> Shares<T> {
     /// Neighbouring edges that add to one element, as those of a hub do, keep it in a register.
     ///
     /// # Safety
-    /// - As for [`add`](Self::add), with `count` edges, at least one.
+    /// - The rows are those of `count` edges, at least one.
     /// - Each share is one whole element of the upstream gradient, or its product with the other.
     #[inline(never)]
     unsafe fn add_scalars(&self, count: usize) {
@@ -123,7 +123,8 @@ impl<T: Lanes> Shares<T> {
     /// Returns false, having done nothing, if the core has no loop for this form.
     ///
     /// # Safety
-    /// - As for [`add`](Self::add).
+    /// - The rows are those of `edges`, and each starts `len` elements at its step.
+    /// - With winners or means, `edges` have destinations.
     #[inline(always)]
     unsafe fn add_by_pairs(&self, edges: &Edges) -> bool {
         let Form { derivative, has_winners, steps } = self.form;
@@ -146,11 +147,13 @@ impl<T: Lanes> Shares<T> {
     /// Even a prefetch that is skipped slows narrow rows, so those in cache get a loop without it.
     ///
     /// # Safety
-    /// - As for [`add`](Self::add).
+    /// - The rows are those of `edges`, and each starts `len` elements at its step.
+    /// - With winners or means, `edges` have destinations.
+    /// - With SIMD, every step is 0 or 1, and that of any winners 1.
     /// - `form` gives this run's.
     #[inline(always)]
     unsafe fn add_hot<S: Isa>(&self, simd: S, edges: &Edges, form: impl Fn() -> Form) {
-        // SAFETY: both loops ask the same.
+        // SAFETY: the rows are those of `edges`, and `form` gives this run's.
         unsafe {
             if const { !S::IS_SCALAR } && self.far.is_some() {
                 self.add_as::<S, true>(simd, edges, form)
@@ -161,7 +164,9 @@ impl<T: Lanes> Shares<T> {
     }
 
     /// # Safety
-    /// - As for [`add`](Self::add).
+    /// - The rows are those of `edges`, and each starts `len` elements at its step.
+    /// - With winners or means, `edges` have destinations.
+    /// - With SIMD, every step is 0 or 1, and that of any winners 1.
     /// - `form` gives this run's.
     #[inline(never)]
     unsafe fn add_as<S: Isa, const PREFETCHES: bool>(
@@ -238,7 +243,7 @@ impl<T: Lanes> Winnings<'_, T> {
     }
 
     /// # Safety
-    /// - As for [`add`](Self::add).
+    /// - The arrays are those of one graph, and each row that they name starts this run.
     #[inline(always)]
     unsafe fn add_runs(&self, Axis { len, strides }: Axis<5>) {
         let Self { indptr, edge_ids, grad, upstream, winners } = *self;
@@ -315,7 +320,8 @@ impl<T: Lanes, S: Isa> EdgeShare<T, S> {
     }
 
     /// # Safety
-    /// - As for [`add`](Self::add).
+    /// - Element `start` of the view's run, and a register from there or the lanes of `prefix`, lie
+    ///   within it.
     #[inline(always)]
     unsafe fn load(&self, view: usize, start: usize, prefix: Option<S::Prefix>) -> Vector<T, S> {
         // SAFETY: the view has those elements, or with a step of 0 the one.

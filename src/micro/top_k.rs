@@ -86,10 +86,10 @@ impl<T: Lanes> Heap<T> {
     }
 
     /// # Safety
-    /// - As for [`sift`](Self::sift).
+    /// - `at` is below `len`, which is at most the length, and those after it have been put.
     #[inline(always)]
     unsafe fn replace(&self, at: usize, len: usize, merit: Merit) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: `at` is below `len`, and those after it have been put.
         unsafe { self.sift(at, len, T::of_bits((merit >> 32) as u64), !(merit as u32)) }
     }
 
@@ -126,7 +126,8 @@ impl<T: Lanes> Heap<T> {
     /// Returns false, having written nothing, if the k are not all better than NaN and the worst infinity.
     ///
     /// # Safety
-    /// - As for [`select`](Self::select), with SIMD. The length is at most a register's.
+    /// - `x` starts `count` neighbours, at least the length and below 2³².
+    /// - There is SIMD, and the length is at most a register's.
     #[inline(always)]
     unsafe fn select_in_register<S: Isa>(
         &self,

@@ -1,6 +1,6 @@
 //! What the plans of message passing share.
 
-use super::{Machine, Misfit, require};
+use super::{Machine, ShapeMismatch, require};
 use crate::micro::parts::*;
 use crate::spec::{Op, Placed};
 use crate::view::Axes;
@@ -8,8 +8,11 @@ use crate::{Backend, Graph};
 
 /// The feature axes of a view that has a row for each `on` of the graph. It may be empty only if no
 /// edge can lead to it.
-pub fn feature_axes<'a>(graph: &Graph, (on, layout): Placed<'a>) -> Result<Axes<'a>, Misfit> {
-    let (rows, _, features) = layout.axes().split_first().ok_or(Misfit)?;
+pub fn feature_axes<'a>(
+    graph: &Graph,
+    (on, layout): Placed<'a>,
+) -> Result<Axes<'a>, ShapeMismatch> {
+    let (rows, _, features) = layout.axes().split_first().ok_or(ShapeMismatch)?;
     require(rows == on.count(graph) && (!layout.is_empty() || graph.num_edges() == 0))?;
     Ok(features)
 }
@@ -22,7 +25,7 @@ pub fn plan_features(
     op: &mut Op,
     views: &[Placed],
     features: &mut Features,
-) -> Result<bool, Misfit> {
+) -> Result<bool, ShapeMismatch> {
     let mut all = [Axes::NONE; 4];
     for (axes, &view) in all.iter_mut().zip(views) {
         *axes = feature_axes(graph, view)?;

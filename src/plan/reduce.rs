@@ -1,6 +1,6 @@
 //! The loops of a reduction along an axis. A sum is a product with a vector of ones.
 
-use super::{MatVecPlan, Misfit, Planned, require};
+use super::{MatVecPlan, Planned, ShapeMismatch, require};
 use crate::micro::parts::*;
 use crate::view::{Axes, Layout};
 
@@ -12,7 +12,7 @@ pub fn plan_lanes(
     out: &Layout,
     others: &mut Walk<2>,
 ) -> Planned<(usize, isize)> {
-    let (len, step) = x.axis(axis).or(Err(Misfit))?;
+    let (len, step) = x.axis(axis).or(Err(ShapeMismatch))?;
     if out.is_empty() {
         return Ok(None);
     }
@@ -29,7 +29,7 @@ pub fn plan_sum_except(
     out: &Layout,
     others: &mut Walk<1>,
 ) -> Planned<MatVecPlan> {
-    let (rows, row_step) = x.axis(kept).or(Err(Misfit))?;
+    let (rows, row_step) = x.axis(kept).or(Err(ShapeMismatch))?;
     let (out_len, y_step) = out.axis(0).unwrap_or((1, 0));
     require(out_len == rows)?;
     if !x.is_empty() {

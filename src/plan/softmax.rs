@@ -1,6 +1,6 @@
 //! The groups of a softmax, and which way the lanes go through them.
 
-use super::{Machine, Misfit, Planned, require};
+use super::{Machine, Planned, ShapeMismatch, require};
 use crate::Backend;
 use crate::micro::parts::*;
 use crate::spec::Over;
@@ -18,9 +18,9 @@ pub fn plan_groups<'a, const N: usize>(
         return Ok(None);
     }
     let (&len, mut steps, mut axes) =
-        (layouts[0].shape().get(axis).ok_or(Misfit)?, [0; N], [Axes::NONE; N]);
+        (layouts[0].shape().get(axis).ok_or(ShapeMismatch)?, [0; N], [Axes::NONE; N]);
     for ((layout, step), axes) in layouts.iter().zip(&mut steps).zip(&mut axes) {
-        let (own_len, stride) = layout.axis(axis).or(Err(Misfit))?;
+        let (own_len, stride) = layout.axis(axis).or(Err(ShapeMismatch))?;
         require(
             own_len == len
                 && !layout.is_empty()

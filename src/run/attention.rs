@@ -215,27 +215,27 @@ impl<T: Lanes> Job<'_, T> {
     unsafe fn hub(&self, row: usize, head: usize, width: usize, room: &mut Room<T>) {
         let blocks = || parts_of(self.graph.positions(row..row + 1), EDGES);
         let ends = |block: &Range<usize>| [block.start as u32, block.end as u32];
-        let (mut most, tally) = (-T::INFINITY, &mut Tally::<T>::new());
+        let (mut most, long_sums) = (-T::INFINITY, &mut LongSums::<T>::new());
         let results = Line::new(self.out.rows(head).at(row), self.out.layout.stride(2));
         // SAFETY: each block has up to `EDGES` edges of the row, and `results` its `width` columns.
         unsafe {
             for block in blocks() {
                 most = self.weigh(row, &ends(&block), head..head + 1, most, room);
             }
-            for columns in parts_of(0..width, TALLY_LEN) {
+            for columns in parts_of(0..width, MOST_LONG_SUMS) {
                 let (results, mut total) =
                     (results.skip(columns.start), LongSum::new(pulp::Scalar));
-                tally.restart(columns.len());
+                long_sums.restart(columns.len());
                 for block in blocks() {
                     self.weigh(row, &ends(&block), head..head + 1, most, room);
                     self.sum((row, &ends(&block)), [head..head + 1, columns.clone()], false, room);
-                    tally.add(results);
+                    long_sums.add(results);
                     for &weight in room.weights[0].iter().take(block.len()) {
                         total.add(Vector::splat(pulp::Scalar, weight));
                     }
                 }
                 let total = crate::micro::softmax::at_least_one(total.value()).first();
-                for (at, &sum) in tally.totals().iter().enumerate() {
+                for (at, &sum) in long_sums.totals().iter().enumerate() {
                     *results.at(at) = sum / total;
                 }
             }

@@ -1,10 +1,10 @@
 //! Maps, copies and fills.
 
-use super::stage::{SQUARE_BYTES, STAGE_BYTES, Stage, Staged, by_blocks};
+use super::stage::{SQUARE_BYTES, STAGE_BYTES, Staged, by_blocks, by_blocks_with};
 use crate::micro::elementwise::{Map, Panel, copy_panel, copy_words};
 use crate::micro::parts::*;
 use crate::micro::{Core, dispatch, on_core};
-use crate::plan::{Machine, MapPlan, Misfit, require};
+use crate::plan::{Machine, MapPlan, ShapeMismatch, require};
 use crate::target::HAS_SIMD;
 use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
@@ -38,7 +38,7 @@ pub fn map<T: Lanes, M: Map<T, N>, const OUTPUTS: usize, const INPUTS: usize, co
     function: M,
     outputs: [&mut ViewMut<T>; OUTPUTS],
     inputs: [Option<&View<T>>; INPUTS],
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     const { assert!(OUTPUTS == M::OUTPUTS && OUTPUTS + INPUTS == N) };
     let (outputs, walk) = (outputs.map(Place::output), &mut Walk::new());
     let (mut origins, mut layouts) = ([outputs[0].origin; N], [outputs[0].layout; N]);
@@ -92,7 +92,11 @@ unsafe fn map_staged<T: Lanes, M: Map<T, N>, const N: usize>(
 }
 
 #[inline(always)]
-pub fn copy<T: Copy>(backend: Backend, from: &View<T>, out: &mut ViewMut<T>) -> Result<(), Misfit> {
+pub fn copy<T: Copy>(
+    backend: Backend,
+    from: &View<T>,
+    out: &mut ViewMut<T>,
+) -> Result<(), ShapeMismatch> {
     broadcast::<T, T, true>(backend, from, out, core::convert::identity)
 }
 
@@ -103,7 +107,7 @@ pub fn convert<A: Copy, B: Copy>(
     from: &View<A>,
     out: &mut ViewMut<B>,
     function: impl Fn(A) -> B + Copy,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     broadcast::<A, B, false>(backend, from, out, function)
 }
 
@@ -114,7 +118,7 @@ fn broadcast<A: Copy, B: Copy, const IS_COPY: bool>(
     from: &View<A>,
     out: &mut ViewMut<B>,
     function: impl Fn(A) -> B + Copy,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     if !out.is_empty() {
         require(!from.is_empty())?;
         // SAFETY: both have just been found not to be empty.
@@ -165,7 +169,10 @@ unsafe fn repeat<A: Copy, B: Copy, const IS_COPY: bool>(
 /// visited once.
 ///
 /// # Safety
-/// - As for [`copy_panel`], and a `B` takes from 1 to 8 bytes.
+/// - The first operand of `rows` of `run` stays within a writable view at `out`, and the second within
+///   one at `from`.
+/// - The two views do not overlap.
+/// - A `B` takes from 1 to 8 bytes.
 #[inline(never)]
 unsafe fn copy_crossed<A: Copy, B: Copy>(
     backend: Backend,
@@ -173,23 +180,21 @@ unsafe fn copy_crossed<A: Copy, B: Copy>(
     [run, rows]: [&Axis<2>; 2],
     function: impl Fn(A) -> B + Copy,
 ) {
-    let mut stage = OnCacheLine(Stage::uninit());
-    let (buffer, width) = (stage.0.as_mut_ptr().cast::<B>(), SQUARE_BYTES / size_of::<B>().max(1));
-    let height = STAGE_BYTES / SQUARE_BYTES;
-    for down in parts_of(0..rows.len, height) {
-        for across in parts_of(0..run.len, width) {
-            let [to, at] =
-                run.advance(rows.advance([0; 2], down.start as isize), across.start as isize);
-            let axis = |len, strides| Axis { len, strides };
-            // SAFETY: the block lies within both views, and the buffer holds its columns.
-            dispatch!(backend, |simd| unsafe {
-                let column = axis(down.len(), [1, rows.strides[1]]);
-                let columns = axis(across.len(), [height as isize, run.strides[1]]);
-                copy_panel(simd, (from.offset(at), buffer), [&column, &columns], function);
-                let row = axis(across.len(), [run.strides[0], height as isize]);
-                let lines = axis(down.len(), [rows.strides[0], 1]);
-                copy_panel(simd, (buffer, out.offset(to)), [&row, &lines], core::convert::identity);
-            });
-        }
-    }
+    let axis = |len, strides| Axis { len, strides };
+    let turned = |axis: &Axis<2>| Axis { len: axis.len, strides: [axis.strides[0]] };
+    let whole = &Panel { origins: [out], run: turned(rows), rows: turned(run) };
+    // SAFETY: the panel is `out` with its axes exchanged, and each block of it is read from `from`.
+    dispatch!(backend, |simd| unsafe {
+        let write = |from: Matrix<B>, to: Matrix<B>, lens: [usize; 2]| {
+            let axes = [0, 1].map(|way| axis(lens[way], [to.steps[way], from.steps[way]]));
+            copy_panel(simd, (from.first, to.first), axes.each_ref(), core::convert::identity)
+        };
+        let mut read = |block: &Panel<B, 1>, [column, row]: [usize; 2]| {
+            let [_, at] = run.advance(rows.advance([0; 2], row as isize), column as isize);
+            let down = axis(block.run.len, [1, rows.strides[1]]);
+            let across = axis(block.rows.len, [block.rows.strides[0], run.strides[1]]);
+            copy_panel(simd, (from.offset(at), block.origins[0]), [&down, &across], function)
+        };
+        by_blocks_with(write, whole, [Staged::Out], STAGE_BYTES / SQUARE_BYTES, &mut read)
+    });
 }

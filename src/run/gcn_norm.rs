@@ -2,7 +2,7 @@
 
 use crate::micro::elementwise::InverseSqrt;
 use crate::micro::parts::*;
-use crate::plan::{Misfit, require};
+use crate::plan::{ShapeMismatch, require};
 use crate::target::HAS_SIMD;
 use crate::{Backend, Graph, ViewMut};
 
@@ -12,7 +12,7 @@ pub fn weigh<T: Lanes>(
     graph: &Graph,
     out_degrees: &[u32],
     weights: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     require(
         weights.shape().first() == Some(&graph.num_edges()) && out_degrees.len() == graph.num_src(),
     )?;

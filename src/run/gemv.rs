@@ -1,4 +1,4 @@
-//! Matrix-vector products. One with long rows goes through a tally, a chain of columns at a time.
+//! Matrix-vector products. One with long rows goes through long sums, a chain of columns at a time.
 
 use core::ops::Range;
 
@@ -63,48 +63,52 @@ impl<T: Lanes> MatVec<Scaled<T>> {
     /// - The product is valid.
     #[inline(never)]
     pub(super) unsafe fn run(&self, backend: Backend) {
-        // SAFETY: `by_regions` passes rows of this product, and a tally of their number.
+        // SAFETY: `by_regions` passes rows of this product, and as many long sums.
         unsafe {
             if self.columns > CHAIN
                 && self.columns > self.sweep().most_columns(Machine::of::<T>(backend).lanes())
             {
-                self.by_regions(&mut |rows, tally| self.add_to(backend, rows, tally));
+                self.by_regions(&mut |rows, long_sums| self.add_to(backend, rows, long_sums));
             } else {
                 self.run_short(backend);
             }
         }
     }
 
-    /// Writes `y` from the sums that `add` leaves in a tally, for some rows at a time.
+    /// Writes `y` from the long sums that `add` leaves, for some rows at a time.
     ///
     /// # Safety
     /// - `y` is writable for `rows`.
     #[inline(never)]
-    pub(super) unsafe fn by_regions(&self, add: &mut impl FnMut(&Range<usize>, &mut Tally<T>)) {
+    pub(super) unsafe fn by_regions(&self, add: &mut impl FnMut(&Range<usize>, &mut LongSums<T>)) {
         let y = Matrix { first: self.y.first, steps: [self.y.step, 0] };
         // Memory serves a row best if its parts follow soon after each other.
-        let most_rows = if HAS_CACHES && self.sweep() == Sweep::Rows { 8 } else { TALLY_LEN };
+        let most_rows = if HAS_CACHES && self.sweep() == Sweep::Rows { 8 } else { MOST_LONG_SUMS };
         // SAFETY: the matrix is `y`, as one column.
         unsafe {
-            by_regions([&y, &y], [self.rows, 1], [most_rows, 1], self.finish, |[rows, _], tally| {
-                add(rows, tally)
-            })
+            by_regions(
+                [&y, &y],
+                [self.rows, 1],
+                [most_rows, 1],
+                self.finish,
+                |[rows, _], long_sums| add(rows, long_sums),
+            )
         }
     }
 
-    /// Adds the products of `rows` to the tally, and carries them.
+    /// Adds the products of `rows` to the long sums, and carries them.
     ///
     /// # Safety
     /// - The product is valid.
-    /// - `rows` are among its own, and the tally has as many sums.
+    /// - `rows` are among its own, and there are as many long sums.
     #[inline(always)]
     pub(super) unsafe fn add_to(
         &self,
         backend: Backend,
         rows: &Range<usize>,
-        tally: &mut Tally<T>,
+        long_sums: &mut LongSums<T>,
     ) {
-        debug_assert!(rows.end <= self.rows && tally.totals().len() == rows.len());
+        debug_assert!(rows.end <= self.rows && long_sums.totals().len() == rows.len());
         for columns in
             parts_of(0..self.columns, self.sweep().most_columns(Machine::of::<T>(backend).lanes()))
         {
@@ -114,13 +118,13 @@ impl<T: Lanes> MatVec<Scaled<T>> {
                 columns: columns.len(),
                 a: Line::new(first, self.a.step),
                 x: self.x.skip(columns.start),
-                y: Line::new(tally.parts().as_mut_ptr(), 1),
+                y: Line::new(long_sums.parts().as_mut_ptr(), 1),
                 finish: Scaled::ADD,
                 ..*self
             };
-            // SAFETY: these are some of the rows and columns, and their sums in the tally.
+            // SAFETY: these are some of the rows and columns, and their long sums.
             unsafe { part.run_short(backend) };
-            tally.carry();
+            long_sums.carry();
         }
     }
 

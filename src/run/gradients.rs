@@ -1,4 +1,4 @@
-//! Adds up a gradient, by blocks of edges. Where many shares meet in one element, a tally takes
+//! Adds up a gradient, by blocks of edges. Where many shares meet in one element, long sums take
 //! them.
 
 use core::ops::Range;
@@ -8,7 +8,7 @@ use crate::micro::elementwise::Panel;
 use crate::micro::gradients::{GRAD, OTHER, OWN, Shares, UPSTREAM, WINNERS, Winnings};
 use crate::micro::parts::*;
 use crate::micro::{Core, ScalarCore, dispatch, on_core};
-use crate::plan::{EdgeMapPlan, GradientPlan, Machine, Misfit};
+use crate::plan::{EdgeMapPlan, GradientPlan, Machine, ShapeMismatch};
 use crate::spec::{Derivative, Gradient, Op, Operand, Share, Target};
 use crate::target::HAS_ROOM;
 use crate::view::Layout;
@@ -22,7 +22,7 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
     graph: &Graph,
     job: &Gradient<T>,
     grad: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (features, [upstream, other, own]) = (&mut Walk::new(), job.inputs);
     if HAS_ROOM && MAY_SUM && add_to_sources(backend, graph, job, grad)? {
         return Ok(());
@@ -77,7 +77,7 @@ fn add_to_sources<T: Lanes>(
     graph: &Graph,
     job: &Gradient<T>,
     grad: &mut ViewMut<T>,
-) -> Result<bool, Misfit> {
+) -> Result<bool, ShapeMismatch> {
     let [upstream, other, _] = job.inputs;
     let (rows, weights) = match (job.on, job.derivative, upstream.on, other.on) {
         (Target::Src, Derivative::One, Target::Dst, _) => (upstream, None),
@@ -90,7 +90,8 @@ fn add_to_sources<T: Lanes>(
         return Ok(false);
     }
     let reduce = if matches!(job.share, Share::Mean) { Reduce::Mean } else { Reduce::Sum };
-    Ok(graph.num_edges() > 0 && super::gspmm::add_transposed(backend, graph, (rows, reduce), weights, grad)?)
+    Ok(graph.num_edges() > 0
+        && super::gspmm::add_transposed(backend, graph, (rows, reduce), weights, grad)?)
 }
 
 /// # Safety
@@ -126,7 +127,7 @@ pub fn of_segments<T: Lanes>(
     graph: &Graph,
     job: &Gradient<T>,
     grad: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (upstream, is_mean) = (job.inputs[0], matches!(job.share, Share::Mean));
     if job.share.winners().is_none() && spread(backend, graph, upstream, is_mean, grad)? {
         return Ok(());
@@ -136,7 +137,7 @@ pub fn of_segments<T: Lanes>(
         return add::<T, false>(backend, graph, job, grad);
     }
     // With little room, every other gradient has been spread.
-    let Share::Winner(view) = job.share else { return Err(Misfit) };
+    let Share::Winner(view) = job.share else { return Err(ShapeMismatch) };
     let placed =
         &[(job.on, grad.layout()), upstream.placed(), upstream.placed(), upstream.placed()];
     let (features, kind) = (&mut Walk::new(), (job.derivative, Some(view.layout())));
@@ -160,7 +161,7 @@ pub fn write<T: Lanes>(
     graph: &Graph,
     job: &Gradient<T>,
     grad: &mut ViewMut<T>,
-) -> Result<bool, Misfit> {
+) -> Result<bool, ShapeMismatch> {
     let [upstream, other, _] = job.inputs;
     if !HAS_ROOM {
         return Ok(false);
@@ -168,8 +169,11 @@ pub fn write<T: Lanes>(
     if grad.layout().features() != job.features {
         // The gradient of one weight for each run of the last axis.
         let is_whole = |operand: Operand<T>| operand.view.layout().features() == job.features;
-        let is_dot = matches!((job.on, job.derivative, job.share), (Target::Edge, Derivative::Other, Share::Whole))
-            && grad.layout().features().split_last() == job.features.split_last().map(|(_, others)| (&1, others))
+        let is_dot = matches!(
+            (job.on, job.derivative, job.share),
+            (Target::Edge, Derivative::Other, Share::Whole)
+        ) && grad.layout().features().split_last()
+            == job.features.split_last().map(|(_, others)| (&1, others))
             && is_whole(upstream)
             && is_whole(other);
         if is_dot {
@@ -199,7 +203,7 @@ fn spread<T: Lanes>(
     upstream: Operand<T>,
     is_mean: bool,
     grad: &mut ViewMut<T>,
-) -> Result<bool, Misfit> {
+) -> Result<bool, ShapeMismatch> {
     let (features, placed) = (&mut Features::new(), [upstream.placed(); 2]);
     let machine = Machine::of::<T>(backend);
     if EdgeMapPlan::new(machine, graph, Op::Copy, placed, grad.layout(), features)?.is_none() {
@@ -247,26 +251,26 @@ struct Scatter<'a, T> {
 }
 
 impl<T: Lanes> Scatter<'_, T> {
-    /// Adds the shares of `len` elements from `offsets` on to the gradient, or else to `tally`.
+    /// Adds the shares of `len` elements from `offsets` on to the gradient, or else to `long_sums`.
     ///
     /// # Safety
     /// - `edges` are those of the graph, with destinations if a view or a share needs them.
     /// - The elements lie within a run of the walk.
-    /// - A tally has a sum for each result.
+    /// - Any long sums are one for each result.
     #[inline(never)]
     unsafe fn add(
         &self,
         edges: &Edges,
         offsets: &[isize; 5],
         len: usize,
-        tally: Option<&mut Tally<T>>,
+        long_sums: Option<&mut LongSums<T>>,
     ) {
         debug_assert!(len <= self.features.run().len);
         let Self { plan: GradientPlan { mut form, far, backend, .. }, views, indptr, .. } = *self;
         let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
         let mut rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
-        if let Some(tally) = tally {
-            let parts = Line::new(tally.parts().as_mut_ptr(), 0);
+        if let Some(long_sums) = long_sums {
+            let parts = Line::new(long_sums.parts().as_mut_ptr(), 0);
             (rows[GRAD], form.steps[GRAD]) =
                 (edges.rows((parts, Target::Edge)), (form.steps[GRAD] != 0).into());
         }
@@ -286,10 +290,10 @@ impl<T: Lanes> Scatter<'_, T> {
     unsafe fn add_long(&self, row: usize, positions: Range<usize>) {
         debug_assert!(self.graph.positions(row..row + 1).contains(&positions.start));
         let Self { plan, graph, features, views: [(grad, on), ..], .. } = *self;
-        let (run, tally) = (features.run(), &mut Tally::<T>::new());
+        let (run, long_sums) = (features.run(), &mut LongSums::<T>::new());
         let is_summed = run.strides[GRAD] == 0;
         let most_elements =
-            if is_summed { CHAIN * Machine::of::<T>(plan.backend).lanes() } else { TALLY_LEN };
+            if is_summed { CHAIN * Machine::of::<T>(plan.backend).lanes() } else { MOST_LONG_SUMS };
         let own_row = match (on, graph.edges_at(row, positions.clone()).next()) {
             (Target::Src, Some(edge)) => edge.src as usize,
             (Target::Edge, Some(edge)) => edge.id as usize,
@@ -299,7 +303,7 @@ impl<T: Lanes> Scatter<'_, T> {
             for elements in parts_of(0..run.len, most_elements) {
                 let first = run.advance(kept, elements.start as isize);
                 if !is_summed || elements.start == 0 {
-                    tally.restart(if is_summed { 1 } else { elements.len() });
+                    long_sums.restart(if is_summed { 1 } else { elements.len() });
                 }
                 for part in parts_of(positions.clone(), plan.chain) {
                     for_each_edges::<MOST_EDGES>(graph, part, Some(row), &mut |edges| {
@@ -307,8 +311,8 @@ impl<T: Lanes> Scatter<'_, T> {
                         {
                             let offsets = Axis { len: 1, strides: first }.advance(offsets, 1);
                             // SAFETY: the two kinds of loop together start a run of the walk.
-                            unsafe { self.add(edges, &offsets, elements.len(), Some(tally)) };
-                            tally.carry();
+                            unsafe { self.add(edges, &offsets, elements.len(), Some(long_sums)) };
+                            long_sums.carry();
                         }
                     });
                 }
@@ -316,8 +320,8 @@ impl<T: Lanes> Scatter<'_, T> {
                     continue;
                 }
                 let results = Line::new(grad.shifted(first[GRAD]).at(own_row), run.strides[GRAD]);
-                for (at, &total) in tally.totals().iter().enumerate() {
-                    // SAFETY: these are the elements of the gradient that the tally stood for.
+                for (at, &total) in long_sums.totals().iter().enumerate() {
+                    // SAFETY: these are the elements of the gradient that the sums stood for.
                     unsafe { *results.at(at) = *results.at(at) + total };
                 }
             }

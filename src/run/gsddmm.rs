@@ -4,7 +4,7 @@ use super::edges::{EdgeViews, for_each_block};
 use crate::micro::gsddmm::{Terms, Writer, dot_block, map_strided, run_loop};
 use crate::micro::parts::*;
 use crate::micro::{Core, ScalarCore, dispatch};
-use crate::plan::{DotPlan, EdgeMapPlan, Machine, Misfit, turned};
+use crate::plan::{DotPlan, EdgeMapPlan, Machine, ShapeMismatch, turned};
 use crate::spec::{Op, Operand, Target};
 use crate::target::HAS_ROOM;
 use crate::{Backend, Graph, ViewMut};
@@ -18,7 +18,7 @@ pub fn map<T: Lanes>(
     op: Op,
     operands: [Operand<T>; 2],
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (features, placed) = (&mut Features::new(), operands.map(Operand::placed));
     let machine = Machine::of::<T>(backend);
     if let Some(plan) = EdgeMapPlan::new(machine, graph, op, placed, out.layout(), features)? {
@@ -39,7 +39,7 @@ pub fn dot<T: Lanes>(
     graph: &Graph,
     operands: [Operand<T>; 2],
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (features, placed) = (&mut Features::new(), operands.map(Operand::placed));
     let plan = DotPlan::new(Machine::of::<T>(backend), graph, placed, out.layout(), features)?;
     let Some(plan @ DotPlan { terms, .. }) = plan else { return Ok(()) };

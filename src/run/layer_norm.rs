@@ -4,7 +4,7 @@ use super::elementwise::Place;
 use crate::micro::dispatch;
 use crate::micro::layer_norm::NormLane;
 use crate::micro::parts::*;
-use crate::plan::{Machine, Misfit, plan_last_axis};
+use crate::plan::{Machine, ShapeMismatch, plan_last_axis};
 use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
 
@@ -16,7 +16,7 @@ pub fn normalise<T: Lanes, const BACKWARD: bool>(
     [x, weight, other]: [Option<&View<T>>; 3],
     epsilon: T,
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (out, others, mut neutral) = (Place::output(out), &mut Walk::new(), [T::ONE, -T::ZERO]);
     let [one, zero] = neutral.each_mut().map(|origin| Place { origin, layout: &Layout::SCALAR });
     let places =

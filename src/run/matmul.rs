@@ -1,4 +1,4 @@
-//! Matrix products. A deep one goes through a tally, a region at a time.
+//! Matrix products. A deep one goes through long sums, a region at a time.
 
 use super::stage::{SQUARE_BYTES, Staged, by_blocks};
 use crate::micro::elementwise::Panel;
@@ -54,7 +54,7 @@ pub fn multiply<T: Lanes>(
     };
     let (plan, machine) = (MatMulPlan { depth, ..plan }, Machine::of::<T>(backend));
     // SAFETY: the plan has the lengths and steps of these three views. With SIMD, rows of `c` that are
-    // not contiguous are staged, or else written from a tally.
+    // not contiguous are staged, or else written from long sums.
     unsafe {
         match plan.as_mat_vec() {
             Some(column) => MatVec::at(backend, [a, b], c, column, finish).run(backend),
@@ -67,10 +67,12 @@ pub fn multiply<T: Lanes>(
 
 impl<T: Lanes> MatMul<Scaled<T>> {
     /// # Safety
-    /// - As for `Core::multiply`.
+    /// - The product is valid.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
+    /// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
     #[inline(always)]
     pub(super) unsafe fn run<const GENERAL: bool>(&self, backend: Backend, most_depth: usize) {
-        // SAFETY: both ask the same.
+        // SAFETY: the product is valid, and as plain as `GENERAL` says.
         unsafe {
             if self.depth > most_depth {
                 self.run_long::<GENERAL>(backend, most_depth)
@@ -81,10 +83,12 @@ impl<T: Lanes> MatMul<Scaled<T>> {
     }
 
     /// # Safety
-    /// - As for [`run`](Self::run).
+    /// - The product is valid.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
+    /// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
     #[inline(never)]
     unsafe fn run_short<const GENERAL: bool>(&self, backend: Backend) {
-        // SAFETY: `multiply` asks the same.
+        // SAFETY: the product is valid, and as plain as `GENERAL` says.
         on_core!(backend, |core| unsafe { core.multiply::<T, GENERAL>(self) });
     }
 
@@ -108,11 +112,13 @@ impl<T: Lanes> MatMul<Scaled<T>> {
     }
 
     /// # Safety
-    /// - As for [`run`](Self::run).
+    /// - The product is valid.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
+    /// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
     #[inline(never)]
     unsafe fn run_long<const GENERAL: bool>(&self, backend: Backend, most_depth: usize) {
         let lens = [self.rows, self.columns];
-        // SAFETY: each part is some rows, columns and depth of this product, into a tally of its
+        // SAFETY: each part is some rows, columns and depth of this product, into long sums of its
         // size.
         unsafe {
             by_regions(
@@ -120,11 +126,11 @@ impl<T: Lanes> MatMul<Scaled<T>> {
                 lens,
                 REGION,
                 self.finish,
-                |[rows, columns], tally| {
+                |[rows, columns], long_sums| {
                     let width = columns.end - columns.start;
                     for terms in parts_of(0..self.depth, most_depth) {
                         let c = Matrix {
-                            first: tally.parts().as_mut_ptr(),
+                            first: long_sums.parts().as_mut_ptr(),
                             steps: [width as isize, 1],
                         };
                         let part = Self {
@@ -138,7 +144,7 @@ impl<T: Lanes> MatMul<Scaled<T>> {
                             finish: Scaled::ADD,
                         };
                         part.run_short::<GENERAL>(backend);
-                        tally.carry();
+                        long_sums.carry();
                     }
                 },
             );

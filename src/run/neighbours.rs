@@ -3,7 +3,7 @@
 use crate::micro::dispatch;
 use crate::micro::neighbours::{LONGEST_LIST, Search};
 use crate::micro::parts::*;
-use crate::plan::{Machine, Misfit, require};
+use crate::plan::{Machine, ShapeMismatch, require};
 use crate::target::HAS_ROOM;
 use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
@@ -15,12 +15,12 @@ pub fn nearest<T: Lanes>(
     queries: Option<&View<T>>,
     neighbours: &mut ViewMut<u32>,
     distances: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (is_own, queries) = (queries.is_none(), queries.unwrap_or(points));
     let (&[count, width], &[num_queries, own_width], &[rows, k]) =
         (points.shape(), queries.shape(), neighbours.shape())
     else {
-        return Err(Misfit);
+        return Err(ShapeMismatch);
     };
     if neighbours.is_empty() {
         return Ok(());

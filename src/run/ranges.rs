@@ -3,7 +3,7 @@
 use crate::element::Real;
 use crate::micro::dispatch;
 use crate::micro::ranges::{Steps, tabulate_line};
-use crate::plan::Misfit;
+use crate::plan::ShapeMismatch;
 use crate::{Backend, ViewMut};
 
 /// `out[i] = value(i)`.
@@ -12,8 +12,8 @@ pub fn tabulate<T: Copy>(
     backend: Backend,
     out: &mut ViewMut<T>,
     value: impl Fn(u32) -> T + Copy,
-) -> Result<(), Misfit> {
-    let &[len] = out.shape() else { return Err(Misfit) };
+) -> Result<(), ShapeMismatch> {
+    let &[len] = out.shape() else { return Err(ShapeMismatch) };
     // SAFETY: the line is the one axis of a mutable view.
     dispatch!(backend, |simd| unsafe { tabulate_line(simd, out.rows(), len as u32, value) });
     Ok(())
@@ -24,8 +24,8 @@ pub fn linspace<T: Real>(
     backend: Backend,
     ends: [T; 2],
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
-    let &[len] = out.shape() else { return Err(Misfit) };
+) -> Result<(), ShapeMismatch> {
+    let &[len] = out.shape() else { return Err(ShapeMismatch) };
     let Some(last) = (len as u32).checked_sub(1) else { return Ok(()) };
     let (line, (steps, middle)) = (out.rows(), Steps::between(ends, last));
     let parts = [(0, middle, 0, 1), (middle, last + 1 - middle, last.wrapping_sub(middle), !0)];

@@ -6,7 +6,7 @@ use crate::micro::gspmm::{Aggregation, Nodes};
 use crate::micro::parts::*;
 use crate::micro::reduce::Winners;
 use crate::micro::{Core, ScalarCore, dispatch};
-use crate::plan::{Machine, MatVecPlan, Misfit, plan_lanes, plan_sum_except, require};
+use crate::plan::{Machine, MatVecPlan, ShapeMismatch, plan_lanes, plan_sum_except, require};
 use crate::spec::Op;
 use crate::target::HAS_VFP;
 use crate::view::Layout;
@@ -22,7 +22,7 @@ pub fn sum<T: Lanes>(
     x: &View<T>,
     axis: usize,
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (others, one) = (&mut Walk::new(), T::ONE);
     let Some((columns, step)) = plan_lanes(x.layout(), axis, out.layout(), others)? else {
         return Ok(());
@@ -51,7 +51,7 @@ pub fn sum_except<T: Lanes>(
     x: &View<T>,
     kept: usize,
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (others, one) = (&mut Walk::new(), T::ONE);
     let Some(plan) = plan_sum_except(x.layout(), kept, out.layout(), others)? else {
         return Ok(());
@@ -63,11 +63,11 @@ pub fn sum_except<T: Lanes>(
         if others.is_single_run() {
             sums.run(backend);
         } else {
-            sums.by_regions(&mut |rows, tally| {
+            sums.by_regions(&mut |rows, long_sums| {
                 for [start] in others.run_starts() {
                     let mut run = sums;
                     run.a = run.a.shifted(start);
-                    run.add_to(backend, rows, tally);
+                    run.add_to(backend, rows, long_sums);
                 }
             });
         }
@@ -83,7 +83,7 @@ pub fn extremes<T: Lanes>(
     axis: usize,
     reduce: Reduce,
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let sign = if reduce == Reduce::Min { -T::ZERO } else { T::ZERO };
     let pass =
         Winners { x: x.origin(), sign, values: out.origin(), indices: core::ptr::null_mut() };
@@ -97,7 +97,7 @@ pub fn argmax<T: Lanes>(
     x: &View<T>,
     axis: usize,
     out: &mut ViewMut<u32>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let pass = Winners {
         x: x.origin(),
         sign: T::ZERO,
@@ -118,7 +118,7 @@ unsafe fn find<T: Lanes, const FOLDS: bool>(
     x: &Layout,
     axis: usize,
     out: &Layout,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let others = &mut Walk::new();
     let Some((len, step)) = plan_lanes(x, axis, out, others)? else { return Ok(()) };
     require(len > 0)?;

@@ -6,7 +6,7 @@ use crate::micro::elementwise::copy_panel;
 use crate::micro::parts::*;
 use crate::micro::random::{WordBlock, draw_block};
 use crate::micro::samplers::{BATCH, Batch, accepted};
-use crate::plan::{Misfit, plan_draws, require, takes_blocks};
+use crate::plan::{ShapeMismatch, plan_draws, require, takes_blocks};
 use crate::target::HAS_SIMD;
 use crate::{Backend, Rng, View, ViewMut};
 
@@ -34,7 +34,7 @@ pub fn sample<T: Lanes + Variate, D: Sampler<T>>(
     rng: &mut Rng,
     [a, b]: [&View<T>; 2],
     out: &mut ViewMut<D::Value>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     require(!out.is_empty() && !a.is_empty() && !b.is_empty())?;
     let (walk, len, to, from) =
         (&mut Walk::new(), out.len(), out.origin(), [a.origin(), b.origin()]);

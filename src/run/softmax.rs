@@ -5,7 +5,7 @@ use crate::micro::dispatch;
 use crate::micro::gspmm::Nodes;
 use crate::micro::parts::*;
 use crate::micro::softmax::{Exp, LogSoftmax, Softmax, SoftmaxGradient, WholeSoftmax};
-use crate::plan::{Machine, Misfit, choose_lanes, plan_groups};
+use crate::plan::{Machine, ShapeMismatch, choose_lanes, plan_groups};
 use crate::spec::Over;
 use crate::target::{HAS_ROOM, HAS_SIMD};
 use crate::{Backend, View, ViewMut};
@@ -17,7 +17,7 @@ pub fn forward<T: Lanes>(
     over: Over,
     x: Option<&View<T>>,
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (others, from) = (&mut Walk::new(), unless_copied(backend, x, out)?.map(Place::input));
     let layouts = [out.layout(), from.map_or(out.layout(), |from| from.layout)];
     let Some(members) = plan_groups(over, layouts, others)? else { return Ok(()) };
@@ -38,7 +38,7 @@ pub fn logarithms<T: Lanes>(
     axis: usize,
     x: Option<&View<T>>,
     out: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let x = unless_copied(backend, x, out)?;
     let (out, others) = (Place::output(out), &mut Walk::new());
     let places = [out, Place::input_or(x, out)];
@@ -57,7 +57,7 @@ fn unless_copied<'a, 'b, T: Lanes>(
     backend: Backend,
     input: Option<&'a View<'b, T>>,
     out: &mut ViewMut<T>,
-) -> Result<Option<&'a View<'b, T>>, Misfit> {
+) -> Result<Option<&'a View<'b, T>>, ShapeMismatch> {
     let has_lanes = Machine::of::<T>(backend).lanes() > 1;
     let leaps = |(&step, &out_step): (&isize, &isize)| out_step == 1 && step != 1;
     match input {
@@ -73,7 +73,7 @@ fn unless_copied<'a, 'b, T: Lanes>(
 /// Writes the softmax of the second of `origins` to the first. `exponentiate` maps all of that.
 ///
 /// # Safety
-/// - As for [`for_each_group`], and the first operand is writable.
+/// - `others` and `members` together stay within both operands, and the first is writable.
 #[inline(always)]
 pub(super) unsafe fn normalise_groups<T: Lanes, E>(
     backend: Backend,
@@ -82,7 +82,7 @@ pub(super) unsafe fn normalise_groups<T: Lanes, E>(
     others: &Walk<2>,
     exponentiate: impl FnOnce() -> Result<(), E>,
 ) -> Result<(), E> {
-    // SAFETY: each pass asks the same.
+    // SAFETY: the groups lie within both operands, and each pass writes only the first.
     unsafe {
         if !HAS_ROOM {
             for_each_group(backend, WholeSoftmax(origins), members, others);
@@ -103,7 +103,7 @@ pub fn backward<T: Lanes>(
     y: &View<T>,
     grad_y: Option<&View<T>>,
     grad_x: &mut ViewMut<T>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let grad_y = unless_copied(backend, grad_y, grad_x)?;
     let (out, others) = (Place::output(grad_x), &mut Walk::new());
     let places = [out, Place::input(y), Place::input_or(grad_y, out)];

@@ -3,7 +3,7 @@
 use crate::micro::dispatch;
 use crate::micro::parts::*;
 use crate::micro::top_k::Heap;
-use crate::plan::{Machine, Misfit, require};
+use crate::plan::{Machine, ShapeMismatch, require};
 use crate::{Backend, Extremum, View, ViewMut};
 
 #[inline(never)]
@@ -14,7 +14,7 @@ pub fn select<T: Lanes>(
     which: Extremum,
     values: &mut ViewMut<T>,
     indices: &mut ViewMut<u32>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     if values.is_empty() {
         return Ok(());
     }

@@ -56,7 +56,9 @@ pub fn cross_entropy<T: Lanes + Variate>(
 /// Each block of the logits turns into that of the gradient, in one buffer.
 ///
 /// # Safety
-/// - As for [`Loss::run`] without SIMD, and a row fits the stage.
+/// - `rows` and `members` together stay within the operands, with a row for each label. The members
+///   have no ids, and fit the stage.
+/// - If the loss `writes`, the first operand is writable.
 #[inline(never)]
 unsafe fn staged_loss<T: Lanes + Variate>(
     backend: Backend,

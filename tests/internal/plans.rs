@@ -1,4 +1,4 @@
-//! What plans choose, and that they refuse a misfit even if no rule of `spec` came first.
+//! What plans choose, and that they refuse a mismatch even if no rule of `spec` came first.
 
 use crate::micro::parts::{Axis, Cut, Features, Walk};
 use crate::plan::*;
@@ -76,7 +76,7 @@ fn views_that_do_not_fit_get_no_plan() {
         plan_groups(Over::Axis(0), [&two, &one], &mut Walk::new()).err(),
         plan_sum_except(&one, 0, &two, &mut Walk::new()).err(),
     ];
-    assert_eq!(errors, [Some(Misfit); 7]);
+    assert_eq!(errors, [Some(ShapeMismatch); 7]);
 }
 
 /// Segments have no array of sources, so no index may be read for an operand on them.

@@ -191,3 +191,29 @@ fn an_empty_view_with_huge_axes_returns_at_once() {
         );
     }
 }
+
+/// Many edges take the loops that prefetch, and a hub among many rows the search within a group.
+#[test]
+fn large_graphs_are_built_and_reversed() {
+    for (nodes, hub_edges) in [(70_000, 0), (70_000, 32_768), (70_000, 40_000), (300_000, 40_000)] {
+        let mut rng = kernlet::Rng::new(nodes.into(), hub_edges);
+        let mut node = || rng.next_word() % nodes;
+        let hub = nodes - 3;
+        let mut pairs: Vec<_> = (0..40_000).map(|_| (node(), node() % (hub - 1))).collect();
+        pairs.extend((0..hub_edges).map(|_| (node(), hub)));
+        pairs.extend([(1, hub + 1), (0, hub - 1), (2, hub + 2)]);
+        pairs.sort_by_cached_key(|_| node());
+        let (src, dst): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        let check = |graph: &Graph, src: &[u32], dst: &[u32]| {
+            let mut wanted: Vec<_> =
+                (0..).zip(dst.iter().zip(src)).map(|(id, (&d, &s))| (d, id, s)).collect();
+            wanted.sort_unstable();
+            assert!(graph.edges().map(|edge| (edge.dst, edge.id, edge.src)).eq(wanted));
+        };
+        let [first, second] =
+            &mut [(); 2].map(|()| vec![7; Graph::storage_len(nodes as usize, src.len())]);
+        let graph = Graph::from_coo(nodes as usize, nodes as usize, &src, &dst, first).unwrap();
+        check(&graph, &src, &dst);
+        check(&graph.reversed(second).unwrap(), &dst, &src);
+    }
+}

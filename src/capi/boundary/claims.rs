@@ -2,12 +2,33 @@
 
 use super::Status;
 
-/// The bytes of one argument.
+/// The bytes of one argument. An empty one lies at 0, where it meets nothing.
 #[derive(Clone, Copy)]
 pub struct Span {
     start: usize,
     end: usize,
     is_written: bool,
+}
+
+impl Span {
+    /// Of an array that passes [`Unit::check`].
+    #[inline(always)]
+    pub fn of_array(
+        start: usize,
+        len: usize,
+        unit: Unit,
+        is_written: bool,
+    ) -> Result<Self, Status> {
+        unit.check(start, len)?;
+        let start = if len == 0 { 0 } else { start };
+        Ok(Self { start, end: start + len * usize::from(unit.size), is_written })
+    }
+
+    /// Whether the two share a byte, and either is written.
+    #[inline(always)]
+    pub fn clashes(&self, other: &Self) -> bool {
+        self.start < other.end && other.start < self.end && (self.is_written || other.is_written)
+    }
 }
 
 /// The spans of the arguments so far.
@@ -56,13 +77,11 @@ pub fn claim_bytes(
     if bytes == 0 {
         return Ok(());
     }
-    let end = start + bytes;
-    let clashes =
-        |other: &Span| start < other.end && other.start < end && (is_written || other.is_written);
-    if claims.iter().any(clashes) {
+    let span = Span { start, end: start + bytes, is_written };
+    if claims.iter().any(|other| span.clashes(other)) {
         return Err(Status::Overlap);
     }
-    let pushed = claims.push(Span { start, end, is_written });
+    let pushed = claims.push(span);
     debug_assert!(pushed.is_ok(), "`borrow!` makes room for every span");
     pushed.map_err(|_| Status::Overlap)
 }
@@ -100,7 +119,7 @@ pub unsafe fn peek<'a, T>(first: *const T, len: usize) -> Result<&'a [T], Status
 #[inline(always)]
 pub unsafe fn peek_one<'a, T>(pointer: *const T) -> Result<&'a T, Status> {
     Unit::of::<T>().check(pointer.addr(), 1)?;
-    // SAFETY: as in `peek`.
+    // SAFETY: the pointer has passed the checks, so by the C contract its memory is valid.
     Ok(unsafe { &*pointer })
 }
 

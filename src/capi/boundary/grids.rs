@@ -20,7 +20,8 @@ impl<const N: usize> Saved<N> {
     const NONE: Self = Self { first: core::ptr::null_mut(), strides: [0; N] };
 
     /// # Safety
-    /// - As for [`describe`].
+    /// - The C contract.
+    /// - No argument of this call has been borrowed yet.
     unsafe fn take<'a, E: Refusal, T, const MUTABLE: bool>(
         &mut self,
         raw: *const RawView<T, MUTABLE>,
@@ -104,7 +105,8 @@ impl Grids {
     }
 
     /// # Safety
-    /// - As for [`fill`](Self::fill), and input `which` runs along `axis`.
+    /// - The views have passed their check, for elements of `N`.
+    /// - Input `which` runs along `axis`.
     #[inline(never)]
     unsafe fn fill_one<E: Refusal, N: Number>(&self, which: usize, axis: usize) -> Result<(), E> {
         let (which, len) = (which % MAX_AXES, self.grid.get(axis..=axis).unwrap_or(&[]));
@@ -115,7 +117,9 @@ impl Grids {
     }
 
     /// # Safety
-    /// - As for [`describe`], of an array with a view for each input.
+    /// - The C contract.
+    /// - No argument of this call has been borrowed yet.
+    /// - `outputs` has a view for each input.
     #[inline(always)]
     pub unsafe fn take_outputs<E: Refusal, N>(
         &mut self,
@@ -137,7 +141,8 @@ impl Grids {
     /// Makes an output of each grid of `out`.
     ///
     /// # Safety
-    /// - As for [`describe`].
+    /// - The C contract.
+    /// - No argument of this call has been borrowed yet.
     #[inline(always)]
     pub unsafe fn take_stacked<E: Refusal, N>(
         &mut self,

@@ -25,6 +25,25 @@ impl RawRows {
         Self { data: data.cast(), rows, width, stride: width }
     }
 
+    /// The elements from the first to the last, unless no matrix can be so described.
+    ///
+    /// # Safety
+    /// - `raw` is readable unless it is null or misaligned.
+    #[inline(always)]
+    pub(super) unsafe fn span(raw: *const Self) -> Result<usize, Status> {
+        if raw.is_null() || !raw.is_aligned() {
+            return Err(if raw.is_null() { Status::Null } else { Status::Misaligned });
+        }
+        // SAFETY: the pointer has now been checked.
+        match unsafe { *raw } {
+            Self { rows: 0, .. } | Self { width: 0, .. } => Ok(0),
+            Self { width, stride, .. } if stride < width => Err(Status::OverlappingElements),
+            Self { rows, width, stride, .. } => {
+                Ok((rows - 1).saturating_mul(stride).saturating_add(width))
+            }
+        }
+    }
+
     /// Refuses rows that cannot exist, or that meet `written`. They may be other columns of its buffer,
     /// and if `is_shared` the same ones.
     ///
@@ -33,21 +52,11 @@ impl RawRows {
     /// - `written` is `raw`, or has passed this check against itself.
     #[inline(never)]
     unsafe fn check(raw: *const Self, written: *const Self, is_shared: bool) -> Result<(), Status> {
-        if raw.is_null() || !raw.is_aligned() {
-            return Err(if raw.is_null() { Status::Null } else { Status::Misaligned });
-        }
-        // SAFETY: both pointers have now been checked.
-        let (own, written) = unsafe { (&*raw, &*written) };
-        let Self { data, rows, width, stride } = *own;
-        if rows == 0 || width == 0 {
-            return Ok(());
-        }
-        if stride < width {
-            return Err(Status::OverlappingElements);
-        }
-        let span = (rows - 1).saturating_mul(stride).saturating_add(width);
+        // SAFETY: `raw` is followed once it has been checked, and `written` is it or has been too.
+        let (span, Self { data, rows, width, stride }, written) =
+            unsafe { (Self::span(raw)?, *raw, &*written) };
         Unit::of::<f32>().check(data.addr(), span)?;
-        if written.rows == 0 || written.width == 0 {
+        if span == 0 || written.rows == 0 || written.width == 0 {
             return Ok(());
         }
         // In elements, and wrapping, so that one comparison tells whether a start lies in a span.
@@ -131,7 +140,7 @@ impl<'a> Written<'a> {
         name: &'static str,
         raw: *const RawRows,
     ) -> Result<Option<Rows<'a, f32>>, E> {
-        // SAFETY: as in `input`.
+        // SAFETY: the descriptor is read, and the rows are borrowed, once they have passed their check.
         unsafe {
             named::<E, _>(name, RawRows::check(raw, self.0, true))?;
             let is_same = (*raw).data == self.0.data && [(*raw).rows, (*raw).width] == self.shape();

@@ -59,7 +59,8 @@ pub struct Unbound<T> {
 /// An empty view leaves `extent` as it is.
 ///
 /// # Safety
-/// - As for [`Argument::claim`].
+/// - The C contract.
+/// - No argument of this call has been borrowed yet.
 #[inline(never)]
 pub unsafe fn describe<E: Refusal>(
     raw: In<u8>,
@@ -68,18 +69,19 @@ pub unsafe fn describe<E: Refusal>(
     extent: &mut Extent,
     claims: &mut Claims,
 ) -> Result<(), E> {
-    // SAFETY: the two contracts are one.
+    // SAFETY: the C contract holds, and nothing is borrowed yet.
     unsafe { describe_as(raw, None, (unit, is_written), layout, extent, claims) }
 }
 
-/// With `usual_ndim`, it refuses all that is not [`Usual`].
+/// With `fixed_ndim`, it refuses all that is not [`FixedNdim`].
 ///
 /// # Safety
-/// - As for [`Argument::claim`].
+/// - The C contract.
+/// - No argument of this call has been borrowed yet.
 #[inline(always)]
 unsafe fn describe_as<E: Refusal>(
     raw: In<u8>,
-    usual_ndim: Option<usize>,
+    fixed_ndim: Option<usize>,
     (unit, is_written): (Unit, bool),
     layout: &mut MaybeUninit<Layout>,
     extent: &mut Extent,
@@ -88,7 +90,7 @@ unsafe fn describe_as<E: Refusal>(
     // SAFETY: nothing is borrowed yet, and the descriptor is not kept.
     let (raw, shape, strides) = unsafe {
         let raw = peek_one(raw)?;
-        if usual_ndim.is_some_and(|ndim| raw.ndim != ndim || (is_written && !raw.strides.is_null()))
+        if fixed_ndim.is_some_and(|ndim| raw.ndim != ndim || (is_written && !raw.strides.is_null()))
         {
             return Err(Status::Null.into());
         }
@@ -99,7 +101,7 @@ unsafe fn describe_as<E: Refusal>(
         (raw, peek(raw.shape, raw.ndim)?, strides)
     };
     unit.check(raw.data.addr(), raw.len)?;
-    let layout = if usual_ndim.is_some() { layout.write(Layout::SCALAR) } else { zeroed(layout) };
+    let layout = if fixed_ndim.is_some() { layout.write(Layout::SCALAR) } else { zeroed(layout) };
     let span = layout
         .describe(shape, strides, raw.offset, raw.len)
         .map_err(|error| E::from(error).renamed("data", ""))?;
@@ -107,7 +109,7 @@ unsafe fn describe_as<E: Refusal>(
         layout.check_distinct()?;
     }
     layout.count_from(span.start);
-    if usual_ndim.is_some() && span.is_empty() {
+    if fixed_ndim.is_some() && span.is_empty() {
         return Err(Status::Null.into());
     }
     let size = usize::from(unit.size);
@@ -134,11 +136,12 @@ fn zeroed(layout: &mut MaybeUninit<Layout>) -> &mut Layout {
 
 impl<T> Unbound<T> {
     /// # Safety
-    /// - As for [`Argument::claim`].
+    /// - The C contract.
+    /// - No argument of this call has been borrowed yet.
     #[inline(always)]
     unsafe fn claim<E: Refusal, const MUTABLE: bool>(
         raw: *const RawView<T, MUTABLE>,
-        usual_ndim: Option<usize>,
+        fixed_ndim: Option<usize>,
         held: &mut MaybeUninit<Self>,
         claims: &mut Claims,
     ) -> Result<(), E> {
@@ -147,9 +150,9 @@ impl<T> Unbound<T> {
         // SAFETY: `describe` asks the same, and both fields lie within `held`.
         unsafe {
             let (kind, layout) = ((Unit::of::<T>(), MUTABLE), &mut (*held).layout);
-            match usual_ndim {
+            match fixed_ndim {
                 None => describe::<E>(raw.cast(), kind, layout, &mut extent, claims)?,
-                _ => describe_as::<E>(raw.cast(), usual_ndim, kind, layout, &mut extent, claims)?,
+                _ => describe_as::<E>(raw.cast(), fixed_ndim, kind, layout, &mut extent, claims)?,
             }
             (*held).data = slice_from_raw_parts_mut(extent.first.cast(), extent.len);
         }
@@ -167,7 +170,7 @@ impl<E: Refusal, T: 'static> Argument<E> for In<T> {
         held: &mut MaybeUninit<Unbound<T>>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the C contract holds, and nothing is borrowed yet.
         unsafe { Unbound::claim(self, None, held, claims) }
     }
 
@@ -189,7 +192,7 @@ impl<E: Refusal, T: 'static> Argument<E> for Out<T> {
         held: &mut MaybeUninit<Unbound<T>>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the C contract holds, and nothing is borrowed yet.
         unsafe { Unbound::claim(self, None, held, claims) }
     }
 
@@ -204,10 +207,10 @@ impl<E: Refusal, T: 'static> Argument<E> for Out<T> {
 /// checks are inlined, and then need no loop and no memory. A refusal's status means nothing: the caller
 /// tries again with the view itself.
 #[derive(Clone, Copy)]
-pub struct Usual<V, const NDIM: usize>(pub V);
+pub struct FixedNdim<V, const NDIM: usize>(pub V);
 
 impl<E: Refusal, T, const MUTABLE: bool, const NDIM: usize> Argument<E>
-    for Usual<*const RawView<T, MUTABLE>, NDIM>
+    for FixedNdim<*const RawView<T, MUTABLE>, NDIM>
 where
     *const RawView<T, MUTABLE>: Argument<E, Held = Unbound<T>>,
 {
@@ -220,7 +223,7 @@ where
         held: &mut MaybeUninit<Unbound<T>>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        // SAFETY: the two contracts are one.
+        // SAFETY: the C contract holds, and nothing is borrowed yet.
         unsafe { Unbound::claim(self.0, Some(NDIM), held, claims) }
     }
 

@@ -69,7 +69,9 @@ pub unsafe fn copy_run<A: Copy, B: Copy>(
 /// Copies elements of 32 bits with a core's own loop, or returns false.
 ///
 /// # Safety
-/// - As for [`copy_panel`], and the run is not empty.
+/// - The first operand of `rows` of `run` stays within a writable view at `out`, and the second within
+///   one at `from`.
+/// - The two views do not overlap, and the run is not empty.
 #[inline(always)]
 pub unsafe fn copy_words<T>((from, out): (*const T, *mut T), [run, rows]: [&Axis<2>; 2]) -> bool {
     let pair_loop = match run.strides {

@@ -37,10 +37,10 @@ pub trait Map<T: Lanes, const N: usize>: Copy {
     /// Maps a run without lanes. A function of several kinds gives each its own loop.
     ///
     /// # Safety
-    /// - As for [`map_run`].
+    /// - Each address starts the run in its operand, and those of the outputs are writable.
     #[inline(always)]
     unsafe fn one_by_one(self, at: [*mut T; N], run: &Axis<N>) {
-        // SAFETY: the two contracts are one.
+        // SAFETY: each address starts the run.
         unsafe { map_run(self, at, run) }
     }
 }
@@ -106,7 +106,7 @@ pub unsafe fn map_panel<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
         // SAFETY: each row starts a run of the panel.
         return panel.each_row(|at| unsafe { map.one_by_one(at, &panel.run) });
     }
-    // SAFETY: the two contracts are one.
+    // SAFETY: the panel is valid, and its steps suit the lanes.
     unsafe {
         enter!(
             simd,
@@ -119,7 +119,8 @@ pub unsafe fn map_panel<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
 }
 
 /// # Safety
-/// - As for [`map_panel`].
+/// - The panel is valid.
+/// - With SIMD, outputs step by 1 along the run, and inputs by 1 or 0.
 #[inline(always)]
 unsafe fn map_rows<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
     simd: S,
@@ -200,7 +201,7 @@ pub unsafe fn map_run<T: Lanes, M: Map<T, N>, const N: usize>(
 /// as a Cortex-M overlaps loads that follow each other.
 ///
 /// # Safety
-/// - As for [`map_run`].
+/// - Each address starts the run in its operand, and those of the outputs are writable.
 #[inline(always)]
 pub unsafe fn map_bursts<T: Lanes, M: Map<T, N>, const N: usize, const BURST: usize>(
     map: M,
@@ -237,7 +238,7 @@ unsafe fn map_register<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
     at: [*mut T; N],
     prefix: Option<S::Prefix>,
 ) {
-    // SAFETY: both ask the same.
+    // SAFETY: each address starts those lanes, and only the outputs are written.
     unsafe {
         let mut values = load_operands::<T, S, M, N>(simd, at, 0, prefix);
         map.apply(simd, &mut values);
@@ -246,7 +247,8 @@ unsafe fn map_register<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
 }
 
 /// # Safety
-/// - As for [`map_register`], `offset` elements on.
+/// - `offset` elements on, each address starts a register of its operand, or the lanes of `prefix`.
+/// - Those of the outputs are writable.
 #[inline(always)]
 unsafe fn load_operands<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
     simd: S,
@@ -265,7 +267,8 @@ unsafe fn load_operands<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
 }
 
 /// # Safety
-/// - As for [`load_operands`].
+/// - `offset` elements on, each address starts a register of its operand, or the lanes of `prefix`.
+/// - Those of the outputs are writable.
 #[inline(always)]
 unsafe fn store_outputs<T: Lanes, S: Isa, M: Map<T, N>, const N: usize>(
     values: &[Vector<T, S>; N],

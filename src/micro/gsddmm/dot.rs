@@ -52,7 +52,8 @@ pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: 
 }
 
 /// # Safety
-/// - As for [`dot_block`].
+/// - Each operand row starts the elements of `terms`, and each output row is writable.
+/// - With SIMD, the steps are `[1, 1]` or `[1, 0]`.
 #[inline(never)]
 unsafe fn long_dots<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: Terms) {
     // SAFETY: the whole registers end at `whole`, and the other terms are read one by one.
@@ -81,7 +82,8 @@ unsafe fn long_dots<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: Term
 const ANY: usize = usize::MAX;
 
 /// # Safety
-/// - As for [`dot_block`], with `SCALED` for the steps `[1, 0]`.
+/// - Each operand row starts the elements of `terms`, and each output row is writable.
+/// - With SIMD, the steps are `[1, 1]`, or with `SCALED` `[1, 0]`.
 /// - Unless `K` is [`ANY`], the terms fill exactly `K` registers, or with 0, part of one.
 #[inline(never)]
 unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool, const K: usize>(
@@ -123,7 +125,8 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
     /// Takes groups of `G` edges, 4 or 1, from `first` on, and returns where they end.
     ///
     /// # Safety
-    /// - As for [`dot_groups`].
+    /// - Each operand row of the block starts the terms, and each output row is writable.
+    /// - `whole` and `tail` together cover just those terms.
     #[inline(always)]
     unsafe fn write<const G: usize>(&self, mut first: usize) -> usize {
         let out = self.block.rows[OUT];
@@ -164,7 +167,8 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
     }
 
     /// # Safety
-    /// - As for [`dot_groups`].
+    /// - Each operand row of the block starts the terms, and each output row is writable.
+    /// - `whole` and `tail` together cover just those terms.
     /// - `G` edges start at `first`.
     #[inline(always)]
     unsafe fn lane_sums<const G: usize>(&self, first: usize) -> [Vector<T, S>; G] {

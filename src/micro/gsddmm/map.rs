@@ -103,7 +103,7 @@ unsafe fn map_scalars<T: Lanes, S: Isa, C: Combine<T>>(
 /// Takes whole registers of edges from `edge` on, and returns where they end.
 ///
 /// # Safety
-/// - As for [`map_scalars`].
+/// - Each row of the block is one element, next to that of the row before.
 #[inline(always)]
 unsafe fn map_registers<T: Lanes, S: Isa, C: Combine<T>>(
     simd: S,

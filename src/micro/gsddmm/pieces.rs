@@ -31,7 +31,7 @@ impl<T: Lanes, S: Isa, C: Combine<T>, const TERMS: usize> Writer<T, S, C, TERMS>
     /// The plan stays in registers.
     ///
     /// # Safety
-    /// - As for [`write_block`](Self::write_block).
+    /// - `pieces` were planned for the block's views and for `TERMS`.
     #[inline(never)]
     unsafe fn with_few<const K: usize>(&self, block: &EdgeBlock<T>, pieces: &[Piece<S>; K]) {
         // SAFETY: the rows are those of the block's edges.
@@ -49,7 +49,7 @@ impl<T: Lanes, S: Isa, C: Combine<T>, const TERMS: usize> Writer<T, S, C, TERMS>
     /// A group of edges shares each load of the plan.
     ///
     /// # Safety
-    /// - As for [`write_block`](Self::write_block).
+    /// - `pieces` were planned for the block's views and for `TERMS`.
     #[inline(never)]
     unsafe fn with_many(&self, block: &EdgeBlock<T>, pieces: &[Piece<S>]) {
         // SAFETY: each group starts within the block, and has the rows of its edges.

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::loops::Choices;
 use super::rows::{Aggregation, Total};
-use super::tile::Stretch;
+use super::tile::ContiguousTile;
 use crate::Bf16;
 use crate::micro::parts::*;
 
@@ -59,17 +59,17 @@ pub type WidenedLoop<S> = unsafe fn(S, &Aggregation<Widened>, Range<usize>, usiz
 #[inline(always)]
 pub fn widened_loops<S: Isa, C: Combine<f32>>() -> Choices<WidenedLoop<S>> {
     if const { S::IS_SCALAR } {
-        const { &[(4, stretch::<S, C, 4, true> as _), (1, stretch::<S, C, 1, true> as _)] }
+        const { &[(4, any_tile::<S, C, 4, true> as _), (1, any_tile::<S, C, 1, true> as _)] }
     } else {
         const {
             &[
-                (8, stretch::<S, C, 8, true> as _),
-                (6, stretch::<S, C, 6, true> as _),
-                (4, stretch::<S, C, 4, true> as _),
-                (3, stretch::<S, C, 3, true> as _),
-                (2, stretch::<S, C, 2, true> as _),
-                (1, stretch::<S, C, 1, true> as _),
-                (0, stretch::<S, C, 1, false> as _),
+                (8, any_tile::<S, C, 8, true> as _),
+                (6, any_tile::<S, C, 6, true> as _),
+                (4, any_tile::<S, C, 4, true> as _),
+                (3, any_tile::<S, C, 3, true> as _),
+                (2, any_tile::<S, C, 2, true> as _),
+                (1, any_tile::<S, C, 1, true> as _),
+                (0, any_tile::<S, C, 1, false> as _),
             ]
         }
     }
@@ -79,7 +79,7 @@ pub fn widened_loops<S: Isa, C: Combine<f32>>() -> Choices<WidenedLoop<S>> {
 /// - The job is valid, and `rows` lie within its graph.
 /// - Each row of its left operand and its output starts `K` registers of neighbours, or without
 ///   `WHOLE` as many as `lanes`, from one to a register. Each row of the right one has an element.
-unsafe fn stretch<S: Isa, C: Combine<f32>, const K: usize, const WHOLE: bool>(
+unsafe fn any_tile<S: Isa, C: Combine<f32>, const K: usize, const WHOLE: bool>(
     simd: S,
     job: &Aggregation<Widened>,
     rows: Range<usize>,
@@ -87,7 +87,11 @@ unsafe fn stretch<S: Isa, C: Combine<f32>, const K: usize, const WHOLE: bool>(
 ) {
     // SAFETY: the tile is those elements.
     enter!(simd, unsafe {
-        let tile = if WHOLE { Stretch::<_, S, true>::WHOLE } else { Stretch::new(simd, lanes) };
+        let tile = if WHOLE {
+            ContiguousTile::<_, S, true>::WHOLE
+        } else {
+            ContiguousTile::new(simd, lanes)
+        };
         Aggregation { reduce: crate::Reduce::Sum, ..*job }
             .each_row::<S, C, Total, K>(simd, tile, rows)
     });

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use super::rows::{Aggregation, Extreme, FloatAggregation, ReduceRow, Total, Transposed};
-use super::tile::Stretch;
+use super::tile::ContiguousTile;
 use crate::Reduce;
 use crate::micro::parts::*;
 use crate::spec::Op;
@@ -12,16 +12,16 @@ use crate::spec::Op;
 /// Loops for tiles of several sizes, with their register counts: falling, and ending at 1.
 pub type Choices<F> = &'static [(usize, F)];
 /// Takes the number of lanes in the last register.
-pub type StretchLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, usize);
+pub type TileLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, usize);
 pub type PieceLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, &[Piece<S>]);
 
-/// The loops for stretches, unless pieces must do. Copy-sum, weighted sum and copy-max get loops of
+/// The loops for contiguous tiles, unless pieces must do. Copy-sum, weighted sum and copy-max get loops of
 /// their own in every size. The other combinations share a few, and without SIMD have none.
 #[inline(always)]
-pub fn stretch_loops<T: Lanes, S: Isa>(
+pub fn tile_loops<T: Lanes, S: Isa>(
     job: &FloatAggregation<T>,
     cut: Cut,
-) -> Option<Choices<StretchLoop<T, S>>> {
+) -> Option<Choices<TileLoop<T, S>>> {
     Some(match (cut, job.op, job.reduce.sums()) {
         (Cut::Scaled, Op::Copy, true) => Loops::<T, S, Copied, Total>::hot(),
         (Cut::Scaled, Op::Mul, true) => Loops::<T, S, Multiplied, Total>::hot(),
@@ -41,7 +41,7 @@ pub fn stretch_loops<T: Lanes, S: Isa>(
 
 /// For a copy or a product by one weight.
 #[inline(always)]
-pub fn transposed_loops<T: Lanes, S: Isa>(op: Op) -> Choices<StretchLoop<T, S>> {
+pub fn transposed_loops<T: Lanes, S: Isa>(op: Op) -> Choices<TileLoop<T, S>> {
     match op {
         Op::Copy => Loops::<T, S, Copied, Transposed>::few(),
         _ => Loops::<T, S, Multiplied, Transposed>::few(),
@@ -71,8 +71,8 @@ pub unsafe fn sum_hub<T: Lanes, P: Precision<Store = T>>(
     len: usize,
     sum_part: &dyn Fn(&Aggregation<P>),
 ) {
-    let (out, tally) = (Line::new(job.out.at(row), 0), &mut Tally::<T>::new());
-    tally.restart(len);
+    let (out, long_sums) = (Line::new(job.out.at(row), 0), &mut LongSums::<T>::new());
+    long_sums.restart(len);
     // SAFETY: `indptr` has one entry more than there are rows, and the results are writable.
     unsafe {
         let results = out.first.offset(offset);
@@ -80,10 +80,10 @@ pub unsafe fn sum_hub<T: Lanes, P: Precision<Store = T>>(
         for part in parts_of(positions.clone(), CHAIN) {
             let indptr = [part.start as u32, part.end as u32];
             sum_part(&Aggregation { reduce: Reduce::Sum, indptr: indptr.as_ptr(), out, ..*job });
-            tally.add(Line::new(results, 1));
+            long_sums.add(Line::new(results, 1));
         }
         let divisor = T::from_count(if job.reduce == Reduce::Mean { positions.len() } else { 1 });
-        for (at, &total) in tally.totals().iter().enumerate() {
+        for (at, &total) in long_sums.totals().iter().enumerate() {
             *results.add(at) = total / divisor;
         }
     }
@@ -101,24 +101,24 @@ macro_rules! sizes {
 }
 
 impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> {
-    fn hot() -> Choices<StretchLoop<T, S>> {
+    fn hot() -> Choices<TileLoop<T, S>> {
         if const { S::IS_SCALAR } {
-            sizes!(8, 4, 2, 1 => hot_stretch)
+            sizes!(8, 4, 2, 1 => hot_tile)
         } else {
-            sizes!(8, 7, 6, 5, 4, 3, 2, 1 => hot_stretch)
+            sizes!(8, 7, 6, 5, 4, 3, 2, 1 => hot_tile)
         }
     }
 
-    fn warm() -> Choices<StretchLoop<T, S>> {
-        if const { S::IS_SCALAR } { sizes!(4, 1 => hot_stretch) } else { Self::hot() }
+    fn warm() -> Choices<TileLoop<T, S>> {
+        if const { S::IS_SCALAR } { sizes!(4, 1 => hot_tile) } else { Self::hot() }
     }
 
-    fn few() -> Choices<StretchLoop<T, S>> {
-        sizes!(8, 4, 2, 1 => hot_stretch)
+    fn few() -> Choices<TileLoop<T, S>> {
+        sizes!(8, 4, 2, 1 => hot_tile)
     }
 
-    fn cold<const SCALED: bool>() -> Choices<StretchLoop<T, S>> {
-        sizes!(4, 2, 1 => stretch, SCALED)
+    fn cold<const SCALED: bool>() -> Choices<TileLoop<T, S>> {
+        sizes!(4, 2, 1 => any_tile, SCALED)
     }
 
     fn pieces() -> Choices<PieceLoop<T, S>> {
@@ -129,7 +129,7 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
     /// - The job is valid, and `rows` lie within its graph.
     /// - Each row of its views starts `K - 1` registers and `last_lanes` elements. With `SCALED`,
     ///   one element will do for the right operand.
-    unsafe fn stretch<const K: usize, const SCALED: bool>(
+    unsafe fn any_tile<const K: usize, const SCALED: bool>(
         simd: S,
         job: &FloatAggregation<T>,
         rows: Range<usize>,
@@ -137,7 +137,11 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
     ) {
         // SAFETY: the tile is those elements.
         enter!(simd, unsafe {
-            job.each_row::<S, C, R, K>(simd, Stretch::<_, S, SCALED>::new(simd, last_lanes), rows)
+            job.each_row::<S, C, R, K>(
+                simd,
+                ContiguousTile::<_, S, SCALED>::new(simd, last_lanes),
+                rows,
+            )
         });
     }
 
@@ -145,8 +149,10 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
     /// a predictor learns of the degrees. So the usual call gets a loop with all else compiled out.
     ///
     /// # Safety
-    /// - As for a scaled [`stretch`](Self::stretch).
-    unsafe fn hot_stretch<const K: usize>(
+    /// - The job is valid, and `rows` lie within its graph.
+    /// - Each row of its views starts `K - 1` registers and `last_lanes` elements, but the right
+    ///   operand's only one.
+    unsafe fn hot_tile<const K: usize>(
         simd: S,
         job: &FloatAggregation<T>,
         rows: Range<usize>,
@@ -160,21 +166,23 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
         // SAFETY: the usual loops get only the usual job, and `WHOLE` only a full register.
         unsafe {
             if const { K <= 4 } && is_usual && is_whole {
-                Self::usual_stretch::<K, true>(simd, job, rows, last_lanes)
+                Self::usual_tile::<K, true>(simd, job, rows, last_lanes)
             } else if const { !S::IS_SCALAR && K == 1 } && is_usual {
-                Self::usual_stretch::<K, false>(simd, job, rows, last_lanes)
+                Self::usual_tile::<K, false>(simd, job, rows, last_lanes)
             } else {
-                Self::stretch::<K, true>(simd, job, rows, last_lanes)
+                Self::any_tile::<K, true>(simd, job, rows, last_lanes)
             }
         }
     }
 
     /// # Safety
-    /// - As for a scaled [`stretch`](Self::stretch).
+    /// - The job is valid, and `rows` lie within its graph.
+    /// - Each row of its views starts `K - 1` registers and `last_lanes` elements, but the right
+    ///   operand's only one.
     /// - If the right operand is read, its rows adjoin, and with SIMD the left one has indices.
     /// - With `WHOLE`, the last register is full.
     #[inline(always)]
-    unsafe fn usual_stretch<const K: usize, const WHOLE: bool>(
+    unsafe fn usual_tile<const K: usize, const WHOLE: bool>(
         simd: S,
         job: &FloatAggregation<T>,
         rows: Range<usize>,
@@ -184,12 +192,15 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
         debug_assert!(!WHOLE || last_lanes == Vector::<T, S>::LANES);
         enter!(simd, {
             let mut job = Aggregation { prefetch_end: 0, reduce: R::USUAL, ..*job };
-            // `hot_stretch` checked this stride, but not for a copy, whose rows may run any way.
+            // `hot_tile` checked this stride, but not for a copy, whose rows may run any way.
             if C::READS_RHS {
                 job.rhs.rows.step = 1;
             }
-            let tile =
-                if WHOLE { Stretch::<_, S, true>::WHOLE } else { Stretch::new(simd, last_lanes) };
+            let tile = if WHOLE {
+                ContiguousTile::<_, S, true>::WHOLE
+            } else {
+                ContiguousTile::new(simd, last_lanes)
+            };
             // SAFETY: the job is as valid as before, and the tile is the same elements.
             unsafe {
                 if const { !S::IS_SCALAR } {

@@ -17,7 +17,7 @@
 //! `run::gspmm` has the two outer loops. `rows` has the two inner ones, for sums and for extremes,
 //! and `loops` lists their compiled forms. The plan chooses what a tile is:
 //!
-//! - a `Stretch` of neighbours, where the features have long contiguous runs;
+//! - a `ContiguousTile`, where the features have long contiguous runs;
 //! - a few pieces, where broadcasting leaves only short runs or the strides have gaps;
 //! - none, where a row has one element. `scalars` then lets the lanes go across edges.
 //!
@@ -25,7 +25,7 @@
 //! all rows, with the two loops of `folds`. So does the compact tier on the scalar backend.
 //!
 //! A *hub* has more edges than one accumulator may add. It goes through the same loops a chain of
-//! edges at a time, and a tally carries what they round away. No row's result depends on any other
+//! edges at a time, and long sums carry what they round away. No row's result depends on any other
 //! row, so a call that is split by rows gives the same bits.
 
 mod bf16;

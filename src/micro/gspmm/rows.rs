@@ -127,7 +127,7 @@ pub struct Total;
 pub struct Extreme<const WINNERS: bool>;
 
 /// The transpose of a sum or mean, which is its gradient on sources. It reads a tile of the output, and
-/// adds it to each edge's row of the left operand, which must be writable. It takes scaled stretches.
+/// adds it to each edge's row of the left operand, which must be writable. It takes scaled contiguous tiles.
 pub struct Transposed;
 
 impl<P: Precision> ReduceRow<P> for Total {

@@ -50,9 +50,11 @@ impl<T: Lanes> Messages<T> {
     /// Where the first messages of `positions` lie side by side, and how many do.
     ///
     /// # Safety
-    /// - As for [`at`](Self::at), and `positions` are edges, at least one.
+    /// - The job is valid, and its operands have rows of one element that adjoin.
+    /// - `positions` are edges, at least one, which start no earlier than those of the call before, and
+    ///   end by `limit`.
     #[inline(always)]
-    unsafe fn stretch<S: Isa, C: Combine<T>>(
+    unsafe fn neighbours<S: Isa, C: Combine<T>>(
         &mut self,
         simd: S,
         job: &FloatAggregation<T>,
@@ -134,7 +136,8 @@ pub unsafe fn reduce_scalars<T: Lanes, S: Isa, C: Combine<T>>(
 }
 
 /// # Safety
-/// - As for [`Messages::at`], for each of `positions`.
+/// - The job is valid, and its operands have rows of one element that adjoin.
+/// - `positions` are edges, which start no earlier than those of the call before, and end by `limit`.
 #[inline(always)]
 unsafe fn total<T: Lanes, S: Isa, C: Combine<T>>(
     simd: S,
@@ -169,7 +172,8 @@ unsafe fn total<T: Lanes, S: Isa, C: Combine<T>>(
 /// The least or greatest message, and its edge.
 ///
 /// # Safety
-/// - As for [`total`].
+/// - The job is valid, and its operands have rows of one element that adjoin.
+/// - `positions` are edges, which start no earlier than those of the call before, and end by `limit`.
 #[inline(always)]
 unsafe fn winner<T: Lanes, S: Isa, C: Combine<T>>(
     simd: S,
@@ -190,7 +194,7 @@ unsafe fn winner<T: Lanes, S: Isa, C: Combine<T>>(
             let mut count = (end - start).min(Vector::<T, S>::LANES);
             let (value, lane) = if end - start > 4 * count {
                 let first;
-                (first, count) = messages.stretch::<S, C>(simd, job, start..end);
+                (first, count) = messages.neighbours::<S, C>(simd, job, start..end);
                 first_greatest(first, count, sign, true)
             } else {
                 (messages.at::<S, C>(simd, job, start) ^ sign)

@@ -26,14 +26,14 @@ pub trait Tile<P: Precision, S: Isa, const K: usize>: Copy {
 }
 
 /// Neighbouring elements from the start of the row, of which only the last register may be
-/// partial. A `SCALED` stretch takes one scalar from the right operand.
+/// partial. A `SCALED` tile takes one scalar from the right operand.
 #[derive(Clone, Copy)]
-pub struct Stretch<P: Precision, S: Isa, const SCALED: bool> {
+pub struct ContiguousTile<P: Precision, S: Isa, const SCALED: bool> {
     last: Option<P::Tail<S>>,
     last_lanes: usize,
 }
 
-impl<P: Precision, S: Isa, const SCALED: bool> Stretch<P, S, SCALED> {
+impl<P: Precision, S: Isa, const SCALED: bool> ContiguousTile<P, S, SCALED> {
     const LANES: usize = Vector::<P::Sum, S>::LANES;
     pub const WHOLE: Self = Self { last: None, last_lanes: Self::LANES };
 
@@ -45,7 +45,7 @@ impl<P: Precision, S: Isa, const SCALED: bool> Stretch<P, S, SCALED> {
 }
 
 impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
-    for Stretch<P, S, SCALED>
+    for ContiguousTile<P, S, SCALED>
 {
     #[inline(always)]
     unsafe fn load(
@@ -55,7 +55,7 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
         (lhs, rhs): (*mut P::Load, *mut P::Sum),
     ) -> [Vector<P::Sum, S>; 2] {
         let (at, tail) = (index * Self::LANES, self.last.filter(|_| index + 1 == K));
-        // SAFETY: the stretch holds `K - 1` whole registers and then `last`.
+        // SAFETY: the tile holds `K - 1` whole registers and then `last`.
         unsafe {
             let rhs = if SCALED {
                 Vector::splat(simd, *rhs)
@@ -73,7 +73,7 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
     #[inline(always)]
     unsafe fn store(&self, finish: P, index: usize, row: *mut P::Store, sums: Vector<P::Sum, S>) {
         let tail = self.last.filter(|_| index + 1 == K);
-        // SAFETY: as in `load`.
+        // SAFETY: the row holds `K - 1` whole registers and then `last`, and is writable.
         unsafe { finish.store(sums, tail, row.add(index * Self::LANES)) }
     }
 
@@ -87,7 +87,7 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
         for line in 0..(K * Self::LANES * size_of::<P::Load>()).div_ceil(CACHE_LINE) {
             simd.prefetch(row.cast::<u8>().wrapping_add(line * CACHE_LINE), Cache::First);
         }
-        // A stretch that does not start on a line can end on one more.
+        // A tile that does not start on a line can end on one more.
         let last = (K - 1) * Self::LANES + self.last_lanes - 1;
         simd.prefetch(row.wrapping_add(last).cast(), Cache::First);
     }

@@ -28,7 +28,7 @@ impl Core for Helium {
 
     #[inline(always)]
     unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(self, map: M, panel: &Panel<T, N>) {
-        // SAFETY: the contracts are one, and the loop is for contiguous rows of `f32`.
+        // SAFETY: the panel is valid, and the loop is for contiguous rows of `f32`.
         unsafe {
             match map.formula() {
                 Some(Formula::Activate(activation)) if T::IS_SINGLE && panel.run.is_unit() => panel
@@ -45,7 +45,7 @@ impl Core for Helium {
 
     #[inline(always)]
     unsafe fn dot_rows<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: the contracts are one.
+        // SAFETY: the product is valid with contiguous rows, and Helium's loop gets only a contiguous `x` of `f32`.
         unsafe {
             if T::IS_SINGLE && job.x.step == 1 { sums::dot_rows(job) } else { Vfp.dot_rows(job) }
         }
@@ -53,7 +53,7 @@ impl Core for Helium {
 
     #[inline(always)]
     unsafe fn sum_columns<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: the contracts are one.
+        // SAFETY: the product is valid, and its columns are contiguous.
         unsafe { Vfp.sum_columns(job) }
     }
 
@@ -63,7 +63,7 @@ impl Core for Helium {
             || ([job.a, job.b, job.old, job.c].iter().all(|matrix| matrix.steps[1] == 1)
                 && job.finish.alpha == T::ONE
                 && (job.finish.beta == T::ONE || !job.finish.reads_output()));
-        // SAFETY: the contracts are one, and a plain product is as without `GENERAL`.
+        // SAFETY: the product is valid, and Helium's loop gets only a plain one of `f32`.
         unsafe {
             if T::IS_SINGLE && is_plain {
                 sums::multiply(job)
@@ -80,7 +80,7 @@ impl Core for Helium {
         nodes: Nodes,
         columns: usize,
     ) -> bool {
-        // SAFETY: the contracts are one.
+        // SAFETY: the job suits both loops, and Helium's gets only `f32`.
         unsafe {
             (T::IS_SINGLE && sums::fold(job, nodes, columns)) || Vfp.fold(job, nodes, columns)
         }

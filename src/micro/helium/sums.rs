@@ -46,7 +46,9 @@ fn in_bytes<T>(first: *mut T, step: isize) -> Line<f32> {
 }
 
 /// # Safety
-/// - As for `Core::multiply` without `GENERAL`, and `T` is `f32`.
+/// - The product is valid.
+/// - α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
+/// - `T` is `f32`.
 #[inline(never)]
 pub unsafe fn multiply<T: Lanes>(job: &MatMul<Scaled<T>>) {
     debug_assert!(T::IS_SINGLE && job.finish.alpha == T::ONE);
@@ -75,7 +77,9 @@ pub unsafe fn multiply<T: Lanes>(job: &MatMul<Scaled<T>>) {
 }
 
 /// # Safety
-/// - As for `Core::dot_rows`, `x` is contiguous, and `T` is `f32`.
+/// - The product is valid.
+/// - Its rows and `x` are contiguous.
+/// - `T` is `f32`.
 #[inline(never)]
 pub unsafe fn dot_rows<T: Lanes>(job: &MatVec<Scaled<T>>) {
     debug_assert!(T::IS_SINGLE && job.x.step == 1);
@@ -99,7 +103,10 @@ pub unsafe fn dot_rows<T: Lanes>(job: &MatVec<Scaled<T>>) {
 /// Returns false for what it has no loop for.
 ///
 /// # Safety
-/// - As for `Core::fold`, and `T` is `f32`.
+/// - The job is valid, `nodes` are rows of its output, and their positions are edges.
+/// - There is a node and a column. The left operand and the output start that many neighbours, the
+///   right operand has one element for each edge, and there is no `arg`.
+/// - `T` is `f32`.
 #[inline(never)]
 pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: usize) -> bool {
     debug_assert!(T::IS_SINGLE && nodes.indptr.len() > 1 && columns > 0 && job.arg.first.is_null());

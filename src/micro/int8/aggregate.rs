@@ -101,10 +101,10 @@ impl ByteAggregation<'_> {
     }
 
     /// # Safety
-    /// - As for [`block`](Self::block).
+    /// - The job is valid, these are the node's edges, and `column` is below `width`.
     #[inline(never)]
     unsafe fn block_apart(&self, node: usize, edges: [usize; 2], column: usize) {
-        // SAFETY: the contracts are one.
+        // SAFETY: the job is valid, and has that node and column.
         unsafe { self.block(node, edges, column) }
     }
 

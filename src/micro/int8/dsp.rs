@@ -75,7 +75,7 @@ unsafe fn widen(x: *const i8, len: usize, to: *mut u32) {
 
 #[inline(never)]
 pub unsafe fn finish(job: &Finish) {
-    // SAFETY: the contracts are one. The whole range, as after most layers, is one instruction.
+    // SAFETY: the job is valid. The whole range, as after most layers, is one instruction.
     unsafe {
         match job.clamp {
             [-128, 127] => portable::finish_within(job, [-128, 127]),

@@ -13,7 +13,7 @@ assembled!(find_greatest(*const u32, usize, &mut u32, bool), "cortex-m55", "heli
 
 #[inline(always)]
 pub unsafe fn sum_sixteen(job: &FewEdges) -> bool {
-    // SAFETY: the contracts are one.
+    // SAFETY: the job is valid.
     unsafe { sum_nodes(job) };
     true
 }

@@ -53,7 +53,7 @@ unsafe fn two_dots(
 /// - The job is valid.
 #[inline(never)]
 pub unsafe fn finish(job: &Finish) {
-    // SAFETY: the contracts are one.
+    // SAFETY: the job is valid.
     unsafe { finish_within(job, job.clamp) }
 }
 

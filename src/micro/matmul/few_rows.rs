@@ -36,7 +36,7 @@ impl<T: Lanes> MatMul<Scaled<T>> {
     }
 
     /// # Safety
-    /// - As for [`with_few_rows`](Self::with_few_rows).
+    /// - The product is valid, and has from 1 to `R` rows. Those of `a` are contiguous.
     /// - From row `term` on, `b` suits [`load_rows`] with these `lens`.
     #[inline(always)]
     unsafe fn add_square<S: Isa, const R: usize, const WHOLE: bool>(

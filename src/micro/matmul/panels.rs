@@ -43,7 +43,8 @@ impl<T: Lanes> MatMul<Scaled<T>> {
     /// `R` rows. Returns how many columns that is.
     ///
     /// # Safety
-    /// - As for [`by_panels`](Self::by_panels).
+    /// - The product is valid.
+    /// - With SIMD, the rows of `old` and `c` are contiguous, and the depth is at most a panel's.
     /// - It has more than `K - 1` registers of columns.
     #[inline(never)]
     unsafe fn panel<S: Isa, const R: usize, const K: usize>(&self, simd: S) -> usize {

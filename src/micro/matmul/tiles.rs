@@ -73,7 +73,9 @@ impl<P: Precision> MatMul<P> {
     }
 
     /// # Safety
-    /// - As for [`tiles`](Self::tiles), of which one starts at `row`.
+    /// - The product is valid and has `row`. With `WHOLE`, it has `R` rows from there on.
+    /// - It has `K - 1` whole registers of columns, and then the lanes of `last`, or all without it.
+    /// - With SIMD, the rows of `old` and `c` are contiguous.
     #[inline(always)]
     pub(super) unsafe fn store<S: Isa, const R: usize, const K: usize, const WHOLE: bool>(
         &self,

@@ -61,7 +61,8 @@ pub unsafe fn copy_block<T: Lanes, S: Isa>(
 }
 
 /// # Safety
-/// - As for [`load_rows`], and `to` has as many rows and columns, with contiguous rows.
+/// - `from` has these rows and columns, each from 1 to a register's lanes, and with `WHOLE` all of them.
+/// - `to` has as many rows and columns, with contiguous rows.
 #[inline(always)]
 unsafe fn turn_square<T: Lanes, S: Isa, const WHOLE: bool>(
     simd: S,

@@ -12,7 +12,7 @@
 //! ```
 //!
 //! So a sum of up to `CHAIN` terms is never carried, and the hot loops know nothing of this: their
-//! callers cut a longer sum into parts, and collect those in a [`Tally`].
+//! callers cut a longer sum into parts, and collect those in [`LongSums`].
 
 use core::ops::Range;
 
@@ -23,8 +23,8 @@ use crate::target::{HAS_ROOM, MAX_WORDS};
 pub const CHAIN: usize = 256;
 /// The most sums of such chains that may be added plainly. The two set the promised bound.
 pub const CHAINS: usize = 32;
-/// The most sums of a [`Tally`]. It holds a tile of eight registers at least.
-pub const TALLY_LEN: usize = if HAS_ROOM { 1536 } else { 8 * MAX_WORDS };
+/// The most [`LongSums`] at once. They hold a tile of eight registers at least.
+pub const MOST_LONG_SUMS: usize = if HAS_ROOM { 1536 } else { 8 * MAX_WORDS };
 
 /// The new total, and what is left of the part.
 #[inline(always)]
@@ -70,24 +70,24 @@ impl<T: Lanes, S: Isa> LongSum<T, S> {
 pub fn rarely() {}
 
 /// Long sums in memory. A loop adds up to a chain of terms to each part, and then they are carried.
-pub struct Tally<T> {
-    totals: heapless::Vec<T, TALLY_LEN>,
-    parts: heapless::Vec<T, TALLY_LEN>,
+pub struct LongSums<T> {
+    totals: heapless::Vec<T, MOST_LONG_SUMS>,
+    parts: heapless::Vec<T, MOST_LONG_SUMS>,
 }
 
-impl<T: Lanes> Tally<T> {
+impl<T: Lanes> LongSums<T> {
     #[inline(always)]
     pub const fn new() -> Self {
         Self { totals: heapless::Vec::new(), parts: heapless::Vec::new() }
     }
 
-    /// Starts `len` sums, at most [`TALLY_LEN`].
+    /// Starts `len` sums, at most [`MOST_LONG_SUMS`].
     #[inline(never)]
     pub fn restart(&mut self, len: usize) {
         for sums in [&mut self.totals, &mut self.parts] {
             sums.clear();
-            let resized = sums.resize(len.min(TALLY_LEN), T::ZERO);
-            debug_assert!(resized.is_ok() && len <= TALLY_LEN);
+            let resized = sums.resize(len.min(MOST_LONG_SUMS), T::ZERO);
+            debug_assert!(resized.is_ok() && len <= MOST_LONG_SUMS);
         }
     }
 
@@ -108,7 +108,7 @@ impl<T: Lanes> Tally<T> {
     /// Adds the sums of one more chain, and carries them.
     ///
     /// # Safety
-    /// - `sums` has an element for each sum of the tally.
+    /// - `sums` has an element for each of these.
     #[inline(always)]
     pub unsafe fn add(&mut self, sums: Line<T>) {
         for (at, part) in self.parts.iter_mut().enumerate() {
@@ -138,7 +138,7 @@ pub fn parts_of(mut range: Range<usize>, len: usize) -> impl Iterator<Item = Ran
 /// The rows and the columns of a part of a product.
 pub type Region = [Range<usize>; 2];
 
-/// `c = α · sums + β · old`, in regions of up to `most` rows and columns, which must fit a tally.
+/// `c = α · sums + β · old`, in regions of up to `most` rows and columns, which must fit [`LongSums`].
 /// `add` takes all the terms of a region, in row-major order, and carries them.
 ///
 /// # Safety
@@ -149,16 +149,16 @@ pub unsafe fn by_regions<T: Lanes>(
     lens: [usize; 2],
     most: [usize; 2],
     scales: Scaled<T>,
-    mut add: impl FnMut(&Region, &mut Tally<T>),
+    mut add: impl FnMut(&Region, &mut LongSums<T>),
 ) {
-    debug_assert!(most[0] * most[1] <= TALLY_LEN);
-    let tally = &mut Tally::new();
+    debug_assert!(most[0] * most[1] <= MOST_LONG_SUMS);
+    let long_sums = &mut LongSums::new();
     for rows in parts_of(0..lens[0], most[0]) {
         for columns in parts_of(0..lens[1], most[1]) {
-            tally.restart((rows.end - rows.start) * (columns.end - columns.start));
-            add(&[rows.clone(), columns.clone()], tally);
+            long_sums.restart((rows.end - rows.start) * (columns.end - columns.start));
+            add(&[rows.clone(), columns.clone()], long_sums);
             let (mut row, mut column) = (rows.start, columns.start);
-            for &sum in tally.totals() {
+            for &sum in long_sums.totals() {
                 let (sum, to) = (Vector::splat(pulp::Scalar, sum), c.from(row, column).first);
                 // SAFETY: the row and the column are below `lens`.
                 unsafe { scales.store_over(sum, None, old.from(row, column).first, to) };

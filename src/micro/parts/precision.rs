@@ -105,7 +105,7 @@ impl<T: Lanes, const SCALES: bool> Precision for Scaled<T, SCALES> {
         old: *const T,
         to: *mut T,
     ) {
-        // SAFETY: as in `load`.
+        // SAFETY: `to` is writable for the lanes of the tail, or for all without one.
         unsafe {
             if SCALES && !is_free(self.alpha, T::ONE) {
                 sums = sums * sums.all(self.alpha);

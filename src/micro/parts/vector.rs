@@ -86,7 +86,7 @@ impl<T: Accumulator, S: Isa> Vector<T, S> {
     /// - `to` is aligned for `T`, and writable for the lanes of `prefix`, or all without one.
     #[inline(always)]
     pub unsafe fn store(self, prefix: Option<S::Prefix>, to: *mut T) {
-        // SAFETY: as in `load`.
+        // SAFETY: each arm writes just those lanes, of which a prefix has at least one.
         unsafe {
             match prefix {
                 _ if const { Self::LANES == 1 } => to.cast::<T::Register<S>>().write(self.register),

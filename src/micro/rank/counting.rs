@@ -69,7 +69,7 @@ pub unsafe fn count_less<S: Isa>(simd: S, keys: *const u32, less: *mut u32, len:
 /// Takes tiles of `K` registers from `at` on, and returns where they end.
 ///
 /// # Safety
-/// - As for [`count_less`].
+/// - `keys` is readable, and `less` writable, for `len` words rounded up to whole registers.
 /// - `at` is a multiple of the lanes.
 #[inline(always)]
 unsafe fn count_tiles<S: Isa, const K: usize>(

@@ -58,7 +58,7 @@ impl Counts {
     }
 
     /// # Safety
-    /// - As for [`take`](Self::take).
+    /// - `lane` is readable for as many elements as these counts were made for.
     #[inline(always)]
     unsafe fn load<X: Numeric>(&mut self, lane: Line<X>, order: Order) {
         let mut nans = 0u32;
@@ -92,7 +92,7 @@ pub unsafe fn write_counted<T: Real>(
 }
 
 /// # Safety
-/// - As for [`write_counted`].
+/// - `out` is writable for each element that was counted.
 #[inline(always)]
 unsafe fn write<T: Real>(counts: &Counts, out: Line<T>, options: RankOptions) {
     let len = counts.len() as u32;

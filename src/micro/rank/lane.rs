@@ -48,7 +48,7 @@ pub unsafe fn sort_lane<X: Numeric>(
     spare: &mut [u64],
 ) -> usize {
     debug_assert!(u32::try_from(entries.len()).is_ok());
-    // SAFETY: the two contracts are one, and each index is that of an entry.
+    // SAFETY: the lane has an element for each entry, and each index is that of one.
     unsafe {
         if let Some(indices) = known_order(backend, lane, order, entries.len()) {
             let (mut previous, mut group, mut nans) = (0, 0, 0);
@@ -112,7 +112,7 @@ pub unsafe fn known_order<X: Numeric>(
 }
 
 /// # Safety
-/// - As for [`sort_lane`].
+/// - `lane` is readable for `entries.len()` elements.
 #[inline(always)]
 unsafe fn load<X: Numeric>(lane: Line<X>, order: Order, entries: &mut [u64]) -> usize {
     let mut nans = 0u32;

@@ -61,10 +61,11 @@ pub unsafe fn activate<T: Lanes>(
 }
 
 /// # Safety
-/// - As for [`activate`].
+/// - Both lines have `len` elements, at least one, and `to` is writable.
+/// - `T` is `f32`.
 #[inline(never)]
 pub unsafe fn exponentiate<T: Lanes>(shift: T, from: Line<T>, to: Line<T>, len: usize) -> T {
     debug_assert!(len > 0);
-    // SAFETY: as in `activate`.
+    // SAFETY: the loop covers those elements, and restores the other registers that it uses.
     T::carrying(unsafe { run!(".set SOFTMAX, 1", 0, shift, from, to, len) })
 }

@@ -27,7 +27,10 @@ struct Fold<T> {
 /// an extreme is NaN.
 ///
 /// # Safety
-/// - As for `Core::fold`, and `T` is `f32`.
+/// - The job is valid, `nodes` are rows of its output, and their positions are edges.
+/// - There is a node and a column. The left operand and the output start that many neighbours, the
+///   right operand has one element for each edge, and there is no `arg`.
+/// - `T` is `f32`.
 #[inline(never)]
 pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: usize) -> bool {
     debug_assert!(T::IS_SINGLE && nodes.indptr.len() > 1 && columns > 0 && job.arg.first.is_null());
@@ -77,7 +80,9 @@ struct Eights<T> {
 /// Returns false as [`fold`] does.
 ///
 /// # Safety
-/// - As for `Core::fold_pairs`, and `T` is `f32`.
+/// - The job is valid, `nodes` are rows of its output, and their positions are edges.
+/// - Every view that the job uses starts that many neighbours, at least eight.
+/// - `T` is `f32`.
 #[inline(never)]
 pub unsafe fn fold_pairs<T: Lanes>(
     job: &FloatAggregation<T>,

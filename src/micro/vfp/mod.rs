@@ -49,7 +49,7 @@ impl Core for Vfp {
 
     #[inline(always)]
     unsafe fn map<T: Lanes, M: Map<T, N>, const N: usize>(self, map: M, panel: &Panel<T, N>) {
-        // SAFETY: the contracts are one.
+        // SAFETY: the panel is valid.
         unsafe { map_by_pairs(self, map, panel) }
     }
 
@@ -66,13 +66,13 @@ impl Core for Vfp {
         to: Line<T>,
         len: usize,
     ) -> Option<T> {
-        // SAFETY: the contracts are one, and the elements are `f32`.
+        // SAFETY: both lines have `len` elements, which are `f32`.
         (const { T::IS_SINGLE }).then(|| unsafe { activations::exponentiate(shift, from, to, len) })
     }
 
     #[inline(always)]
     unsafe fn dot_rows<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: as in `exponentiate`.
+        // SAFETY: the product is valid and has the steps for this loop. Only `f32` goes to the assembly.
         unsafe {
             if const { T::IS_SINGLE } {
                 products::dots::<T, true>(job, job.y)
@@ -84,19 +84,19 @@ impl Core for Vfp {
 
     #[inline(always)]
     unsafe fn sum_columns<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: as in `exponentiate`.
+        // SAFETY: the product is valid and has the steps for this loop. Only `f32` goes to the assembly.
         unsafe { if const { T::IS_SINGLE } { self.dot_rows(job) } else { job.by_columns(Scalar) } }
     }
 
     #[inline(always)]
     unsafe fn dot_elements<T: Lanes>(self, job: &MatVec<Scaled<T>>) {
-        // SAFETY: as in `exponentiate`.
+        // SAFETY: the product is valid and has the steps for this loop. Only `f32` goes to the assembly.
         unsafe { if const { T::IS_SINGLE } { self.dot_rows(job) } else { job.by_elements() } }
     }
 
     #[inline(always)]
     unsafe fn multiply<T: Lanes, const GENERAL: bool>(self, job: &MatMul<Scaled<T>>) {
-        // SAFETY: as in `exponentiate`.
+        // SAFETY: the product is valid and has the steps for this loop. Only `f32` goes to the assembly.
         unsafe {
             if const { T::IS_SINGLE } {
                 products::multiply::<T, GENERAL>(job)
@@ -145,7 +145,7 @@ impl Core for Vfp {
         nodes: Nodes,
         columns: usize,
     ) -> bool {
-        // SAFETY: as in `exponentiate`.
+        // SAFETY: the job suits the loop, and its elements are `f32`.
         (const { T::IS_SINGLE }) && unsafe { folds::fold(job, nodes, columns) }
     }
 
@@ -164,7 +164,7 @@ impl Core for Vfp {
 /// With the loops for rows of `core`, where it has one.
 ///
 /// # Safety
-/// - As for `Core::map`.
+/// - The panel is valid.
 #[inline(always)]
 pub unsafe fn map_by_pairs<T: Lanes, M: Map<T, N>, const N: usize>(
     core: impl Core,

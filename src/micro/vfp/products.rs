@@ -54,7 +54,9 @@ macro_rules! run {
 }
 
 /// # Safety
-/// - As for `Core::multiply`, and `T` is `f32`.
+/// - The product is valid.
+/// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
+/// - `T` is `f32`.
 #[inline(always)]
 pub unsafe fn multiply<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>) {
     let has_rows = !GENERAL || (job.c.steps[1] == 1 && job.old.steps[1] == 1);
@@ -76,7 +78,10 @@ pub unsafe fn multiply<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>) {
 }
 
 /// # Safety
-/// - As for [`multiply`]. The product has four rows from `row` on, four columns, and some depth.
+/// - The product is valid.
+/// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
+/// - `T` is `f32`.
+/// - The product has four rows from `row` on, four columns, and some depth.
 /// - The rows of `old` and `c` are contiguous.
 #[inline(never)]
 unsafe fn strip<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>, row: usize) {
@@ -110,7 +115,10 @@ unsafe fn strip<T: Lanes, const GENERAL: bool>(job: &MatMul<Scaled<T>>, row: usi
 /// Computes the first `len` results of column `index`, or if `along` is 1, of that row.
 ///
 /// # Safety
-/// - As for [`multiply`], and the product has those results, at least one.
+/// - The product is valid.
+/// - Without `GENERAL`, α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
+/// - `T` is `f32`.
+/// - The product has those results, at least one.
 #[inline(never)]
 unsafe fn line<T: Lanes, const GENERAL: bool>(
     job: &MatMul<Scaled<T>>,

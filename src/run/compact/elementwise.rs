@@ -105,14 +105,15 @@ pub fn copy(backend: Backend, x: Rows<f32>, out: RowsMut<f32>) -> Result<(), Err
 }
 
 /// # Safety
-/// - As for [`copy_words`].
+/// - The run is not empty. The first operand of the axes stays within writable rows at the second origin,
+///   and the second within rows at the first, which do not overlap them.
 #[inline(always)]
 pub(super) unsafe fn copy_rows(
     backend: Backend,
     origins: (*const f32, *mut f32),
     axes: [&Axis<2>; 2],
 ) {
-    // SAFETY: both loops ask the same.
+    // SAFETY: either loop stays within those rows.
     unsafe {
         if !copy_words(origins, axes) {
             dispatch!(backend, |simd| copy_panel(simd, origins, axes, |value| value));

@@ -103,7 +103,8 @@ pub fn pool(
 }
 
 /// # Safety
-/// - As for `Core::multiply` without `GENERAL`.
+/// - The product is valid.
+/// - α is 1, β is 0 or 1, and all rows are contiguous, but for an `a` of one.
 #[inline(always)]
 unsafe fn multiply(backend: Backend, product: &MatMul<Scaled<f32>>) {
     let machine = Machine::of::<f32>(backend).for_width(product.columns);

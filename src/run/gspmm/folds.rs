@@ -80,7 +80,8 @@ unsafe fn divide<T: Lanes>(out: Line<T>, step: isize, len: usize, indptr: &[u32]
 /// the ones with the smallest frames.
 ///
 /// # Safety
-/// - As for [`fold_run`], and `positions` are the edges of `row`.
+/// - The job is valid, and each row of its views starts `run`, which is not empty.
+/// - `positions` are the edges of `row`.
 #[inline(never)]
 unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
     job: &FloatAggregation<T>,
@@ -114,7 +115,8 @@ unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
 }
 
 /// # Safety
-/// - As for [`fold_run`], with some of its rows.
+/// - The job is valid, and each row of its views starts `run`, which is not empty.
+/// - `nodes` are some of its rows.
 #[inline(always)]
 unsafe fn fold<T: Lanes, const GENERAL: bool>(
     core: impl Core,

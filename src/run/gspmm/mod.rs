@@ -5,9 +5,9 @@ mod folds;
 mod tiles;
 
 use crate::micro::gspmm::{Aggregation, transposed_loops};
-use crate::micro::{dispatch, on_core};
 use crate::micro::parts::*;
-use crate::plan::{GspmmPlan, Machine, Misfit, turned};
+use crate::micro::{dispatch, on_core};
+use crate::plan::{GspmmPlan, Machine, ShapeMismatch, turned};
 use crate::spec::{Op, Operand, Target};
 use crate::target::HAS_ROOM;
 use crate::{Backend, Graph, Reduce, ViewMut};
@@ -25,7 +25,7 @@ pub fn reduce<T: Lanes>(
     reduce: Reduce,
     out: &mut ViewMut<T>,
     arg: Option<&mut ViewMut<u32>>,
-) -> Result<(), Misfit> {
+) -> Result<(), ShapeMismatch> {
     let (features, placed) = (&mut Features::new(), operands.map(Operand::placed));
     let (machine, ids) = (Machine::of::<T>(backend), arg.as_deref().map(ViewMut::layout));
     let plan = GspmmPlan::new(machine, graph, (op, reduce), placed, (out.layout(), ids), features)?;
@@ -69,12 +69,14 @@ pub fn add_transposed<T: Lanes>(
     (upstream, reduce): (Operand<T>, Reduce),
     weights: Option<Operand<T>>,
     grad: &mut ViewMut<T>,
-) -> Result<bool, Misfit> {
+) -> Result<bool, ShapeMismatch> {
     let (features, op) = (&mut Features::new(), if weights.is_some() { Op::Mul } else { Op::Copy });
     let (own, outputs) = ((Target::Src, grad.layout()), (upstream.view.layout(), None));
     let placed = [own, weights.map_or(own, Operand::placed)];
-    let plan = GspmmPlan::new(Machine::of::<T>(backend), graph, (op, reduce), placed, outputs, features)?;
-    let suits = |plan: &GspmmPlan| plan.cut == Cut::Scaled && !plan.is_swapped && features.run().len > 1;
+    let plan =
+        GspmmPlan::new(Machine::of::<T>(backend), graph, (op, reduce), placed, outputs, features)?;
+    let suits =
+        |plan: &GspmmPlan| plan.cut == Cut::Scaled && !plan.is_swapped && features.run().len > 1;
     let Some(plan) = plan.filter(suits) else { return Ok(false) };
     let edge_ids = Indices::of(graph.edge_ids());
     let lhs = Gathered { rows: grad.rows(), indices: Indices::of(Some(graph.sources())) };
@@ -91,7 +93,7 @@ pub fn add_transposed<T: Lanes>(
         finish: Plain::WRITE,
     };
     // SAFETY: the plan found a row in these views for every node and edge, and cut them into scaled
-    // stretches. These loops write only the left operand, which is a mutable view.
+    // contiguous tiles. These loops write only the left operand, which is a mutable view.
     dispatch!(plan.backend, |simd| unsafe {
         tiles::over_runs(simd, job, features, graph, transposed_loops(op), plan.block_rows, false)
     });

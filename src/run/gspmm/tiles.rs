@@ -3,7 +3,7 @@
 use crate::Graph;
 use crate::micro::Core;
 use crate::micro::gspmm::{
-    Choices, FloatAggregation, PieceLoop, StretchLoop, piece_loops, reduce_scalars, sum_hub,
+    Choices, FloatAggregation, PieceLoop, TileLoop, piece_loops, reduce_scalars, sum_hub,
 };
 use crate::micro::parts::*;
 use crate::plan::{BLOCK_ROWS, GspmmPlan, row_blocks};
@@ -23,7 +23,9 @@ pub unsafe fn over_tiles<T: Lanes, C: Core>(
     // SAFETY: the loops match the cut, and the plan cuts into scalars only rows that adjoin.
     unsafe {
         match core.row_loops(job, plan.cut) {
-            Some(loops) => over_runs(simd, job, features, graph, loops, plan.block_rows, job.reduce.sums()),
+            Some(loops) => {
+                over_runs(simd, job, features, graph, loops, plan.block_rows, job.reduce.sums())
+            }
             None if const { !<C::Isa as pulp::Simd>::IS_SCALAR } && plan.cut == Cut::Scalars => {
                 match job.op {
                     Op::Copy => reduce_scalars::<T, _, Copied>(simd, job, rows),
@@ -44,7 +46,7 @@ pub unsafe fn over_runs<T: Lanes, S: Isa>(
     job: &FloatAggregation<T>,
     features: &Features,
     graph: &Graph,
-    loops: Choices<StretchLoop<T, S>>,
+    loops: Choices<TileLoop<T, S>>,
     block_rows: usize,
     has_hubs: bool,
 ) {
