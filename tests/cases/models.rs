@@ -75,6 +75,12 @@ fn updates<const ROWS: usize, const WIDTH: usize, const LEN: usize>(source: &mut
 #[repr(align(4))]
 struct Aligned<T>(T);
 
+/// A word of two `i16`, each divided by 2 to the `shift`. The compiler too lets no sum overflow.
+fn halves(source: &mut Source, shift: usize) -> i32 {
+    let [low, high] = [(); 2].map(|()| source.noise() as i16 >> shift);
+    i32::from(high) << 16 | i32::from(low as u16)
+}
+
 fn integers<
     X: Small,
     W: Small,
@@ -87,12 +93,15 @@ fn integers<
 >(
     source: &mut Source,
 ) {
+    let spare_bits = if size_of::<X>() + size_of::<W>() == 4 { 8 } else { 0 };
+    let x_shift = source.below(spare_bits + 1);
     let x =
-        Box::new(Aligned(std::array::from_fn(|_| Cell::new(X::wrapped(source.noise() as i32)))));
+        Box::new(Aligned(std::array::from_fn(|_| Cell::new(X::wrapped(halves(source, x_shift))))));
     let (words, least_shift) = (LEN / OUT, source.between(8, 26));
     let weights = drawn(|at| match at % words {
+        0 => source.noise() as i32 >> 2,
         1 => (least_shift + source.noise_below(4)) as i32,
-        _ => source.noise() as i32,
+        _ => halves(source, spare_bits - x_shift),
     });
     let y = drawn(|_| Cell::new(Y::wrapped(0)));
     let excess = integer_product::<W, PAIRS, RELU, X, Y, DEPTH, LEN, OUT>(&x.0, &weights, &y);
@@ -100,7 +109,7 @@ fn integers<
     for (row, found) in weights.chunks(words).zip(y.iter()) {
         let weight = |at: usize| W::wrapped(row[2 + at / each] >> (at % each * 32 / each)).into();
         let terms = x.0.iter().enumerate().map(|(at, x)| x.get().into() * weight(at));
-        let sum = terms.fold(row[0], i32::wrapping_add) >> row[1];
+        let sum = terms.fold(row[0], |sum, term| sum + term) >> row[1];
         let wanted =
             if RELU { sum.max(0) - if size_of::<Y>() == 1 { 128 } else { 0 } } else { sum };
         let fits = Y::wrapped(wanted).into() == wanted;
@@ -134,7 +143,8 @@ fn integer_channels<const RELU: bool>(source: &mut Source) {
     let least_shift = source.between(12, 18);
     let weights = drawn::<_, 56>(|at| match at % 28 {
         8..16 => (least_shift + source.noise_below(3)) as i32,
-        _ => source.noise() as i32,
+        0..8 => source.noise() as i32 >> 3,
+        _ => halves(source, 1),
     });
     let (starts, y) = (taps(source), drawn::<_, 16>(|_| Cell::new(0)));
     let (excess, mut all_fit) =
@@ -145,7 +155,7 @@ fn integer_channels<const RELU: bool>(source: &mut Source) {
             |tap: usize| i32::from((own[16 + 4 * tap + lane / 2] >> (lane % 2 * 16)) as i16);
         let term =
             |tap: usize| i32::from(x.0[starts[tap].get() as usize + channel].get()) * weight(tap);
-        let sum = (0..3).map(term).fold(own[lane], i32::wrapping_add) >> own[8 + lane];
+        let sum = (0..3).map(term).fold(own[lane], |sum, term| sum + term) >> own[8 + lane];
         let wanted = i16::try_from(if RELU { sum.max(0) } else { sum });
         assert!(wanted.is_err() || wanted == Ok(found.get()));
         all_fit &= wanted.is_ok();

@@ -52,8 +52,10 @@
     lsrs    r5, r4, #16
     add     r5, r3, r5, lsl #1
     uxth    r4, r4
+    movw    r7, #0xaaab             @ a third, as Armv7-A need not divide
+    mul     r6, r4, r7
+    lsrs    r6, r6, #17
     movs    r7, #3
-    udiv    r6, r4, r7
     mls     r6, r6, r7, r4
     push    {{r1, r5-r7}}
     add     r1, r1, r4, lsl #2

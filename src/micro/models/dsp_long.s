@@ -70,8 +70,7 @@
     subs    r5, r4
     subs    r6, r0, r3
     ubfx    r6, r6, #2 + X_BYTES, #2
-    mla     r4, r5, r6, r4
-    add     r10, r4, #1
+    mla     r10, r5, r6, r4
     push    {{r0, r7-r10}}
     movs    r4, #0
     msr     APSR_nzcvq, r4
@@ -79,7 +78,7 @@
     ldr     r4, [r1], #8
     add     r2, r1, r9
     ldr     r5, [r2], #8
-    bx      r10
+    mov     pc, r10                 @ which stays in Thumb or in Arm code
 2:  trip
 3:  trip
     trip
