@@ -3,9 +3,11 @@
 use crate::error::split;
 use crate::micro::parts::*;
 use crate::micro::rank::{
-    Counts, Order, Pair, correlate_channels, known_order, sort_lane, write_counted, write_ranks,
+    Counts, Order, Pair, correlate_channels, known_order, sort_lane, write_by_histogram,
+    write_counted, write_ranks,
 };
 use crate::plan::LanePlan;
+use crate::target::HAS_ROOM;
 use crate::view::Layout;
 use crate::{
     Backend, Direction, Error, Float, NanRank, Number, RankOptions, View, ViewMut,
@@ -36,6 +38,10 @@ pub fn rank<X: Number, T: Float>(
             }
         } else {
             for (lane, out) in each_lane(plan, lanes, x, out) {
+                let may_count = const { HAS_ROOM && !X::IS_WIDE } && lane.step == 1;
+                if may_count && write_by_histogram(backend, lane.first, out, options, entries) {
+                    continue;
+                }
                 let nans = sort_lane(backend, lane, order, entries, spare);
                 write_ranks(backend, (entries, nans), out, options);
             }

@@ -172,7 +172,8 @@ fn check_long_lane<X: Element + Number>(x: &[X]) {
 
 fn long_lanes_of<X: Element + Number>() {
     let source = &mut Source::seeded(8);
-    for len in [63, 64, 65, 128, 129, 257, 1000, 1024, 1025, 2047, 2048, 2049, 9000, 140_000] {
+    for len in [63, 64, 65, 128, 129, 257, 1000, 1024, 1025, 2048, 2049, 4096, 4097, 9000, 140_000]
+    {
         for palette in [Palette::SmallIntegers, Palette::Ordinary, Palette::Special, Palette::Bits]
         {
             check_long_lane(&Tensor::<X>::drawn(source, &[len], palette).data);
@@ -187,6 +188,20 @@ fn long_lanes_of<X: Element + Number>() {
 }
 
 /// An outlier leaves the sorting network only the high bits of the other keys, which are all alike.
+/// The last element may be the first that needs more bits, or is NaN.
+#[test]
+fn few_distinct_values() {
+    for last in [5.0, 0.0, -3.0, 0.1, f32::NAN] {
+        let values = (0..1100).map(|at| (at * 7919 % 12 + 1) as f32).chain([last]);
+        let x: Vec<_> = values.collect();
+        for options in every_option() {
+            let mut wanted = vec![0.0f32; x.len()];
+            kernlet::reference::rank(x[..].into(), 0, options, (&mut wanted[..]).into()).unwrap();
+            assert_ranks(&x, options, &wanted);
+        }
+    }
+}
+
 #[test]
 fn clusters_beside_an_outlier() {
     for len in [64, 200, 1000, 2048] {

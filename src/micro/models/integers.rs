@@ -1,8 +1,8 @@
 //! A row of 16-bit or 8-bit integers times rows of weights. Every core gives the same bits.
 //!
-//! A row of weights is words: the bias, the shift, and its elements. The compiler keeps each sum
-//! within 32 bits, and others wrap. A result that does not fit its type sets a bit above the lowest
-//! 16 in what the call returns, and may then be anything.
+//! A row of weights is words: the bias, the shift, and its elements. A result that does not fit its
+//! type sets a bit above the lowest 16 in what the call returns, and may then be anything. The compiler
+//! keeps each sum within 32 bits. Others wrap, and on some cores set that bit too.
 
 #![allow(
     unconditional_panic,

@@ -23,11 +23,13 @@
 //! | Any | Nothing | `quick`, which takes O(n log n) at worst |
 //!
 //! On a host, a long lane that is already in order, or in the opposite one, is not sorted again.
-//! A short lane's average, least or greatest rank needs no order at all, and `direct` counts it.
+//! A short lane's average, least or greatest rank needs no order at all, and `direct` counts it. So does
+//! `histogram` on a host, for a long lane whose keys differ in few bits.
 
 mod counting;
 mod direct;
 mod entry;
+mod histogram;
 mod lane;
 mod network;
 mod quick;
@@ -37,6 +39,7 @@ mod spearman;
 mod ties;
 
 pub use direct::{Counts, most_counted, write_counted};
+pub use histogram::write_by_histogram;
 pub use lane::{Order, known_order, sort_lane};
 pub use quick::sort as sort_in_place;
 pub use radix::spare_len;
