@@ -130,7 +130,7 @@ def object_of(board: Board, jobs: Sequence[Job]) -> Path:
     files = {"Cargo.toml": MANIFEST, "Cargo.lock": (ROOT / "Cargo.lock").read_text()}
     home = write(board.name, jobs, files | {"src/lib.rs": PANIC + "".join(map(behind_c, jobs))})
     options = ["--quiet", f"--manifest-path={home}/Cargo.toml", f"--target-dir={BUILDS}/link"]
-    made, features = board.path("rust_models.o"), CORES[board.core][5].strip("-").split(",")
+    made, features = board.path("rust_models.o"), CORES[board.core][6].strip("-").split(",")
     options += [f"--features=kernlet/{feature}" for feature in features if feature]
     options += ["--release", "--lib", f"--target={board.rust_target}", "--crate-type=staticlib"]
     made.unlink(missing_ok=True)

@@ -95,7 +95,7 @@ unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
     let mut first = 0;
     while first < run.len {
         let width = if is_usual && run.len - first >= WIDE { WIDE } else { 1 };
-        let mut sums = [[Vector::zero(Scalar); 2]; WIDE];
+        let mut sums = [[T::ZERO; 2]; WIDE];
         for chain in parts_of(positions.clone(), CHAIN) {
             let nodes = Nodes { first: row, indptr: &[chain.start as u32, chain.end as u32] };
             // SAFETY: the chain is some edges of the row, which has `width` results from `first` on.
@@ -105,13 +105,20 @@ unsafe fn fold_hub<T: Lanes, const GENERAL: bool>(
                     _ => job.fold_columns::<1, GENERAL, false>(nodes, first, &run.strides),
                 }
                 for (sum, column) in sums.iter_mut().zip(first..first + width) {
-                    *sum = carried(sum[0], sum[1] + Vector::splat(Scalar, *results.at(column)));
-                    *results.at(column) = sum[0].first();
+                    carry(sum, &mut *results.at(column));
                 }
             }
         }
         first += width;
     }
+}
+
+/// Adds one chain's `result` to a total and its remainder, and leaves the total in its place.
+#[inline(never)]
+fn carry<T: Lanes>([total, rest]: &mut [T; 2], result: &mut T) {
+    let [sum, left] =
+        carried(Vector::splat(Scalar, *total), Vector::splat(Scalar, *rest + *result));
+    (*total, *rest, *result) = (sum.first(), left.first(), sum.first());
 }
 
 /// # Safety
