@@ -1,6 +1,7 @@
 """Builds the Rust modules of compiled models: for the host, and as firmware that cannot panic."""
 
 import json
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from kernlet.emulation.runs import Job, Results, results_in
 
 from .tools import BUILDS, ROOT, run
 
-FOLDER = BUILDS / "models"
 MANIFEST = f"""\
 [package]
 name = "models"
@@ -50,8 +50,7 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 """
 
 
-def write(name: str, jobs: Sequence[Job], files: dict[str, str]) -> Path:
-    home = FOLDER / name
+def write(home: Path, jobs: Sequence[Job], files: dict[str, str]) -> Path:
     for job in jobs:
         job.net.write(home / "src", language="rust")
     for path, text in files.items():
@@ -78,12 +77,19 @@ def run_in_rust(jobs: Sequence[Job]) -> list[Results]:
         "src/lib.rs": f"#![no_std]\n#![forbid(unsafe_code)]\n#![deny(warnings)]\n{modules}",
         "src/main.rs": HOST_HELPERS + main.replace("Box::default()", f"Box::<{arena}>::default()"),
     }
-    home, library = write("host", jobs, files), tested_library()
-    options = ["--edition=2024", f"--extern=kernlet={library}", f"-L{library.parent}"]
-    options += [f"--out-dir={home}", f"--extern=models={home / 'libmodels.rlib'}"]
-    run("clippy-driver", *options, "--crate-type=lib", "--crate-name=models", home / "src/lib.rs")
-    run("rustc", *options, home / "src/main.rs")
-    return results_in(run(home / "main"), jobs)
+    with tempfile.TemporaryDirectory() as folder:
+        home, library = write(Path(folder), jobs, files), tested_library()
+        options = ["--edition=2024", f"--extern=kernlet={library}", f"-L{library.parent}"]
+        options += [f"--out-dir={home}", f"--extern=models={home / 'libmodels.rlib'}"]
+        run(
+            "clippy-driver",
+            *options,
+            "--crate-type=lib",
+            "--crate-name=models",
+            home / "src/lib.rs",
+        )
+        run("rustc", *options, home / "src/main.rs")
+        return results_in(run(home / "main"), jobs)
 
 
 def behind_c(job: Job) -> str:
@@ -128,7 +134,11 @@ def behind_c(job: Job) -> str:
 def object_of(board: Board, jobs: Sequence[Job]) -> Path:
     """It names `a_panic_is_reachable` if one is, and then does not link."""
     files = {"Cargo.toml": MANIFEST, "Cargo.lock": (ROOT / "Cargo.lock").read_text()}
-    home = write(board.name, jobs, files | {"src/lib.rs": PANIC + "".join(map(behind_c, jobs))})
+    home = write(
+        BUILDS / "models" / board.name,
+        jobs,
+        files | {"src/lib.rs": PANIC + "".join(map(behind_c, jobs))},
+    )
     options = ["--quiet", f"--manifest-path={home}/Cargo.toml", f"--target-dir={BUILDS}/link"]
     made, features = board.path("rust_models.o"), CORES[board.core][6].strip("-").split(",")
     options += [f"--features=kernlet/{feature}" for feature in features if feature]

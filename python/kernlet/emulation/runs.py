@@ -3,6 +3,7 @@
 import re
 import shutil
 import struct
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -260,7 +261,10 @@ class Build:
         return self.board.link(name, inputs, not self.is_portable), objects[0]
 
     def run(self, jobs: Sequence[Job]) -> list[Results]:
-        return results_in(self.board.execute(self.link(jobs)[0]), jobs)
+        """In a folder of its own, as models of one name may run side by side."""
+        with tempfile.TemporaryDirectory() as folder:
+            apart = replace(self, board=replace(self.board, folder=Path(folder)))
+            return results_in(self.board.execute(apart.link(jobs)[0]), jobs)
 
 
 @dataclass
