@@ -1,5 +1,6 @@
 """Checks the gradients of a step against PyTorch's eager autograd."""
 
+import inspect
 import traceback
 import warnings
 from collections.abc import Mapping
@@ -33,11 +34,11 @@ class GradientCheck:
     place: str = ""
 
     def autograd(self, tensors: Tensors) -> dict[Array, torch.Tensor]:
-        own, apply = list(self.parameters), torch.autograd.Function.apply.__func__  # type: ignore[attr-defined]
+        own, apply = list(self.parameters), inspect.getattr_static(torch.autograd.Function, "apply")
 
-        def noted(*args: Any, **options: Any) -> Any:
+        def noted(function: type, /, *args: Any, **options: Any) -> Any:
             self.place = self.place or place_in("".join(traceback.format_stack()))
-            return apply(*args, **options)
+            return apply.__get__(None, function)(*args, **options)
 
         copies = [x.requires_grad_() for x in own if not x.requires_grad]
         with torch.enable_grad(), patch("torch.autograd.Function.apply", classmethod(noted)):
