@@ -295,7 +295,8 @@ REFUSED = {
     "ASAPooling": "depends on the data",
     "EdgePooling": "depends on the data",
     "MemPooling": "not fixed",
-    "GraphUNet": "cannot trace",
+    # Which comes first depends on the version of PyTorch.
+    "GraphUNet": "cannot trace|some numbers",
 }
 
 
