@@ -115,7 +115,7 @@ def race(label: str, model: nn.Module, graph: Graph) -> None:
     expected = model(**graph)
     for call in calls.values():
         torch.testing.assert_close(
-            torch.as_tensor(call()), expected, rtol=0, atol=1e-4 * expected.abs().max()
+            torch.as_tensor(call()), expected, rtol=0, atol=1e-4 * float(expected.abs().max())
         )
     calls["C"] = with_library(net).bound(graph)[0]
     best = dict.fromkeys(calls, 1.0)
