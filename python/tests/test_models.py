@@ -63,7 +63,10 @@ def built(label):
     title = f"net_{label.replace('-', '_')}"
     if "fixed" in kinds:
         return model, fixed_job(model, title, numbers)
-    return model, job(model, title, **{numbers: examples_for(model)} if numbers else {})
+    options = {numbers: examples_for(model)} if numbers else {}
+    # A random column can nearly cancel, and be refused. Here it is its bits that count.
+    floor = {"min_db": 12} if numbers and name not in MODELS else {}
+    return model, job(model, title, **options, **floor)
 
 
 def check(label, results):

@@ -1,6 +1,6 @@
 """Turns the tree of loops into statements."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -710,7 +710,21 @@ def lower(
     top = scheduler.run()
     code = Lowering(scheduler, is_updatable, other).run(top, scheduler.output_counts())
     drop_unused(code)
+    drop_idle_counters(code)
     return code
+
+
+def drop_idle_counters(code: Code) -> None:
+    """Variables that only their own updates read."""
+    nodes = [*ir.walk([code.body, code.prologue, *code.counts.values()])]
+    reads = Counter(x for x in nodes if isinstance(x, ir.Var))
+    for node in nodes:
+        if isinstance(node, ir.Let | ir.Assign):
+            reads[node.var] -= sum(x is node.var for x in ir.walk(node))
+    for block in [code.body, *(x.body for x in nodes if isinstance(x, ir.For | ir.If))]:
+        block[:] = [x for x in block if not isinstance(x, ir.Assign) or reads[x.var]]
+    if 0 in reads.values():
+        drop_unused(code)
 
 
 def drop_unused(code: Code) -> None:
