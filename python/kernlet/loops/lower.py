@@ -1,6 +1,6 @@
 """Turns the tree of loops into statements."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -46,6 +46,7 @@ from .products import multiply, multiply_integers
 from .rows import Formula, Joined, Memory, Row, RowWriter, Scalar, Shared, strided, view
 from .schedule import PRODUCTS, Scheduler, is_checked_input, is_listed
 from .tree import Each, Effect, Feed, Keep, Link, Loop, Repeat, Step, Write, is_write
+from .unused import drop_unused
 from .windows import is_depthwise, multiply_channels, patch_row
 
 
@@ -710,45 +711,4 @@ def lower(
     top = scheduler.run()
     code = Lowering(scheduler, is_updatable, other).run(top, scheduler.output_counts())
     drop_unused(code)
-    drop_idle_counters(code)
     return code
-
-
-def drop_idle_counters(code: Code) -> None:
-    """Variables that only their own updates read."""
-    nodes = [*ir.walk([code.body, code.prologue, *code.counts.values()])]
-    reads = Counter(x for x in nodes if isinstance(x, ir.Var))
-    for node in nodes:
-        if isinstance(node, ir.Let | ir.Assign):
-            reads[node.var] -= sum(x is node.var for x in ir.walk(node))
-    for block in [code.body, *(x.body for x in nodes if isinstance(x, ir.For | ir.If))]:
-        block[:] = [x for x in block if not isinstance(x, ir.Assign) or reads[x.var]]
-    if 0 in reads.values():
-        drop_unused(code)
-
-
-def drop_unused(code: Code) -> None:
-    """Variables, pointers and buffers that nothing reads."""
-    used: set[object] = set(code.counts.values())
-
-    def sweep(block: ir.Block) -> None:
-        for statement in reversed(block[:]):
-            made = next(
-                (
-                    getattr(statement, key)
-                    for key in ("var", "pointer", "buffer")
-                    if hasattr(statement, key)
-                ),
-                None,
-            )
-            if isinstance(statement, ir.Let | ir.Point | ir.Declare) and made not in used:
-                del block[next(at for at, each in enumerate(block) if each is statement)]
-                continue
-            parts = ir.children(statement)
-            if isinstance(statement, ir.For | ir.If):
-                sweep(statement.body)
-                parts = [x for x in parts if x is not statement.body]
-            used.update(x for x in ir.walk(parts) if isinstance(x, ir.Var | ir.Span))
-
-    sweep(code.body)
-    sweep(code.prologue)
