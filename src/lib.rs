@@ -15,6 +15,8 @@ mod capi;
 mod element;
 mod error;
 mod graph;
+#[allow(unsafe_code)]
+mod hints;
 #[cfg(test)]
 #[path = "../tests/internal/mod.rs"]
 mod internal;

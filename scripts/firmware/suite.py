@@ -18,6 +18,7 @@ PROGRAMS = {
     "network": [*FLOATS],
     "long_sums": [*FLOATS],
     "layers": [*FLOATS],
+    "tuned": ["f32"],
     "numbers": [*ELEMENTS],
 }
 

@@ -1,7 +1,7 @@
 //! Activations.
 
-use super::boundary::*;
-use crate::ops::activations::*;
+use super::boundary::{In, Out, kl_activation};
+use crate::ops::activations::{run_activate, run_activate_backward};
 use crate::{Backend, Float};
 
 export! {

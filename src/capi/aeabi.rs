@@ -32,6 +32,8 @@ routine!(
 );
 routine!(
     "memclr" [4 8] => "memset",
-    "mov r2, r1", "movs r1, #0", "b 2f", "1: stmia r0!, {{r1}}", "2: subs r2, #4", "bcs 1b",
-    "adds r2, #4", "bne 3f", "bx lr", "3:"
+    "mov r2, r1", "movs r1, #0", "movs r3, #0", "b 2f",
+    "1: stmia r0!, {{r1, r3}}", "stmia r0!, {{r1, r3}}", "2: subs r2, #16", "bcs 1b", "adds r2, #16", "b 4f",
+    "3: stmia r0!, {{r1}}", "4: subs r2, #4", "bcs 3b",
+    "adds r2, #4", "bne 5f", "bx lr", "5:"
 );

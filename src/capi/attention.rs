@@ -1,6 +1,6 @@
 //! Attention in one pass.
 
-use super::boundary::*;
+use super::boundary::{In, Out, RawGraph};
 use crate::ops::attention::run_attention;
 use crate::spec::attention::Scoring;
 use crate::{Backend, Float};

@@ -1,7 +1,9 @@
 //! Element by element.
 
-use super::boundary::*;
-use crate::ops::elementwise::*;
+use super::boundary::{In, Out, RawShape, kl_function, kl_op, kl_reduce};
+use crate::ops::elementwise::{
+    run_axpy, run_binary, run_convert, run_copy, run_extremum, run_unary,
+};
 use crate::{Backend, Bf16, Float, Integer, Number, View, spec};
 
 export! {

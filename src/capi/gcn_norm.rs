@@ -1,7 +1,7 @@
 //! The weights of a graph convolution.
 
-use super::boundary::*;
-use crate::ops::gcn_norm::*;
+use super::boundary::{Out, RawGraph, optional};
+use crate::ops::gcn_norm::{run_gcn_norm, run_pyg_norm};
 use crate::{Backend, Float};
 
 export! {

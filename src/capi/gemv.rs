@@ -1,7 +1,7 @@
 //! Matrix-vector products.
 
-use super::boundary::*;
-use crate::ops::gemv::*;
+use super::boundary::{FixedNdim, In, Out, RawShape, Refusal, Status, optional};
+use crate::ops::gemv::{inline_gemv, run_gemv, run_mv_backward};
 use crate::target::HAS_SIMD;
 use crate::{Backend, Float, Shape, spec};
 

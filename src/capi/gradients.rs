@@ -1,7 +1,9 @@
 //! The gradients of message passing.
 
-use super::boundary::*;
-use crate::ops::gradients::*;
+use super::boundary::{
+    Detail, In, Out, RawGraph, Refusal, kl_grad_mode, kl_op, kl_reduce, kl_target, optional,
+};
+use crate::ops::gradients::run_backward;
 use crate::spec::{Backward, Operand, Wanted};
 use crate::{Backend, Float, ViewMut};
 

@@ -1,6 +1,6 @@
 //! Graphs.
 
-use super::boundary::*;
+use super::boundary::{RawGraph, optional, peek_one};
 use crate::Graph;
 use crate::error::check_count;
 

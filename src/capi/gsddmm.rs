@@ -1,7 +1,7 @@
 //! Message passing to edges.
 
-use super::boundary::*;
-use crate::ops::gsddmm::*;
+use super::boundary::{In, Out, RawGraph, RawShape, kl_op, kl_target};
+use crate::ops::gsddmm::run_gsddmm;
 use crate::spec::Operand;
 use crate::{Backend, Float, spec};
 

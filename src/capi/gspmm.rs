@@ -1,7 +1,7 @@
 //! Message passing to nodes.
 
-use super::boundary::*;
-use crate::ops::gspmm::*;
+use super::boundary::{In, Out, RawGraph, RawShape, kl_op, kl_reduce, optional};
+use crate::ops::gspmm::{run_gspmm, run_gspmm_bf16};
 use crate::spec::Operand;
 use crate::{Backend, Bf16, Float, spec};
 

@@ -1,7 +1,7 @@
 //! Layer normalisation.
 
-use super::boundary::*;
-use crate::ops::layer_norm::*;
+use super::boundary::{In, Out, optional};
+use crate::ops::layer_norm::{run_layer_norm, run_layer_norm_backward};
 use crate::{Backend, Float};
 
 export! {

@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use super::boundary::*;
+use super::boundary::status_text;
 use crate::Backend;
 
 /// The KL_VERSION that the library was built with.

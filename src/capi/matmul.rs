@@ -1,7 +1,7 @@
 //! Matrix products.
 
-use super::boundary::*;
-use crate::ops::matmul::*;
+use super::boundary::{In, Out, RawShape, optional};
+use crate::ops::matmul::{run_linear, run_matmul};
 use crate::{Backend, Float, Shape, spec};
 
 export! {

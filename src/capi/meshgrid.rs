@@ -1,12 +1,14 @@
 //! Grids.
 
-use super::boundary::*;
-use crate::ops::meshgrid::*;
+use super::boundary::{
+    Grids, In, Out, RawShape, Refusal, Unit, claim_array, kl_indexing, kl_stack,
+};
+use crate::ops::meshgrid::run_meshgrid_backward;
 use crate::{Backend, Float, Indexing, Number, Stack};
 
 /// # Safety
 /// - The C contract.
-unsafe fn write_shape<E: Refusal, N>(
+unsafe fn write_shape<E: Refusal, N: Number>(
     count: usize,
     indexing: Indexing,
     stack: Option<Stack>,
@@ -15,7 +17,7 @@ unsafe fn write_shape<E: Refusal, N>(
 ) -> Result<(), E> {
     // SAFETY: nothing is borrowed, and the one write has been claimed.
     unsafe {
-        { Grids::NONE }.check(count, indexing, inputs, |grids, _, claims| {
+        Grids::new().check(count, indexing, inputs, |grids, _, claims| {
             let claimed = claim_array(claims, to.addr(), 1, Unit::of::<RawShape>(), true);
             claimed.map_err(|status| E::from(status).renamed("", "shape"))?;
             let shape = stack.map_or(Ok(grids.grid), |stack| stack.applied_to(grids.grid))?;
@@ -30,13 +32,13 @@ export! {
     /// `inputs`: An array of count views, 1 to 8, each (n) or ().
     /// `outputs`: An array of count views, each with an axis for each input.
     fn meshgrid<N: Number>(count: usize, indexing: kl_indexing, inputs: In<N>, outputs: Out<N>) {
-        let (indexing, grids) = (indexing.decode("indexing")?, &mut { Grids::NONE });
+        let (indexing, grids) = (indexing.decode("indexing")?, &mut Grids::new());
         // SAFETY: the C contract holds, and nothing is borrowed until all views are checked.
         unsafe {
-            grids.check(count, indexing, inputs, |grids, layout, claims| {
-                grids.take_outputs(outputs, layout, claims).map_err(|no: E| no.renamed("", "outputs"))
+            grids.check(count, indexing, inputs, |grids, place, claims| {
+                grids.take_outputs(outputs, place, claims).map_err(|no: E| no.renamed("", "outputs"))
             })?;
-            grids.fill::<E, N>(indexing)?;
+            grids.fill(indexing);
         }
     }
 
@@ -46,13 +48,13 @@ export! {
         count: usize, indexing: kl_indexing, stack: kl_stack, inputs: In<N>, out: Out<N>
     ) {
         let (indexing, out) = (indexing.decode("indexing")?, (out, stack.decode("stack")?));
-        let grids = &mut { Grids::NONE };
+        let grids = &mut Grids::new();
         // SAFETY: the C contract holds, and nothing is borrowed until all views are checked.
         unsafe {
-            grids.check(count, indexing, inputs, |grids, layout, claims| {
-                grids.take_stacked(out, layout, claims).map_err(|no: E| no.renamed("", "out"))
+            grids.check(count, indexing, inputs, |grids, place, claims| {
+                grids.take_stacked(out, place, claims).map_err(|no: E| no.renamed("", "out"))
             })?;
-            grids.fill::<E, N>(indexing)?;
+            grids.fill(indexing);
         }
     }
 

@@ -2,7 +2,8 @@
 //! declares them, and has been proved to keep their contracts. The number in their names changes with
 //! any of those, so that a model and a library which do not match fail to link.
 
-use crate::ops::models::{self, unchecked::*};
+use crate::ops::models::unchecked::BLOCK;
+use crate::ops::models::{self, unchecked};
 
 macro_rules! private {
     ($(#[$attribute:meta])? [$($name:expr),+] ($($arg:ident: $type:ty),*) -> $result:ty $body:block) => {
@@ -23,10 +24,10 @@ macro_rules! both {
     (@ $core:meta, $relu:tt, [$($name:expr),+] $args:tt -> $result:ty: $function:tt<$($setting:tt),+> $call:tt) => {
         #[cfg(not(all(target_arch = "arm", $core)))]
         // SAFETY: the model's proof covers the function's contract.
-        private!([$($name),+] $args -> $result { unsafe { $function::<$($setting),+, $relu> $call } });
+        private!([$($name),+] $args -> $result { unsafe { unchecked::$function::<$($setting),+, $relu> $call } });
         #[cfg(all(target_arch = "arm", $core))]
         private!(#[unsafe(naked)] [$($name),+] $args -> $result {
-            arm::body!($function: $($setting),+, $relu);
+            unchecked::arm::body!($function: $($setting),+, $relu);
         });
     };
 }
@@ -76,11 +77,11 @@ both!(
 );
 private!(["outer"] (factors: *const f32, rows: usize, x: *const f32, sums: *mut f32, width: usize) -> () {
     // SAFETY: the model's proof covers the function's contract.
-    unsafe { add_outer(factors, rows, x, sums, width) }
+    unsafe { unchecked::add_outer(factors, rows, x, sums, width) }
 });
 private!(["sort"] (entries: *mut u64, count: usize) -> () {
     // SAFETY: the model has checked its arena's alignment, and its proof covers the count.
-    unsafe { sort(entries, count) }
+    unsafe { unchecked::sort(entries, count) }
 });
 private!(["sqrt"] (x: f32) -> f32 { models::sqrt(x) });
 private!(["pow"] (x: f32, y: f32) -> f32 { models::pow(x, y) });

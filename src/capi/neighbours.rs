@@ -1,7 +1,7 @@
 //! Graphs from points.
 
-use super::boundary::*;
-use crate::ops::neighbours::*;
+use super::boundary::{In, Out, RawGraph, optional};
+use crate::ops::neighbours::{run_knn, run_radius_graph};
 use crate::{Backend, Float};
 
 export! {

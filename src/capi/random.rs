@@ -1,7 +1,9 @@
 //! Random fills.
 
-use super::boundary::*;
-use crate::ops::random::*;
+use super::boundary::{Out, Seeded};
+use crate::ops::random::{
+    run_bernoulli, run_integers, run_normal, run_permutation, run_shuffle, run_uniform,
+};
 use crate::{Backend, Float, Integer, Number, Rng};
 
 /// Every number type can hold a 0 or a 1.

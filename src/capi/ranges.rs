@@ -1,7 +1,7 @@
 //! Evenly spaced values.
 
-use super::boundary::*;
-use crate::ops::ranges::*;
+use super::boundary::Out;
+use crate::ops::ranges::{run_arange, run_linspace};
 use crate::{Backend, Float, Number};
 
 export! {

@@ -1,7 +1,7 @@
 //! Ranks.
 
-use super::boundary::*;
-use crate::ops::rank::*;
+use super::boundary::{Detail, In, Out, flag, kl_nan_rank, kl_rank_method, optional, peek_one};
+use crate::ops::rank::{run_argsort, run_rank, run_spearman, run_spearman_matrix};
 use crate::{Backend, Direction, Float, Number, RankOptions};
 
 /// `kl_rank_options`.

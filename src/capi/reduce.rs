@@ -1,7 +1,7 @@
 //! Reductions along an axis.
 
-use super::boundary::*;
-use crate::ops::reduce::*;
+use super::boundary::{In, Out, RawShape, kl_reduce};
+use crate::ops::reduce::{run_argmax, run_reduce_axis};
 use crate::{Backend, Float, spec};
 
 export! {

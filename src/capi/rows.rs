@@ -1,7 +1,7 @@
 //! Segments and rows.
 
-use super::boundary::*;
-use crate::ops::rows::*;
+use super::boundary::{In, Out, RawShape, kl_reduce, optional};
+use crate::ops::rows::{run_gather, run_scatter_add, run_segments, run_segments_backward};
 use crate::{Backend, Float, spec};
 
 export! {

@@ -1,7 +1,7 @@
 //! Samplers.
 
-use super::boundary::*;
-use crate::ops::samplers::*;
+use super::boundary::{In, Out, Seeded};
+use crate::ops::samplers::{run_beta, run_categorical, run_exponential, run_gamma, run_poisson};
 use crate::{Backend, Float, Rng};
 
 export! {

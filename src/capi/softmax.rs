@@ -1,7 +1,7 @@
 //! Softmax.
 
-use super::boundary::*;
-use crate::ops::softmax::*;
+use super::boundary::{In, Out, RawGraph};
+use crate::ops::softmax::{run_log_softmax, run_softmax, run_softmax_backward};
 use crate::spec::Over;
 use crate::{Backend, Float};
 

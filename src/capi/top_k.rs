@@ -1,7 +1,7 @@
 //! Top-k.
 
-use super::boundary::*;
-use crate::ops::top_k::*;
+use super::boundary::{In, Out, flag};
+use crate::ops::top_k::run_top_k;
 use crate::{Backend, Extremum, Float};
 
 export! {

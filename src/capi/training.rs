@@ -1,7 +1,7 @@
 //! Training.
 
-use super::boundary::*;
-use crate::ops::training::*;
+use super::boundary::{In, Out, Seeded, optional, peek_one};
+use crate::ops::training::{run_adam_step, run_dropout, run_dropout_in_place, run_loss};
 use crate::spec::Logits;
 use crate::{Adam, Backend, Float, Rng};
 

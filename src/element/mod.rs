@@ -15,7 +15,7 @@ pub use bf16::{Bf16, ConvertsTo};
 pub(crate) use either::{EitherFloat, PerFloat};
 pub(crate) use number::{Numeric, Whole};
 pub(crate) use real::Real;
-pub(crate) use samplers::*;
+pub(crate) use samplers::{Beta, Exponential, Gamma, Given, MOST_DRAWS, Poisson, Sampler};
 pub(crate) use variate::Variate;
 
 /// The element types that can be ordered: the floats and the 8- to 64-bit integers. It is sealed.

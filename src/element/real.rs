@@ -18,6 +18,7 @@ pub(crate) trait Real:
     const ZERO: Self;
     const HALF: Self;
     const ONE: Self;
+    const MAX: Self;
     const INFINITY: Self;
     const NAN: Self;
     const EPSILON: Self;
@@ -105,6 +106,7 @@ macro_rules! impl_real {
             const ZERO: Self = 0.0;
             const HALF: Self = 0.5;
             const ONE: Self = 1.0;
+            const MAX: Self = $float::MAX;
             const INFINITY: Self = $float::INFINITY;
             const NAN: Self = $float::NAN;
             const EPSILON: Self = $float::EPSILON;

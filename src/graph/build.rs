@@ -15,12 +15,14 @@ use super::Graph;
 use super::checks::{check_counts, check_indices};
 use crate::Error;
 use crate::error::{check_count, check_len, split};
+use crate::hints::{Cache, prefetch, unroll};
 use crate::target::{HAS_CACHES, HAS_SIMD};
 
-/// With more edges, the arrays outgrow the first caches, and scattered writes would wait in turn.
-const FAR_EDGES: usize = 1 << 15;
+/// With more edges, the arrays outgrow a core's own caches, and scattered writes would wait in turn. With
+/// fewer, to prefetch loses a tenth.
+const FAR_EDGES: usize = 1 << 18;
 /// How many edges before its write a slot is asked for.
-const AHEAD: usize = 16;
+const AHEAD: usize = 48;
 
 impl<'a> Graph<'a> {
     /// The storage that [`from_coo`](Self::from_coo) needs. Saturates at `usize::MAX`.
@@ -63,8 +65,8 @@ impl<'a> Graph<'a> {
                 for (id, &row) in dst.iter().enumerate() {
                     if let Some(&later) = dst.get(id + AHEAD) {
                         let slot = *arrays.indptr.add(1 + later as usize) as usize;
-                        prefetch(arrays.edge_id.add(slot));
-                        prefetch(arrays.src.add(slot));
+                        prefetch(arrays.edge_id.add(slot), Cache::First);
+                        prefetch(arrays.src.add(slot), Cache::First);
                     }
                     arrays.put(arrays.take(row), *src.get_unchecked(id), id as u32);
                 }
@@ -127,7 +129,7 @@ impl<'a> Graph<'a> {
             let is_far = HAS_CACHES && ids.len() > FAR_EDGES;
             for (position, (&id, &source)) in ids.iter().zip(self.src).enumerate() {
                 if is_far && let Some(later) = by_id(position + AHEAD) {
-                    prefetch(later);
+                    prefetch(later, Cache::First);
                 }
                 *arrays.edge_id.add(id as usize) = source;
             }
@@ -136,12 +138,13 @@ impl<'a> Graph<'a> {
             }
             self.each_position(|row, position| {
                 if is_far && let Some(far) = by_id(position + 2 * AHEAD) {
-                    prefetch(far);
+                    prefetch(far, Cache::First);
                     prefetch(
                         arrays.src.add(
                             *arrays.edge_id.add(*ids.get_unchecked(position + AHEAD) as usize)
                                 as usize,
                         ),
+                        Cache::First,
                     );
                 }
                 let slot = *arrays.edge_id.add(*ids.get_unchecked(position) as usize);
@@ -382,13 +385,12 @@ fn is_sorted(rows: &[u32]) -> bool {
 /// Calls `visit` with each index and value. Firmware is optimised for size, which unrolls nothing.
 #[inline(always)]
 fn each(values: &[u32], mut visit: impl FnMut(usize, u32)) {
-    let fours = if HAS_CACHES { &[] } else { values.as_chunks().0 };
+    let fours: &[[u32; 4]] = if HAS_CACHES { &[] } else { values.as_chunks().0 };
     let mut at = 0;
-    for &[a, b, c, d] in fours {
-        visit(at, a);
-        visit(at + 1, b);
-        visit(at + 2, c);
-        visit(at + 3, d);
+    for &four in fours {
+        unroll!(for index in 0..4 {
+            visit(at + index, four[index % 4]);
+        });
         at += 4;
     }
     while let Some(&value) = values.get(at) {
@@ -407,20 +409,19 @@ unsafe fn count(nodes: &[u32], counts: *mut u32, len: usize) {
     // SAFETY: each node has its element.
     unsafe {
         counts.write_bytes(0, len);
+        // Even after every four, a loop's branch would be a fifth of this work.
+        let (bursts, rest) = if HAS_CACHES { (&[][..], nodes) } else { nodes.as_chunks::<16>() };
+        for burst in bursts {
+            unroll!(for half in 0..2 {
+                unroll!(for index in 0..8 {
+                    *counts.add(burst[8 * half + index] as usize) += 1;
+                });
+            });
+        }
         each(
-            nodes,
+            rest,
             #[inline(always)]
             |_, node| *counts.add(node as usize) += 1,
         );
-    }
-}
-
-/// Any address will do.
-#[inline(always)]
-fn prefetch(_address: *const u32) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    // SAFETY: the target has the instruction, which reads nothing.
-    unsafe {
-        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
     }
 }

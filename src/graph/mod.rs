@@ -177,22 +177,6 @@ impl<'a> Graph<'a> {
         self.num_edges / degree >= self.whole_num_dst
     }
 
-    /// The first of `rows` with more than `most` edges, or else their end.
-    #[inline(never)]
-    pub(crate) fn first_hub(&self, rows: Range<usize>, most: usize) -> usize {
-        let mut row = rows.start;
-        while row < rows.end {
-            // Most rows are so short that a few of them together are no hub.
-            let leap = rows.end.min(row + 16);
-            row = match () {
-                () if self.positions(row..leap).len() <= most => leap,
-                () if self.positions(row..row + 1).len() <= most => row + 1,
-                () => break,
-            };
-        }
-        row
-    }
-
     /// The stored positions of the edges of `rows`. There are none past the last row.
     #[inline(always)]
     pub(crate) fn positions(&self, rows: Range<usize>) -> Range<usize> {

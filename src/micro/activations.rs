@@ -1,7 +1,7 @@
 //! Activations, and their gradients from their results.
 
 use super::elementwise::{Formula, Map, map_bursts, map_run};
-use super::parts::*;
+use super::parts::{Axis, Isa, Lanes, Vector, exp, exp_minus_one, log_one_plus, polynomial};
 use crate::Activation;
 use crate::target::{HAS_ROOM, HAS_VFP};
 
@@ -116,7 +116,7 @@ impl<T: Lanes> Map<T, 3> for Slope<T> {
 
     #[inline(always)]
     unsafe fn one_by_one(self, at: [*mut T; 3], run: &Axis<3>) {
-        use Activation::*;
+        use Activation::{Elu, LeakyRelu, Relu, Sigmoid, Tanh};
         // SAFETY: the bursts and then the single elements cover the run once.
         unsafe {
             let (at, rest) = match self.0 {

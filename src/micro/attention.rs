@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! for each block of rows with up to EDGES edges, and up to HEADS heads:
-//!     for each head:
+//!     for four heads at once, or else for each:
 //!         raw[edge] = the source's term, or a dot product      flat, in `run::attention`
 //!         weights[edge] = score − the greatest of its row      row by row
 //!         weights = exp(weights)                               flat
@@ -16,8 +16,11 @@
 //!
 //! A row with more edges is scored twice: for its greatest score, and for its sums.
 
-use super::parts::*;
-use super::softmax::{at_least_one, shift};
+use super::parts::{
+    CHAIN, Isa, Lanes, Line, Matrix, PREFETCH_DISTANCE, Vector, enter, exp, stay_rolled,
+};
+use super::softmax::at_least_one;
+use crate::hints::{Cache, prefetch, unroll};
 use crate::target::{HAS_ROOM, MAX_WORDS};
 
 pub const EDGES: usize = if HAS_ROOM { CHAIN } else { 32 };
@@ -36,70 +39,87 @@ fn first_position(ends: &[u32]) -> usize {
     ends.first().map_or(0, |&first| first as usize)
 }
 
-/// Turns the raw scores of one head into weights.
+/// Turns the raw scores of some heads into weights.
 #[derive(Clone, Copy)]
 pub struct Weigher<T> {
-    /// What each row adds to the raw scores of its edges.
-    pub own: Line<T>,
+    /// What each row adds to the raw scores of its edges, with a column for each head.
+    pub own: Matrix<T>,
     /// What a negative sum is multiplied by, and what any other.
     pub slopes: [T; 2],
-    /// A row's greatest score counts as no less. Not NaN.
+    /// A row's greatest score counts as no less. It is above −∞, so that all −∞ gives zeros and not NaN.
     pub least: T,
 }
 
 impl<T: Lanes> Weigher<T> {
-    /// Returns the greatest score of the last row.
+    /// Takes `H` heads together, which share the branches of each row. Returns the greatest score of the
+    /// last row in the first of them.
     ///
     /// # Safety
     /// - `ends` has at least two entries, which never fall and span at most [`EDGES`].
-    /// - `own` has an element for each row that they bound.
+    /// - `own` has `H` columns for each row that they bound.
     #[inline(never)]
-    pub unsafe fn weigh<S: Isa>(
+    pub unsafe fn weigh<S: Isa, const H: usize>(
         self,
         simd: S,
         ends: &[u32],
-        raw: &PerEdge<T>,
-        weights: &mut PerEdge<T>,
+        raw: &[PerEdge<T>; H],
+        weights: &mut [PerEdge<T>; H],
     ) -> T {
-        let (first, raw, weights) = (first_position(ends), raw.as_ptr(), weights.as_mut_ptr());
-        // SAFETY: no register starts past `EDGES`, where both buffers have room for one more.
+        let first = first_position(ends);
+        // SAFETY: no register starts past `EDGES`, where each buffer has room for one more.
         enter!(simd, unsafe {
-            let lanes = Vector::<T, S>::LANES;
-            let (mut most, mut start) = (Vector::splat(simd, self.least), 0);
+            let (lanes, least) = (Vector::<T, S>::LANES, Vector::splat(simd, self.least));
+            let (mut most, mut start) = ([least; H], 0);
             for (row, &end) in ends.iter().skip(1).enumerate() {
-                let (end, own) = (end as usize - first, most.all(*self.own.at(row)));
-                let front = self.score(Vector::load(simd, None, raw.add(start)) + own);
-                most = most.all(self.least).raised_to(first_scores(front, end - start));
+                let (end, mut own, mut front) = (end as usize - first, [least; H], [least; H]);
+                unroll!(for head in 0..H {
+                    own[head] = least.all(*self.own.from(row, head).first);
+                    front[head] = self.score(&raw[head], start, own[head]);
+                    most[head] = least.raised_to(first_scores(front[head], end - start));
+                });
                 let mut at = start + lanes;
                 while at < end {
-                    let scores = self.score(Vector::load(simd, None, raw.add(at)) + own);
-                    most = most.raised_to(first_scores(scores, end - at));
+                    unroll!(for head in 0..H {
+                        let scores = self.score(&raw[head], at, own[head]);
+                        most[head] = most[head].raised_to(first_scores(scores, end - at));
+                    });
                     at += lanes;
                     stay_rolled::<S>();
                 }
-                most = most.greatest();
                 // What lands past the row's end is overwritten by the next row.
-                (front - shift(most)).store(None, weights.add(start));
+                unroll!(for head in 0..H {
+                    most[head] = most[head].greatest();
+                    (front[head] - most[head]).store(None, weights[head].as_mut_ptr().add(start));
+                });
                 at = start + lanes;
                 while at < end {
-                    let scores = self.score(Vector::load(simd, None, raw.add(at)) + own);
-                    (scores - shift(most)).store(None, weights.add(at));
+                    unroll!(for head in 0..H {
+                        let scores = self.score(&raw[head], at, own[head]);
+                        (scores - most[head]).store(None, weights[head].as_mut_ptr().add(at));
+                    });
                     at += lanes;
                     stay_rolled::<S>();
                 }
                 start = end;
             }
-            let mut at = 0;
-            while at < start {
-                exp(simd, Vector::load(simd, None, weights.add(at))).store(None, weights.add(at));
-                at += lanes;
+            for weights in weights.iter_mut().map(|weights| weights.as_mut_ptr()) {
+                let mut at = 0;
+                while at < start {
+                    exp(simd, Vector::load(simd, None, weights.add(at)))
+                        .store(None, weights.add(at));
+                    at += lanes;
+                }
             }
-            most.first()
+            most[0].first()
         })
     }
 
+    /// # Safety
+    /// - `at` is at most [`EDGES`].
     #[inline(always)]
-    fn score<S: Isa>(self, sum: Vector<T, S>) -> Vector<T, S> {
+    unsafe fn score<S: Isa>(self, raw: &PerEdge<T>, at: usize, own: Vector<T, S>) -> Vector<T, S> {
+        // SAFETY: the buffer has room for a register there.
+        let sum = unsafe { Vector::load(own.simd, None, raw.as_ptr().add(at)) } + own;
         sum * sum.lt(sum.all(T::ZERO)).select(sum.all(self.slopes[0]), sum.all(self.slopes[1]))
     }
 }
@@ -146,10 +166,19 @@ impl<T: Lanes> Sums<'_, T> {
         // SAFETY: each loop gets some of those columns.
         unsafe {
             match *tile {
-                [a, b, c, d] => self.write_tile(simd, [a, b, c, d]),
-                [a, b, c] if const { !S::IS_SCALAR } => self.write_tile(simd, [a, b, c]),
-                [a, b] if const { !S::IS_SCALAR } => self.write_tile(simd, [a, b]),
-                _ => tile.iter().for_each(|&columns| self.write_tile(simd, [columns])),
+                [a, b, c, d] if tile.iter().all(|part| part.len == Vector::<T, S>::LANES) => {
+                    self.write_tile::<S, 4, true>(simd, [a, b, c, d])
+                }
+                [a, b, c, d] if const { !S::IS_SCALAR } => {
+                    self.write_tile::<S, 4, false>(simd, [a, b, c, d])
+                }
+                [a, b, c] if const { !S::IS_SCALAR } => {
+                    self.write_tile::<S, 3, false>(simd, [a, b, c])
+                }
+                [a, b] if const { !S::IS_SCALAR } => self.write_tile::<S, 2, false>(simd, [a, b]),
+                _ => {
+                    tile.iter().for_each(|&columns| self.write_tile::<S, 1, false>(simd, [columns]))
+                }
             }
         }
     }
@@ -159,18 +188,23 @@ impl<T: Lanes> Sums<'_, T> {
     /// - `values` has a row for each source, and `out` a writable one for each row of `ends`.
     /// - Each of `tile` has from one to a register of neighbours, which lie within those rows.
     /// - A source lies [`PREFETCH_DISTANCE`] after each position that prefetches.
+    /// - With `WHOLE`, each fills a register.
     #[inline(never)]
-    unsafe fn write_tile<S: Isa, const K: usize>(&self, simd: S, tile: [Columns; K]) {
+    unsafe fn write_tile<S: Isa, const K: usize, const WHOLE: bool>(
+        &self,
+        simd: S,
+        tile: [Columns; K],
+    ) {
         debug_assert!(tile.iter().all(|part| (1..=Vector::<T, S>::LANES).contains(&part.len)));
         let Self { ends, sources, weights, values, out, prefetch_end, divides } = *self;
         let first = first_position(ends);
         // SAFETY: each position has a source and, counted from `first`, a weight.
         enter!(simd, unsafe {
             let source = |position: usize| values.at(*sources.as_ptr().add(position) as usize);
-            let mut prefixes = [Vector::<T, S>::prefix(simd, 1); K];
+            let mut prefixes = [None; K];
             let mut heads = [weights[0].as_ptr(); K];
             unroll!(for index in 0..K {
-                prefixes[index] = Vector::<T, S>::prefix(simd, tile[index].len);
+                prefixes[index] = (!WHOLE).then_some(Vector::<T, S>::prefix(simd, tile[index].len));
                 let head = weights.get(tile[index].head).unwrap_or(&weights[0]);
                 heads[index] = head.as_ptr().wrapping_sub(first);
             });
@@ -182,16 +216,16 @@ impl<T: Lanes> Sums<'_, T> {
                         let ahead = source(position + PREFETCH_DISTANCE);
                         unroll!(for index in 0..K {
                             let line = ahead.wrapping_offset(tile[index].offsets[0]);
-                            simd.prefetch(line.cast(), Cache::First);
+                            prefetch(line, Cache::First);
                         });
                         let last = tile[K - 1].offsets[0] + tile[K - 1].len as isize - 1;
-                        simd.prefetch(ahead.wrapping_offset(last).cast(), Cache::First);
+                        prefetch(ahead.wrapping_offset(last), Cache::First);
                     }
                     let from = source(position);
                     unroll!(for index in 0..K {
                         let weight = Vector::splat(simd, *heads[index].wrapping_add(position));
                         let from = from.offset(tile[index].offsets[0]);
-                        let terms = Vector::load(simd, Some(prefixes[index]), from);
+                        let terms = Vector::load(simd, prefixes[index], from);
                         sums[index] = terms.mul_add(weight, sums[index]);
                         totals[index] = totals[index] + weight.first();
                     });
@@ -202,7 +236,7 @@ impl<T: Lanes> Sums<'_, T> {
                     let total = at_least_one(Vector::splat(pulp::Scalar, totals[index])).first();
                     let scale = if divides { T::ONE / total } else { T::ONE };
                     let to = out.at(row).offset(tile[index].offsets[1]);
-                    (sums[index] * Vector::splat(simd, scale)).store(Some(prefixes[index]), to);
+                    (sums[index] * Vector::splat(simd, scale)).store(prefixes[index], to);
                 });
             }
         });

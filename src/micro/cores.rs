@@ -7,8 +7,9 @@
 use super::elementwise::{Map, Panel, map_panel};
 use super::gemv::MatVec;
 use super::gspmm::{Choices, FloatAggregation, Nodes, TileLoop, tile_loops};
+use super::layer_norm::NormLane;
 use super::matmul::MatMul;
-use super::parts::*;
+use super::parts::{Cut, Isa, Lanes, Line, PairLoops, Pairing, Scaled};
 use crate::Rng;
 
 pub trait Core: Copy {
@@ -94,6 +95,15 @@ pub trait Core: Copy {
         false
     }
 
+    /// The same for a weighted sum of one feature, which is a sparse matrix times a vector.
+    ///
+    /// # Safety
+    /// - The job is valid, `nodes` are rows of its output, at least one, and their positions are edges.
+    #[inline(always)]
+    unsafe fn weigh_scalars<T: Lanes>(self, _: &FloatAggregation<T>, _: Nodes) -> bool {
+        false
+    }
+
     /// The same for work on two rows at once: with both operands, or with `arg`.
     ///
     /// # Safety
@@ -133,6 +143,25 @@ pub trait Core: Copy {
         _count_and_width: [usize; 2],
         _to: *mut T,
     ) -> bool {
+        false
+    }
+
+    /// Writes the results of a lane, or returns false.
+    ///
+    /// # Safety
+    /// - The lane is valid, has at most a chain of elements, and all its lines step by 1.
+    #[inline(always)]
+    unsafe fn normalise<T: Lanes>(self, _: &NormLane<T>) -> bool {
+        false
+    }
+
+    /// Writes the gradient of a softmax from its results and theirs, in that order, or returns false.
+    ///
+    /// # Safety
+    /// - Each address starts the positions of `indptr`, which has a group, and none longer than a chain.
+    /// - The first is writable, and is the last or apart from it.
+    #[inline(always)]
+    unsafe fn softmax_gradient<T: Lanes>(self, _: [*mut T; 3], _indptr: &[u32]) -> bool {
         false
     }
 

@@ -4,7 +4,8 @@
 //! The order of a row's sum does not depend on how many rows there are, so that threads which share
 //! the rows get the bits of one call.
 
-use super::parts::*;
+use super::parts::{Isa, Lanes, Line, Precision, Scaled, Vector, enter};
+use crate::hints::unroll;
 use crate::target::HAS_ROOM;
 
 /// The columns that a scalar loop takes per trip, to spend less on counting.

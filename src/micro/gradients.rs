@@ -4,8 +4,10 @@
 //! land on one element and nothing is ever expanded.
 
 use super::gsddmm::{Terms, dot_block};
-use super::parts::*;
-use super::{Core, ScalarCore};
+use super::parts::{
+    Axis, EdgeBlock, EdgeRows, Edges, FEATURE_AXES, Gathered, Isa, Lanes, Line, PREFETCH_DISTANCE,
+    Pairing, Vector, Walk, enter, prefetch_row, rolled_step,
+};
 use crate::spec::{Derivative, Op};
 use crate::target::{HAS_ROOM, HAS_VFP};
 
@@ -15,6 +17,7 @@ pub const UPSTREAM: usize = 1;
 pub const OTHER: usize = 2;
 pub const OWN: usize = 3;
 pub const WINNERS: usize = 4;
+pub type GradientWalk = Walk<5, FEATURE_AXES>;
 
 /// What the inner loop branches on. The hot combinations get copies in which these are constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +49,19 @@ impl Form {
         }
         Self { derivative, has_winners: steps[WINNERS] == 1, steps }
     }
+
+    /// What a core's loop would do for whole shares, and which operands are its left and right one.
+    #[inline(always)]
+    pub fn pairing(&self) -> Option<(Pairing, [usize; 2])> {
+        Some(match (self.derivative, self.steps[GRAD], self.steps[UPSTREAM], self.steps[OTHER]) {
+            _ if self.has_winners => return None,
+            (Derivative::One, 1, 1, _) => (Pairing::Each(Op::Add), [GRAD, UPSTREAM]),
+            (Derivative::Other, 1, 1, 0) => (Pairing::AddScaled, [UPSTREAM, OTHER]),
+            (Derivative::Other, 1, 0, 1) => (Pairing::AddScaled, [OTHER, UPSTREAM]),
+            (Derivative::Other, 0, 1, 1) => (Pairing::AddDot, [UPSTREAM, OTHER]),
+            _ => return None,
+        })
+    }
 }
 
 const COPY_SUM_SOURCES: Form = Form::moving(Derivative::One, &[GRAD, UPSTREAM]);
@@ -66,9 +82,6 @@ impl<T: Lanes> Shares<T> {
         debug_assert!(S::IS_SCALAR || self.form.steps.iter().all(|step| matches!(step, 0 | 1)));
         // SAFETY: each loop gets this run's form. With the weights', the rows suit a dot product.
         unsafe {
-            if const { S::IS_SCALAR && HAS_VFP } && self.add_by_pairs(edges) {
-                return;
-            }
             match self.form {
                 _ if const { HAS_VFP && T::IS_SINGLE } => {
                     self.add_as::<S, false>(simd, edges, || self.form)
@@ -91,7 +104,7 @@ impl<T: Lanes> Shares<T> {
                         adds: true,
                         prefetches: self.far == Some(OTHER),
                     };
-                    dot_block(simd, &EdgeBlock { len: edges.len, rows }, terms);
+                    dot_block(simd, &EdgeBlock { len: edges.len, rows }, &terms);
                 }
                 _ => self.add_as::<S, false>(simd, edges, || self.form),
             }
@@ -118,30 +131,6 @@ impl<T: Lanes> Shares<T> {
                 (0..count).for_each(|edge| *grad.at(edge) = *grad.at(edge) + share(edge));
             }
         }
-    }
-
-    /// Returns false, having done nothing, if the core has no loop for this form.
-    ///
-    /// # Safety
-    /// - The rows are those of `edges`, and each starts `len` elements at its step.
-    /// - With winners or means, `edges` have destinations.
-    #[inline(always)]
-    unsafe fn add_by_pairs(&self, edges: &Edges) -> bool {
-        let Form { derivative, has_winners, steps } = self.form;
-        let (pairing, lhs, rhs) = match (derivative, steps[GRAD], steps[UPSTREAM], steps[OTHER]) {
-            _ if has_winners || !self.indptr.is_null() => return false,
-            (Derivative::One, 1, 1, _) => (Pairing::Each(Op::Add), GRAD, UPSTREAM),
-            (Derivative::Other, 1, 1, 0) => (Pairing::AddScaled, UPSTREAM, OTHER),
-            (Derivative::Other, 1, 0, 1) => (Pairing::AddScaled, OTHER, UPSTREAM),
-            (Derivative::Other, 0, 1, 1) => (Pairing::AddDot, UPSTREAM, OTHER),
-            _ => return false,
-        };
-        let Some(pair_loop) = ScalarCore.pair_loop(pairing) else { return false };
-        let block =
-            &EdgeBlock { len: edges.len, rows: [self.rows[lhs], self.rows[rhs], self.rows[GRAD]] };
-        // SAFETY: the loop was chosen for these steps, and a run is never empty.
-        unsafe { (pair_loop.edges)(block, self.len) };
-        true
     }
 
     /// Even a prefetch that is skipped slows narrow rows, so those in cache get a loop without it.
@@ -185,7 +174,7 @@ impl<T: Lanes> Shares<T> {
             let sign = if form.derivative == Derivative::MinusOne { -T::ONE } else { T::ONE };
             for edge in 0..edges.len {
                 if PREFETCHES && edge + PREFETCH_DISTANCE < edges.len {
-                    ahead.prefetch(simd, edge + PREFETCH_DISTANCE, len, Cache::First);
+                    prefetch_row(ahead.at(edge + PREFETCH_DISTANCE), len);
                 }
                 let at = [
                     rows[GRAD].at(edge),

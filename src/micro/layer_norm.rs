@@ -6,7 +6,8 @@
 //! scale  = 1 / √(mean((x − rough)²) − centre² + ε)
 //! ```
 
-use super::parts::*;
+use super::parts::{CHAIN, Isa, Lanes, Line, Vector, carried, parts_of};
+use crate::hints::unroll;
 
 /// It is *valid* if each line has `len` elements, at least one, and `out` is writable and either `x` or
 /// apart from the others. With SIMD, `out` steps by 1 and the others by 1 or 0.

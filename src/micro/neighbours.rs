@@ -17,9 +17,10 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::parts::*;
+use super::parts::{CHAIN, Isa, Lanes, Line, LongSum, Matrix, Vector, enter, parts_of};
 use super::top_k::{Heap, merit};
 use super::{Core, ScalarCore};
+use crate::hints::unroll;
 
 /// Past this, a heap beats a sorted list.
 pub const LONGEST_LIST: usize = 64;

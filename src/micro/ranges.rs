@@ -1,6 +1,6 @@
 //! Axes whose values are a function of their index.
 
-use super::parts::*;
+use super::parts::{Isa, Line, enter};
 use crate::element::Real;
 use crate::target::HAS_SIMD;
 

@@ -2,7 +2,8 @@
 
 use core::ops::Range;
 
-use super::parts::*;
+use super::parts::{Axis, Group, Isa, Lanes, Line, Matrix, Pass, Vector, enter, parts_of};
+use crate::hints::{rarely, unroll};
 use crate::target::{HAS_FPU, HAS_ROOM};
 
 /// Its operands are the input and the result. The result is `values`, or if that is null `indices`.
@@ -23,32 +24,19 @@ impl<T: Lanes> Pass<T, 2> for Winners<T> {
         // SAFETY: the registers are the group's own, and a result has an element for each group.
         unsafe {
             if const { !HAS_ROOM } {
-                let (mut most, mut winner, is_min) =
-                    (-T::INFINITY, 0, self.sign.is_sign_negative());
-                // With an FPU, a sum is the cheapest way to notice NaN, which takes the careful loop.
-                let mut sum = T::NAN;
+                let (mut leader, is_min) = ((-T::INFINITY, 0), self.sign.is_sign_negative());
                 if HAS_FPU && !is_min {
-                    sum = T::ZERO;
                     group.for_each::<true>(
                         origins,
                         #[inline(always)]
-                        |number, [x, _]| {
-                            sum = sum + *x;
-                            if *x > most {
-                                (most, winner) = (*x, number);
-                            }
-                        },
+                        |number, [x, _]| keep_greater(&mut leader, (*x, number)),
                     );
-                }
-                if sum.is_nan() {
+                } else {
                     group.for_each::<false>(origins, |number, [x, _]| {
-                        let value = if is_min { -*x } else { *x };
-                        if !value.le(&most) && !most.is_nan() {
-                            (most, winner) = (value, number);
-                        }
+                        keep_greater(&mut leader, (if is_min { -*x } else { *x }, number))
                     });
                 }
-                (best, winners) = (sign.all(most), sign.all(T::carrying(winner as u32)));
+                (best, winners) = (sign.all(leader.0), sign.all(T::carrying(leader.1 as u32)));
             } else if ALONG {
                 let first = self.x.offset(group.starts[0]).add(group.first_position());
                 let (value, index) =
@@ -246,15 +234,22 @@ unsafe fn signed_or_least<T: Lanes, S: Isa>(
 /// - The line has `len` elements.
 #[inline(always)]
 pub unsafe fn greatest<T: Lanes>(mut line: Line<T>, len: usize, factor: T) -> T {
-    let mut most = -T::INFINITY;
+    let mut leader = (-T::INFINITY, ());
     for _ in 0..len {
         // SAFETY: this is the next of them.
-        let value = unsafe { *line.first } * factor;
+        keep_greater(&mut leader, (unsafe { *line.first } * factor, ()));
         line = line.skip(1);
-        if !value.le(&most) && !most.is_nan() {
-            rarely();
-            most = value;
+    }
+    leader.0
+}
+
+/// Each is a value and its place. Ties keep the leader, and the first NaN stays.
+#[inline(always)]
+pub fn keep_greater<T: Lanes, P>(leader: &mut (T, P), next: (T, P)) {
+    if !next.0.le(&leader.0) {
+        rarely();
+        if !leader.0.is_nan() {
+            *leader = next;
         }
     }
-    most
 }

@@ -9,10 +9,11 @@
 //! No element moves the words of a later one. So with SIMD, a batch makes all its first attempts in
 //! lanes, and only the few that are rejected go on alone.
 
-use super::parts::*;
+use super::parts::{Isa, Lanes, Vector, enter};
 use super::random::Distribution;
 use crate::Rng;
 use crate::element::{Given, MOST_DRAWS, Sampler, Variate};
+use crate::hints::unroll;
 
 /// The elements of a batch. Their words fit a block.
 pub const BATCH: usize = 80;

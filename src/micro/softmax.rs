@@ -4,7 +4,7 @@
 //! their own over the whole output.
 
 use super::elementwise::Map;
-use super::parts::*;
+use super::parts::{CHAIN, Group, Isa, Lanes, Line, LongSum, Pass, Vector, exp, log};
 use super::{Core, ScalarCore};
 use crate::target::HAS_ROOM;
 
@@ -165,57 +165,6 @@ impl<T: Lanes> Map<T, 1> for Exp {
 /// On `grad_x`, `y` and `grad_y`.
 #[derive(Clone, Copy)]
 pub struct SoftmaxGradient<T>(pub [*mut T; 3]);
-
-impl<T: Lanes> SoftmaxGradient<T> {
-    /// The same without lanes, for a row of groups whose members adjoin.
-    ///
-    /// # Safety
-    /// - Each operand has the members of `indptr` at each of `rows`, and the first is writable.
-    /// - No group is longer than a chain.
-    #[inline(never)]
-    pub unsafe fn of_neighbours(self, indptr: &[u32], rows: &Axis<3>) {
-        for ends in indptr.windows(2) {
-            let (len, mut origins) = ((ends[1] - ends[0]) as usize, self.0);
-            debug_assert!(len <= CHAIN);
-            Axis::NEIGHBOURS.step(&mut origins, ends[0] as isize);
-            for _ in 0..rows.len {
-                // SAFETY: each address starts the group's members.
-                unsafe { gradient_of_group(origins, len) };
-                rows.step(&mut origins, 1);
-            }
-        }
-    }
-}
-
-/// # Safety
-/// - Each address starts `len` neighbours. The first is writable, and is the last or apart from it.
-#[inline(always)]
-unsafe fn gradient_of_group<T: Lanes>([mut out, mut y, mut grad]: [*mut T; 3], len: usize) {
-    let (bursts_end, end, mut mean) = (y.wrapping_add(len / 4 * 4), y.wrapping_add(len), T::ZERO);
-    let times = |a: [T; 4], b: [T; 4]| [a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]];
-    let four = |from: *mut T| from.cast::<[T; 4]>();
-    // SAFETY: the addresses move together, and `y` stops at the end of the bursts or of the group.
-    unsafe {
-        let (mut a, mut b) = (y, grad);
-        while a != bursts_end {
-            let terms = times(*four(a), *four(b));
-            mean = mean + terms[0] + terms[1] + terms[2] + terms[3];
-            (a, b) = (a.add(4), b.add(4));
-        }
-        while a != end {
-            (mean, a, b) = (mean + *a * *b, a.add(1), b.add(1));
-        }
-        while y != bursts_end {
-            let [a, b, c, d] = *four(grad);
-            *four(out) = times(*four(y), [a - mean, b - mean, c - mean, d - mean]);
-            (out, y, grad) = (out.add(4), y.add(4), grad.add(4));
-        }
-        while y != end {
-            *out = *y * (*grad - mean);
-            (out, y, grad) = (out.add(1), y.add(1), grad.add(1));
-        }
-    }
-}
 
 impl<T: Lanes> Pass<T, 3> for SoftmaxGradient<T> {
     #[inline(always)]

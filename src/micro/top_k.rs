@@ -10,7 +10,7 @@
 //! Until then, the values' places hold keys, which compare as integers. A k that fits one register is a
 //! sorted list there instead, which takes each new element without a branch.
 
-use super::parts::*;
+use super::parts::{Isa, Lanes, Line, Vector, parts_of};
 
 /// Its methods need lines that are writable for `len` elements, at least one.
 pub struct Heap<T> {

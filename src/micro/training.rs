@@ -1,12 +1,13 @@
 //! The optimiser, the loss and dropout.
 
 use super::cores::dispatch;
-use super::elementwise::Map;
-use super::parts::*;
+use super::elementwise::{Map, map_bursts, map_run};
+use super::parts::{Axis, Group, Indices, Isa, Lanes, LongSum, Members, Vector, enter, exp};
 use super::random::{BLOCK_WORDS, Bernoulli, WordBlock, draw_block};
 use super::softmax::{at_least_one, exponentials, shift};
 use crate::element::{Real, Variate};
-use crate::target::HAS_ROOM;
+use crate::hints::rarely;
+use crate::target::{HAS_FPU, HAS_ROOM};
 use crate::{Adam, Backend, Float, Rng};
 
 /// Adam, with both bias corrections folded into the learning rate and epsilon. Nothing is fused, so
@@ -44,12 +45,26 @@ impl<T: Lanes> Map<T, 4> for AdamStep<T> {
         let (mut added, overflows) = (share * whole, whole.eq(g.all(T::INFINITY)));
         if overflows.to_bits() != 0 {
             rarely();
-            added = overflows.select(share * g * g, added);
+            // The black box keeps this a branch, where a Cortex-M would work out both sides.
+            added = overflows.select(core::hint::black_box(share) * g * g, added);
         }
         let v = g.all(beta2) * *square + added;
         *mean = m.abs().lt(m.all(floor)).select(m.all(T::ZERO), m);
         *weight = *weight - g.all(learning_rate) * *mean / (v.sqrt() + g.all(epsilon));
         *square = v.lt(v.all(square_floor)).select(v.all(T::ZERO), v);
+    }
+
+    #[inline(always)]
+    unsafe fn one_by_one(self, at: [*mut T; 4], run: &Axis<4>) {
+        let undecayed = Self { options: Adam { weight_decay: T::ZERO, ..self.options }, ..self };
+        // SAFETY: each address starts the run, and then what the bursts have left of it.
+        unsafe {
+            let (at, rest) = match HAS_FPU && self.options.weight_decay == T::ZERO {
+                true => map_bursts::<T, _, 4, 3>(undecayed, at, run),
+                false => (at, *run),
+            };
+            map_run(self, at, &rest)
+        }
     }
 }
 

@@ -31,8 +31,8 @@ pub fn meshgrid<T: Copy>(
     outputs: &mut [ViewMut<T>],
 ) -> Result<(), Error> {
     spec::meshgrid::check_outputs(inputs, indexing, outputs)?;
-    for (which, (&(mut input), out)) in inputs.iter().zip(outputs).enumerate() {
-        fill_grid(backend, &mut input, indexing.axis(which, inputs.len()), out)?;
+    for (which, (input, out)) in inputs.iter().zip(outputs).enumerate() {
+        run::meshgrid::fill(backend, input, indexing.axis(which, inputs.len()), out)?;
     }
     Ok(())
 }
@@ -60,9 +60,9 @@ pub fn meshgrid_stacked<T: Copy>(
     mut out: ViewMut<T>,
 ) -> Result<(), Error> {
     out.layout().check_shape("out", &meshgrid_stacked_shape(inputs, indexing, stack)?)?;
-    for (which, &(mut input)) in inputs.iter().enumerate() {
+    for (which, input) in inputs.iter().enumerate() {
         let mut grid = out.reborrow().select(stack.axis(inputs.len()), which)?;
-        fill_grid(backend, &mut input, indexing.axis(which, inputs.len()), &mut grid)?;
+        run::meshgrid::fill(backend, input, indexing.axis(which, inputs.len()), &mut grid)?;
     }
     Ok(())
 }
@@ -116,17 +116,8 @@ pub fn meshgrid_backward<T: Float>(
     run_meshgrid_backward(backend, which, indexing, &grad_grid, &mut grad_input)
 }
 
-/// Leaves `input` reshaped.
-#[inline(always)]
-pub(crate) fn fill_grid<T: Copy>(
-    backend: Backend,
-    input: &mut View<T>,
-    axis: usize,
-    out: &mut ViewMut<T>,
-) -> Result<(), Error> {
-    input.lay_along(axis, out.shape().len());
-    Ok(run::elementwise::copy(backend, input, out)?)
-}
+#[cfg(feature = "capi")]
+pub(crate) use run::meshgrid::fill_unchecked;
 
 compiled!(
     pub(crate) fn run_meshgrid_backward<T: Float>(

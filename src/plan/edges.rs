@@ -1,7 +1,7 @@
 //! What the plans of message passing share.
 
 use super::{Machine, ShapeMismatch, require};
-use crate::micro::parts::*;
+use crate::micro::parts::{ARG, Axis, Cut, Features, LHS, OUT, RHS};
 use crate::spec::{Op, Placed};
 use crate::view::Axes;
 use crate::{Backend, Graph};
@@ -44,7 +44,7 @@ pub fn plan_features(
 }
 
 /// The backend that suits these features, and how it cuts them. It is the scalar one where no
-/// register could hold neighbours. Short runs of whole registers beat pieces where results are
+/// register could hold neighbours. Short runs of whole registers beat swizzles where results are
 /// `reduced` in those registers.
 #[inline(never)]
 pub fn choose_cut(
@@ -66,10 +66,10 @@ pub fn choose_cut(
     let cut = match (strides[LHS], strides[RHS]) {
         _ if len == 1 && lanes == 1 => Cut::Scaled,
         _ if len == 1 => Cut::Scalars,
-        _ if !fills_tiles || !writes_contiguously => Cut::Pieces,
+        _ if !fills_tiles || !writes_contiguously => Cut::Swizzles,
         (1, 1) => Cut::Paired,
         (1, 0) => Cut::Scaled,
-        _ => Cut::Pieces,
+        _ => Cut::Swizzles,
     };
     (machine.backend, cut)
 }

@@ -2,7 +2,7 @@
 
 use super::{Machine, Planned, require};
 use crate::Backend;
-use crate::micro::parts::*;
+use crate::micro::parts::Walk;
 use crate::view::{Axes, Layout};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

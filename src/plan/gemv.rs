@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::Machine;
 use crate::Error;
-use crate::micro::parts::*;
+use crate::micro::parts::CHAIN;
 use crate::target::{HAS_CACHES, HAS_ROOM};
 use crate::view::Layout;
 

@@ -2,8 +2,8 @@
 
 use super::edges::feature_axes;
 use super::{Machine, Planned, require};
-use crate::micro::gradients::{Form, GRAD, OTHER, UPSTREAM, WINNERS};
-use crate::micro::parts::*;
+use crate::micro::gradients::{Form, GRAD, GradientWalk, OTHER, UPSTREAM, WINNERS};
+use crate::micro::parts::{Axis, CHAIN, CHAINS};
 use crate::spec::{Derivative, Placed, Target};
 use crate::target::{HAS_CACHES, HAS_ROOM};
 use crate::view::{Axes, Layout};
@@ -34,7 +34,7 @@ impl GradientPlan {
         (derivative, winners): (Derivative, Option<&Layout>),
         views: &[Placed; 4],
         shape: &[usize],
-        features: &mut Walk<5>,
+        features: &mut GradientWalk,
     ) -> Planned<Self> {
         require(graph.check_whole().is_ok())?;
         if graph.num_edges() == 0 || shape.contains(&0) {

@@ -3,7 +3,7 @@
 use super::edges::{choose_cut, feature_axes, plan_features};
 use super::{Machine, Planned, require, turned};
 use crate::micro::gsddmm::Terms;
-use crate::micro::parts::*;
+use crate::micro::parts::{Cut, Features, LHS, OUT, RHS};
 use crate::spec::{Op, Placed, Target};
 use crate::target::{HAS_CACHES, HAS_ROOM};
 use crate::view::{Axes, Layout};
@@ -52,7 +52,7 @@ pub struct DotPlan {
     pub is_swapped: bool,
     pub backend: Backend,
     /// Whether an edge has several sums of neighbours, which could go side by side in the lanes.
-    pub suits_pieces: bool,
+    pub suits_swizzles: bool,
     /// How many sums an edge has, if they are so many that a block is best made of them, while that
     /// edge's rows are in cache.
     pub sums_of_edge: Option<usize>,
@@ -102,7 +102,7 @@ impl DotPlan {
             terms: Terms { len, steps, adds: false, prefetches },
             is_swapped,
             backend: machine.if_lanes(matches!(steps, [1, 0 | 1])).for_width(len).backend,
-            suits_pieces: adjoin && run.len > 1 && run.strides[OUT] == 1,
+            suits_swizzles: adjoin && run.len > 1 && run.strides[OUT] == 1,
             sums_of_edge: count.filter(suits_blocks),
         }))
     }

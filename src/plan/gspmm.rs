@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::edges::{choose_cut, plan_features};
 use super::{Machine, Planned, require};
-use crate::micro::parts::*;
+use crate::micro::parts::{CHAIN, Cut, Features, PREFETCH_DISTANCE, rows_before_hub};
 use crate::spec::{Op, Placed, Target};
 use crate::target::{CACHE_LINE, HAS_CACHES};
 use crate::view::Layout;
@@ -100,7 +100,8 @@ pub fn row_blocks(
     core::iter::from_fn(move || {
         let (start, rows) = (end, graph.num_dst());
         if hub <= start {
-            hub = if has_hubs { graph.first_hub(start..rows, CHAIN) } else { rows };
+            let later = graph.indptr().get(start..).unwrap_or(&[]);
+            hub = if has_hubs { start + rows_before_hub(later, CHAIN) } else { rows };
         }
         end += most.min(hub - start).max(1);
         (start < rows).then_some((start..end, hub == start))

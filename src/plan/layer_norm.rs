@@ -1,7 +1,7 @@
 //! The lanes of layer normalisation.
 
 use super::{Planned, require};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Walk};
 use crate::view::{Axes, Layout};
 
 /// Plans `others` over all axes of the first layout but its last, which it returns. The others broadcast.

@@ -2,7 +2,7 @@
 
 use super::{Machine, MatVecPlan, Planned, turned};
 use crate::Error;
-use crate::micro::parts::*;
+use crate::micro::parts::{CHAIN, CHAINS};
 use crate::target::HAS_SIMD;
 use crate::view::Layout;
 

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::Backend;
-use crate::micro::parts::*;
+use crate::micro::parts::Walk;
 use crate::view::Layout;
 
 /// Up to this many words are drawn one by one, sooner than lanes could be set up.

@@ -1,7 +1,7 @@
 //! The lanes of a rank or an argsort.
 
 use super::{Machine, Planned};
-use crate::micro::parts::*;
+use crate::micro::parts::Walk;
 use crate::micro::rank::most_counted;
 use crate::target::HAS_SIMD;
 use crate::view::Layout;

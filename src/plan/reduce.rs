@@ -1,7 +1,7 @@
 //! The loops of a reduction along an axis. A sum is a product with a vector of ones.
 
 use super::{MatVecPlan, Planned, ShapeMismatch, require};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Walk};
 use crate::view::{Axes, Layout};
 
 /// Plans `others` over `x` and `out`, but for `axis`. Returns the length and step of a lane.

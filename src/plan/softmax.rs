@@ -2,7 +2,7 @@
 
 use super::{Machine, Planned, ShapeMismatch, require};
 use crate::Backend;
-use crate::micro::parts::*;
+use crate::micro::parts::{Indices, Members, Walk};
 use crate::spec::Over;
 use crate::view::{Axes, Layout};
 

@@ -3,10 +3,10 @@
 //! An operand moves only along axes where it has the shape's own length. So whatever the shapes
 //! are, the offsets of a walk never leave an operand that is not empty.
 
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Walk};
 use crate::view::Axes;
 
-impl<const N: usize> Walk<N> {
+impl<const N: usize, const AXES: usize> Walk<N, AXES> {
     /// Plans row-major loops over `shape`, which is part of the shape of a view that is not empty.
     /// The operands are aligned with it at the right.
     #[inline]

@@ -1,21 +1,29 @@
 //! The blocks, heads and tiles of attention. `micro::attention` has the overview.
 
+use core::array::from_mut;
 use core::ops::Range;
 
 use super::edges::for_each_edges;
+use crate::hints::unroll;
 use crate::micro::attention::{Columns, EDGES, HEADS, PerEdge, Sums, TILE, Weigher};
 use crate::micro::dispatch;
-use crate::micro::gsddmm::{Terms, dot_block};
-use crate::micro::parts::*;
+use crate::micro::gsddmm::{Terms, dot_block, dot_fours};
+use crate::micro::parts::{
+    CHAIN, EdgeBlock, EdgeRows, Edges, Lanes, Line, LongSum, LongSums, MOST_LONG_SUMS, Matrix,
+    PREFETCH_DISTANCE, Vector, parts_of,
+};
 use crate::plan::Machine;
 use crate::spec::Target;
 use crate::spec::attention::{Scoring, check};
-use crate::target::{HAS_CACHES, MAX_WORDS};
+use crate::target::{HAS_CACHES, HAS_ROOM, MAX_WORDS};
 use crate::view::Layout;
 use crate::{Backend, Error, Float, Graph, View, ViewMut};
 
 /// Beyond this, rows are prefetched. Keys and values push each other out, so it pays sooner than elsewhere.
 const NEAR_BYTES: usize = 512 << 10;
+
+/// How many dot products are taken at a time.
+const DOTS: usize = if HAS_ROOM { EDGES } else { EDGES / 2 };
 
 #[inline(always)]
 pub fn attend<T: Float + Lanes>(
@@ -66,7 +74,7 @@ pub fn attend<T: Float + Lanes>(
                 if fitting == 0 {
                     job.hub(row, heads.start, width, room);
                 } else {
-                    job.weigh(row, ends, heads.clone(), -T::INFINITY, room);
+                    job.weigh_heads(row, ends, heads.clone(), room);
                     job.sum((row, ends), [heads, 0..width], true, room);
                 }
             }
@@ -83,7 +91,7 @@ struct Heads<'a, T> {
     layout: &'a Layout,
 }
 
-impl<T> Heads<'_, T> {
+impl<T: Copy> Heads<'_, T> {
     #[inline(always)]
     fn offset(self, head: usize, column: usize) -> isize {
         let along = |axis, index: usize| self.layout.stride(axis).wrapping_mul(index as isize);
@@ -93,6 +101,12 @@ impl<T> Heads<'_, T> {
     #[inline(always)]
     fn rows(self, head: usize) -> Line<T> {
         Line::new(self.first, self.layout.stride(0)).shifted(self.offset(head, 0))
+    }
+
+    /// Where each node's heads start, from this one on.
+    #[inline(always)]
+    fn starting(self, head: usize) -> Matrix<T> {
+        Matrix { first: self.rows(head).first, steps: [0, 1].map(|axis| self.layout.stride(axis)) }
     }
 }
 
@@ -115,56 +129,121 @@ struct Job<'a, T> {
 }
 
 impl<T: Lanes> Job<'_, T> {
-    /// Leaves the weights of `heads` in `room`, and returns the greatest score of the last row and head.
+    /// Leaves the weights of `heads`, of which there are up to [`HEADS`], in `room`.
     ///
     /// # Safety
-    /// - `ends` bound up to [`EDGES`] edges of one or more rows from `row` on, and `least` is not NaN.
+    /// - `ends` bound up to [`EDGES`] edges of one or more rows from `row` on.
     /// - The call has these heads.
-    #[inline(never)]
-    unsafe fn weigh(
+    #[inline(always)]
+    unsafe fn weigh_heads(
         &self,
         row: usize,
         ends: &[u32],
         heads: Range<usize>,
-        least: T,
         room: &mut Room<T>,
+    ) {
+        // SAFETY: either way, each of these heads is taken once.
+        unsafe {
+            if heads.len() == HEADS {
+                self.weigh::<HEADS>(
+                    (row, ends),
+                    heads.start,
+                    -T::MAX,
+                    &mut room.raw,
+                    &mut room.weights,
+                );
+            } else {
+                for (head, weights) in heads.zip(&mut room.weights).filter(|_| HEADS > 1) {
+                    self.weigh(
+                        (row, ends),
+                        head,
+                        -T::MAX,
+                        from_mut(&mut room.raw[0]),
+                        from_mut(weights),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Writes the weights of `H` heads from `head` on, and returns that one's greatest score in the last row.
+    ///
+    /// # Safety
+    /// - `ends` bound up to [`EDGES`] edges of one or more rows from `row` on.
+    /// - The call has these heads.
+    #[inline(never)]
+    unsafe fn weigh<const H: usize>(
+        &self,
+        (row, ends): (usize, &[u32]),
+        head: usize,
+        least: T,
+        raw: &mut [PerEdge<T>; H],
+        weights: &mut [PerEdge<T>; H],
     ) -> T {
-        let Scoring { is_dot, operands, factor } = *self.scoring;
-        let [src, dst] = operands.map(|view| Heads { first: view.origin(), layout: view.layout() });
-        let (&[first, .., last], zero, mut most) = (ends, T::ZERO, least) else { return least };
+        let Scoring { is_dot, factor, .. } = *self.scoring;
+        let (&[first, .., last], mut zero) = (ends, T::ZERO) else { return least };
         let positions = first as usize..last as usize;
-        if is_dot {
-            for_each_edges::<BLOCK_EDGES>(self.graph, positions.clone(), Some(row), &mut |edges| {
-                for (head, raw) in heads.clone().zip(&mut room.raw) {
-                    let out = Line::new(raw.as_mut_ptr(), 1).skip(edges.start - positions.start);
-                    let keys = edges.rows((src.rows(head), Target::Src));
-                    let queries = edges.rows((dst.rows(head), Target::Dst));
-                    let rows = [keys, queries, EdgeRows::counted(out)];
-                    // SAFETY: each key and query has the terms, and `raw` a place for each edge.
-                    dispatch!(self.for_dots.backend, |simd| unsafe {
-                        dot_block(simd, &EdgeBlock { len: edges.len, rows }, self.terms)
+        // SAFETY: the edges start in `row`, each of their nodes has these heads, and `raw` a place for each.
+        unsafe {
+            let weigher = if is_dot {
+                let scores = raw.as_mut_ptr().cast::<T>().wrapping_sub(positions.start);
+                for_each_edges::<DOTS>(self.graph, positions, Some(row), &mut |edges| {
+                    self.dots::<H>(edges, head, scores.wrapping_add(edges.start))
+                });
+                Weigher {
+                    own: Matrix { first: &raw mut zero, steps: [0; 2] },
+                    slopes: [factor; 2],
+                    least,
+                }
+            } else {
+                let (terms, sources) =
+                    (self.operand(0).starting(head), self.graph.sources().get(positions));
+                for (edge, &source) in (0..EDGES).zip(sources.unwrap_or(&[])) {
+                    unroll!(for head in 0..H {
+                        raw[head][edge] = *terms.from(source as usize, head).first;
                     });
                 }
-            });
-        }
-        for ((head, raw), weights) in heads.zip(&mut room.raw).zip(&mut room.weights) {
-            let weigher = if is_dot {
-                Weigher { own: Line::new(&raw const zero, 0), slopes: [factor; 2], least }
-            } else {
-                let (sources, terms) =
-                    (self.graph.sources().get(positions.clone()), src.rows(head));
-                for (score, &source) in raw.iter_mut().zip(sources.unwrap_or(&[])) {
-                    // SAFETY: each source has a term for this head.
-                    *score = unsafe { *terms.at(source as usize) };
+                Weigher {
+                    own: self.operand(1).starting(head).from(row, 0),
+                    slopes: [factor, T::ONE],
+                    least,
                 }
-                Weigher { own: dst.rows(head).skip(row), slopes: [factor, T::ONE], least }
             };
-            // SAFETY: `ends` span at most `EDGES`, and each of their rows has its own term.
-            most = dispatch!(self.for_weights.backend, |simd| unsafe {
-                weigher.weigh(simd, ends, raw, weights)
-            });
+            dispatch!(self.for_weights.backend, |simd| weigher.weigh(simd, ends, raw, weights))
         }
-        most
+    }
+
+    /// The keys or terms on sources, or for 1 those on destinations.
+    #[inline(always)]
+    fn operand(&self, side: usize) -> Heads<'_, T> {
+        let view = self.scoring.operands[side];
+        Heads { first: view.origin(), layout: view.layout() }
+    }
+
+    /// Writes the dot products of `H` heads from `head` on.
+    ///
+    /// # Safety
+    /// - `edges` have destinations, and the call has these heads.
+    /// - `to` lies in the first of `H` neighbouring [`PerEdge`], with room for the edges after it.
+    #[inline(always)]
+    unsafe fn dots<const H: usize>(&self, edges: &Edges, head: usize, to: *mut T) {
+        let (keys, queries, terms) = (self.operand(0), self.operand(1), &self.terms);
+        let gaps = [keys.offset(1, 0), queries.offset(1, 0), (EDGES + MAX_WORDS) as isize];
+        let block = |later: usize| EdgeBlock {
+            len: edges.len,
+            rows: [
+                edges.rows((keys.rows(head + later), Target::Src)),
+                edges.rows((queries.rows(head + later), Target::Dst)),
+                EdgeRows::counted(Line::new(to, 1).shifted(later as isize * gaps[2])),
+            ],
+        };
+        // SAFETY: each head's rows lie one gap after the last one's, and only neighbours get lanes.
+        dispatch!(self.for_dots.backend, |simd| unsafe {
+            if H == 4 && self.for_dots.lanes() > 1 && terms.len <= CHAIN {
+                return dot_fours(simd, &block(0), gaps, terms);
+            }
+            (0..H).for_each(|later| dot_block(simd, &block(later), terms));
+        })
     }
 
     /// Writes some columns of some heads, whose weights are in `room`.
@@ -215,19 +294,31 @@ impl<T: Lanes> Job<'_, T> {
     unsafe fn hub(&self, row: usize, head: usize, width: usize, room: &mut Room<T>) {
         let blocks = || parts_of(self.graph.positions(row..row + 1), EDGES);
         let ends = |block: &Range<usize>| [block.start as u32, block.end as u32];
-        let (mut most, long_sums) = (-T::INFINITY, &mut LongSums::<T>::new());
+        let (mut most, long_sums) = (-T::MAX, &mut LongSums::<T>::new());
+        let weigh = |block: &Range<usize>, least, Room { raw, weights }: &mut Room<T>| {
+            // SAFETY: a block has up to `EDGES` edges of the row.
+            unsafe {
+                self.weigh(
+                    (row, &ends(block)),
+                    head,
+                    least,
+                    from_mut(&mut raw[0]),
+                    from_mut(&mut weights[0]),
+                )
+            }
+        };
         let results = Line::new(self.out.rows(head).at(row), self.out.layout.stride(2));
         // SAFETY: each block has up to `EDGES` edges of the row, and `results` its `width` columns.
         unsafe {
             for block in blocks() {
-                most = self.weigh(row, &ends(&block), head..head + 1, most, room);
+                most = weigh(&block, most, room);
             }
             for columns in parts_of(0..width, MOST_LONG_SUMS) {
                 let (results, mut total) =
                     (results.skip(columns.start), LongSum::new(pulp::Scalar));
                 long_sums.restart(columns.len());
                 for block in blocks() {
-                    self.weigh(row, &ends(&block), head..head + 1, most, room);
+                    weigh(&block, most, room);
                     self.sum((row, &ends(&block)), [head..head + 1, columns.clone()], false, room);
                     long_sums.add(results);
                     for &weight in room.weights[0].iter().take(block.len()) {

@@ -1,12 +1,15 @@
-//! Hands out a graph's edges in blocks.
+//! A graph's edges as the loops take them: by rows, or in blocks.
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use crate::micro::parts::*;
-use crate::spec::{Operand, Target};
+use crate::micro::gspmm::Aggregation;
+use crate::micro::parts::{
+    BLOCK_EDGES, EdgeBlock, Edges, Gathered, Indices, Line, MOST_EDGES, Precision, parts_of,
+};
+use crate::spec::{Op, Operand, Target};
 use crate::target::HAS_SIMD;
-use crate::{Graph, ViewMut};
+use crate::{Graph, Reduce, ViewMut};
 
 /// A destination is written this many times at once, which covers most rows without a branch.
 const BURST: usize = if HAS_SIMD { 8 } else { 1 };
@@ -28,10 +31,46 @@ impl<T> ViewMut<'_, T> {
     }
 }
 
-/// Calls `visit` with blocks of up to `LEN` that cover the edges at `positions` once. With `first_row`, which no
-/// row of theirs may precede, the blocks have destinations.
+impl<P: Precision> Aggregation<P> {
+    /// Of operands on the sources or the edges of `graph`. It keeps no winners, and does not prefetch.
+    #[inline(always)]
+    pub(super) fn over(
+        graph: &Graph,
+        (op, reduce): (Op, Reduce),
+        (lhs, lhs_on): (Line<P::Load>, Target),
+        (rhs, rhs_on): (Line<P::Sum>, Target),
+        (out, finish): (Line<P::Store>, P),
+    ) -> Self {
+        let edge_ids = Indices::of(graph.edge_ids());
+        let indices =
+            |on| if on == Target::Src { Indices::of(Some(graph.sources())) } else { edge_ids };
+        let (lhs, rhs) = (
+            Gathered { rows: lhs, indices: indices(lhs_on) },
+            Gathered { rows: rhs, indices: indices(rhs_on) },
+        );
+        let indptr = graph.indptr().as_ptr();
+        Self {
+            op,
+            reduce,
+            indptr,
+            edge_ids,
+            lhs,
+            rhs,
+            out,
+            arg: Line::NONE,
+            prefetch_end: 0,
+            finish,
+        }
+    }
+}
+
+/// Calls `visit` with blocks of up to `LEN` that cover the edges at `positions` once. With `first_row`,
+/// the blocks have destinations.
+///
+/// # Safety
+/// - `positions` are edges of the graph, which start within any `first_row` or at its end.
 #[inline(never)]
-pub fn for_each_edges<const LEN: usize>(
+pub unsafe fn for_each_edges<const LEN: usize>(
     graph: &Graph,
     positions: Range<usize>,
     first_row: Option<usize>,
@@ -58,12 +97,15 @@ pub fn for_each_block<T: Copy>(
     mut visit: impl FnMut(&EdgeBlock<T>),
 ) {
     let first_row = (views[0].1 == Target::Dst || views[1].1 == Target::Dst).then_some(0);
-    for_each_edges::<BLOCK_EDGES>(graph, 0..graph.num_edges(), first_row, &mut |edges| {
+    let positions = graph.positions(0..graph.num_dst());
+    let visit_rows = &mut |edges: &Edges| {
         visit(&EdgeBlock {
             len: edges.len,
             rows: [edges.rows(views[0]), edges.rows(views[1]), edges.rows(views[2])],
         });
-    });
+    };
+    // SAFETY: the edges start with the first row.
+    unsafe { for_each_edges::<BLOCK_EDGES>(graph, positions, first_row, visit_rows) };
 }
 
 #[repr(C)]
@@ -73,13 +115,15 @@ type Destinations<const LEN: usize> = MaybeUninit<WithSlack<LEN>>;
 /// Writes the destination of each edge at `positions`, and moves `row` on to the last of them.
 ///
 /// # Safety
+/// - They start within `row`, or at its end.
 /// - `to` is writable for those edges, which are at least one, and for `BURST - 1` more.
 #[inline(always)]
 unsafe fn expand(indptr: &[u32], row: &mut usize, positions: Range<usize>, to: *mut u32) {
-    let (mut next, last) = (to, to.wrapping_add(positions.end - positions.start));
-    while let Some(&end) = indptr.get(*row + 1) {
-        let end =
-            to.wrapping_add((end as usize).min(positions.end).saturating_sub(positions.start));
+    let at = |position: usize| to.wrapping_sub(positions.start).wrapping_add(position);
+    let (mut next, last) = (to, at(positions.end));
+    for &end in indptr.get(*row + 1..).unwrap_or(&[]) {
+        debug_assert!(end as usize >= positions.start);
+        let end = at((end as usize).min(positions.end));
         loop {
             // SAFETY: `next` is before `last`, as the loops stop there.
             unsafe { next.cast::<[u32; BURST]>().write([*row as u32; BURST]) };

@@ -1,8 +1,9 @@
 //! Maps, copies and fills.
 
 use super::stage::{SQUARE_BYTES, STAGE_BYTES, Staged, by_blocks, by_blocks_with};
+use crate::hints::unroll;
 use crate::micro::elementwise::{Map, Panel, copy_panel, copy_words};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Lanes, Matrix, Walk};
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::{Machine, MapPlan, ShapeMismatch, require};
 use crate::target::HAS_SIMD;
@@ -149,7 +150,7 @@ unsafe fn repeat<A: Copy, B: Copy, const IS_COPY: bool>(
     function: impl Fn(A) -> B + Copy,
 ) {
     debug_assert!(!from.is_empty() && !out.is_empty());
-    let walk = &mut Walk::new();
+    let walk = &mut Walk::<2>::new();
     walk.plan_any_order(out.shape(), &[out.layout().axes(), from.layout().axes()]);
     for [to, at] in walk.panel_starts() {
         let (from, out) = (from.origin().wrapping_offset(at), out.origin().wrapping_offset(to));

@@ -1,7 +1,7 @@
 //! The weights of a graph convolution, edge by edge.
 
 use crate::micro::elementwise::InverseSqrt;
-use crate::micro::parts::*;
+use crate::micro::parts::{Indices, Lanes, Vector};
 use crate::plan::{ShapeMismatch, require};
 use crate::target::HAS_SIMD;
 use crate::{Backend, Graph, ViewMut};

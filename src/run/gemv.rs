@@ -3,7 +3,9 @@
 use core::ops::Range;
 
 use crate::micro::gemv::MatVec;
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    CHAIN, Lanes, Line, LongSums, MOST_LONG_SUMS, Matrix, Scaled, by_regions, parts_of,
+};
 use crate::micro::{Core, ScalarCore, on_core};
 use crate::plan::{Machine, MatVecPlan, Sweep};
 use crate::target::HAS_CACHES;

@@ -5,12 +5,17 @@ use core::ops::Range;
 
 use super::edges::for_each_edges;
 use crate::micro::elementwise::Panel;
-use crate::micro::gradients::{GRAD, OTHER, OWN, Shares, UPSTREAM, WINNERS, Winnings};
-use crate::micro::parts::*;
+use crate::micro::gradients::{
+    GRAD, GradientWalk, OTHER, OWN, Shares, UPSTREAM, WINNERS, Winnings,
+};
+use crate::micro::parts::{
+    Axis, CHAIN, EdgeBlock, EdgeRows, Edges, Features, Gathered, Indices, LHS, Lanes, Line,
+    LongSums, MOST_EDGES, MOST_LONG_SUMS, OUT, Walk, parts_of, rows_before_hub,
+};
 use crate::micro::{Core, ScalarCore, dispatch, on_core};
-use crate::plan::{EdgeMapPlan, GradientPlan, Machine, ShapeMismatch};
+use crate::plan::{EdgeMapPlan, GradientPlan, Machine, ShapeMismatch, require};
 use crate::spec::{Derivative, Gradient, Op, Operand, Share, Target};
-use crate::target::HAS_ROOM;
+use crate::target::{HAS_ROOM, HAS_VFP};
 use crate::view::Layout;
 use crate::{Backend, Graph, Reduce, ViewMut};
 
@@ -23,51 +28,33 @@ pub fn add<T: Lanes, const MAY_SUM: bool>(
     job: &Gradient<T>,
     grad: &mut ViewMut<T>,
 ) -> Result<(), ShapeMismatch> {
-    let (features, [upstream, other, own]) = (&mut Walk::new(), job.inputs);
     if HAS_ROOM && MAY_SUM && add_to_sources(backend, graph, job, grad)? {
         return Ok(());
     }
-    let placed = &[(job.on, grad.layout()), upstream.placed(), other.placed(), own.placed()];
-    let (machine, kind) = (Machine::of::<T>(backend), (job.derivative, job.share.winners()));
-    let plan = GradientPlan::new(machine, graph, kind, placed, job.features, features)?;
-    let Some(plan) = plan else { return Ok(()) };
-    let mut views = [(grad.rows(), job.on); 4];
-    for (view, input) in views[UPSTREAM..].iter_mut().zip(&job.inputs).take(plan.inputs) {
-        *view = input.rows();
-    }
-    let (winners, indptr) = match job.share {
-        Share::Whole => (Line::NONE, core::ptr::null()),
-        Share::Mean => (Line::NONE, graph.indptr().as_ptr()),
-        Share::Winner(view) => (Operand { on: Target::Dst, view }.rows().0, core::ptr::null()),
-    };
-    if HAS_ROOM && plan.follows_winners {
-        // SAFETY: the plan is that of these views.
-        unsafe { follow_winners(graph, features, views[GRAD], views[UPSTREAM].0, winners) };
-        return Ok(());
-    }
-    let with_destinations =
-        !matches!(job.share, Share::Whole) || views.iter().any(|&(_, on)| on == Target::Dst);
-    let scatter = Scatter { plan, graph, features, views, winners, indptr };
-
-    let (mut row, rows) = (0, graph.num_dst());
-    while row < rows {
-        let may_have_hubs = MAY_SUM && (job.on == Target::Dst || plan.most_edges == 0);
-        let hub = if may_have_hubs { graph.first_hub(row..rows, plan.most_edges) } else { rows };
-        let first_row = with_destinations.then_some(row);
-        for_each_edges::<MOST_EDGES>(graph, graph.positions(row..hub), first_row, &mut |edges| {
-            for offsets in scatter.features.nth_runs() {
-                // SAFETY: these are edges of the graph, and the offsets start a run of the walk.
-                unsafe { scatter.add(edges, &offsets, scatter.features.run().len, None) };
-            }
-        });
-        let together = if job.on == Target::Dst { usize::MAX } else { 1 };
-        for positions in parts_of(graph.positions(hub..hub + 1), together).filter(|_| MAY_SUM) {
-            // SAFETY: these are edges of that row.
-            unsafe { scatter.add_long(hub, positions) };
+    Scatter::with(backend, graph, job, grad, |scatter| {
+        let GradientPlan { follows_winners, most_edges, .. } = scatter.plan;
+        if HAS_ROOM && follows_winners {
+            // SAFETY: the plan follows winners only for a copy that has them.
+            return unsafe { scatter.follow_winners() };
         }
-        row = hub + 1;
-    }
-    Ok(())
+        let with_destinations = !matches!(job.share, Share::Whole)
+            || scatter.views.iter().any(|&(_, on)| on == Target::Dst);
+        let (mut row, rows) = (0, graph.num_dst());
+        while row < rows {
+            let may_have_hubs = MAY_SUM && (job.on == Target::Dst || most_edges == 0);
+            let later = graph.indptr().get(row..).unwrap_or(&[]);
+            let hub = if may_have_hubs { row + rows_before_hub(later, most_edges) } else { rows };
+            let first_row = with_destinations.then_some(row);
+            // SAFETY: these are the edges from that row on, with destinations if they are needed.
+            unsafe { scatter.add_plainly(graph.positions(row..hub), first_row) };
+            let together = if job.on == Target::Dst { usize::MAX } else { 1 };
+            for positions in parts_of(graph.positions(hub..hub + 1), together).filter(|_| MAY_SUM) {
+                // SAFETY: these are edges of that row.
+                unsafe { scatter.add_long(hub, positions) };
+            }
+            row = hub + 1;
+        }
+    })
 }
 
 /// Takes a gradient on sources as the transpose of a forward sum, if it is one. Returns whether it has.
@@ -94,32 +81,6 @@ fn add_to_sources<T: Lanes>(
         && super::gspmm::add_transposed(backend, graph, (rows, reduce), weights, grad)?)
 }
 
-/// # Safety
-/// - The lines have a row for each destination, or each of what `grad` is on, which is writable.
-/// - `features` were planned from their views.
-#[inline(always)]
-unsafe fn follow_winners<T: Lanes>(
-    graph: &Graph,
-    features: &Walk<5>,
-    (grad, on): (Line<T>, Target),
-    upstream: Line<T>,
-    winners: Line<u32>,
-) {
-    let edge_ids = graph.edge_ids();
-    let indices = Indices::of(if on == Target::Src { Some(graph.sources()) } else { edge_ids });
-    for offsets in features.nth_runs() {
-        let winnings = Winnings {
-            indptr: graph.indptr(),
-            edge_ids,
-            grad: Gathered { rows: grad.shifted(offsets[GRAD]), indices },
-            upstream: upstream.shifted(offsets[UPSTREAM]),
-            winners: winners.shifted(offsets[WINNERS]),
-        };
-        // SAFETY: each row now starts a run.
-        unsafe { winnings.add(features.run()) };
-    }
-}
-
 /// Writes the gradient of rows that were reduced in segments, which are the nodes of `graph`.
 #[inline(always)]
 pub fn of_segments<T: Lanes>(
@@ -137,20 +98,9 @@ pub fn of_segments<T: Lanes>(
         return add::<T, false>(backend, graph, job, grad);
     }
     // With little room, every other gradient has been spread.
-    let Share::Winner(view) = job.share else { return Err(ShapeMismatch) };
-    let placed =
-        &[(job.on, grad.layout()), upstream.placed(), upstream.placed(), upstream.placed()];
-    let (features, kind) = (&mut Walk::new(), (job.derivative, Some(view.layout())));
-    if GradientPlan::new(Machine::of::<T>(backend), graph, kind, placed, job.features, features)?
-        .is_some()
-    {
-        let winners = Operand { on: Target::Dst, view }.rows().0;
-        // SAFETY: the plan is that of these views.
-        unsafe {
-            follow_winners(graph, features, (grad.rows(), job.on), upstream.rows().0, winners)
-        };
-    }
-    Ok(())
+    require(job.share.winners().is_some())?;
+    // SAFETY: a segment's rows are copied from its edges, and there are winners.
+    Scatter::with(backend, graph, job, grad, |scatter| unsafe { scatter.follow_winners() })
 }
 
 /// Writes the gradient, rather than adding to zeros, if a forward loop can do that faster. Returns
@@ -244,36 +194,107 @@ fn spread<T: Lanes>(
 struct Scatter<'a, T> {
     plan: GradientPlan,
     graph: &'a Graph<'a>,
-    features: &'a Walk<5>,
+    features: &'a GradientWalk,
     views: [(Line<T>, Target); 4],
     winners: Line<u32>,
     indptr: *const u32,
 }
 
 impl<T: Lanes> Scatter<'_, T> {
-    /// Adds the shares of `len` elements from `offsets` on to the gradient, or else to `long_sums`.
+    /// Plans the gradient, and calls `visit` unless there is nothing to add.
+    #[inline(always)]
+    fn with(
+        backend: Backend,
+        graph: &Graph,
+        job: &Gradient<T>,
+        grad: &mut ViewMut<T>,
+        visit: impl FnOnce(&mut Scatter<T>),
+    ) -> Result<(), ShapeMismatch> {
+        let (features, [upstream, other, own]) = (&mut Walk::new(), job.inputs);
+        let placed = &[(job.on, grad.layout()), upstream.placed(), other.placed(), own.placed()];
+        let (machine, kind) = (Machine::of::<T>(backend), (job.derivative, job.share.winners()));
+        let plan = GradientPlan::new(machine, graph, kind, placed, job.features, features)?;
+        let Some(plan) = plan else { return Ok(()) };
+        let mut views = [(grad.rows(), job.on); 4];
+        for (view, input) in views[UPSTREAM..].iter_mut().zip(&job.inputs).take(plan.inputs) {
+            *view = input.rows();
+        }
+        let (winners, indptr) = match job.share {
+            Share::Whole => (Line::NONE, core::ptr::null()),
+            Share::Mean => (Line::NONE, graph.indptr().as_ptr()),
+            Share::Winner(view) => (Operand { on: Target::Dst, view }.rows().0, core::ptr::null()),
+        };
+        visit(&mut Scatter { plan, graph, features, views, winners, indptr });
+        Ok(())
+    }
+
+    /// # Safety
+    /// - The gradient is that of a copy from sources or edges to destinations, which have winners.
+    #[inline(always)]
+    unsafe fn follow_winners(&self) {
+        let Self { graph, features, views: [(grad, on), (upstream, _), ..], winners, .. } = *self;
+        let edge_ids = graph.edge_ids();
+        let indices = Indices::of(if on == Target::Src { Some(graph.sources()) } else { edge_ids });
+        for offsets in features.nth_runs() {
+            let winnings = Winnings {
+                indptr: graph.indptr(),
+                edge_ids,
+                grad: Gathered { rows: grad.shifted(offsets[GRAD]), indices },
+                upstream: upstream.shifted(offsets[UPSTREAM]),
+                winners: winners.shifted(offsets[WINNERS]),
+            };
+            // SAFETY: each row now starts a run.
+            unsafe { winnings.add(features.run()) };
+        }
+    }
+
+    /// # Safety
+    /// - `positions` are edges of the graph. If a view or a share needs their destinations, they start in
+    ///   `first_row`.
+    #[inline(never)]
+    unsafe fn add_plainly(&self, positions: Range<usize>, first_row: Option<usize>) {
+        let Self { graph, features, .. } = *self;
+        let len = features.run().len;
+        // SAFETY: the offsets start a run of the walk.
+        unsafe {
+            if HAS_ROOM {
+                return for_each_edges::<MOST_EDGES>(graph, positions, first_row, &mut |edges| {
+                    features.run_starts().for_each(|offsets| self.add(edges, &offsets, len));
+                });
+            }
+            // Without a cache, nothing is gained by finishing a block's rows, and to find a run divides.
+            for offsets in features.nth_runs() {
+                let add = &mut |edges: &Edges| self.add(edges, &offsets, len);
+                for_each_edges::<MOST_EDGES>(graph, positions.clone(), first_row, add);
+            }
+        }
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn rows(&self, edges: &Edges, offsets: &[isize; 5], view: usize) -> EdgeRows<T> {
+        edges.rows(self.views[view % 4]).shifted(offsets[view % 4])
+    }
+
+    /// Adds the shares of `len` elements from `offsets` on to the gradient.
     ///
     /// # Safety
     /// - `edges` are those of the graph, with destinations if a view or a share needs them.
     /// - The elements lie within a run of the walk.
-    /// - Any long sums are one for each result.
     #[inline(never)]
-    unsafe fn add(
-        &self,
-        edges: &Edges,
-        offsets: &[isize; 5],
-        len: usize,
-        long_sums: Option<&mut LongSums<T>>,
-    ) {
+    unsafe fn add(&self, edges: &Edges, offsets: &[isize; 5], len: usize) {
         debug_assert!(len <= self.features.run().len);
-        let Self { plan: GradientPlan { mut form, far, backend, .. }, views, indptr, .. } = *self;
-        let rows = |view: usize| edges.rows(views[view]).shifted(offsets[view]);
-        let mut rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
-        if let Some(long_sums) = long_sums {
-            let parts = Line::new(long_sums.parts().as_mut_ptr(), 0);
-            (rows[GRAD], form.steps[GRAD]) =
-                (edges.rows((parts, Target::Edge)), (form.steps[GRAD] != 0).into());
+        let (GradientPlan { form, far, backend, .. }, indptr) = (self.plan, self.indptr);
+        let rows = |view| self.rows(edges, offsets, view);
+        if HAS_VFP
+            && indptr.is_null()
+            && let Some((pairing, [lhs, rhs])) = form.pairing()
+            && let Some(pair_loop) = ScalarCore.pair_loop(pairing)
+        {
+            let block = &EdgeBlock { len: edges.len, rows: [rows(lhs), rows(rhs), rows(GRAD)] };
+            // SAFETY: each view has a row for these edges, and the loop was chosen for their steps.
+            return unsafe { (pair_loop.edges)(block, len) };
         }
+        let rows = [rows(GRAD), rows(UPSTREAM), rows(OTHER), rows(OWN)];
         let winners = edges.rows((self.winners, Target::Dst)).shifted(offsets[WINNERS]);
         // SAFETY: each view has a row for these edges, and the plan gives SIMD the steps that it
         // needs.
@@ -287,13 +308,21 @@ impl<T: Lanes> Scatter<'_, T> {
     /// # Safety
     /// - `positions` are edges of `row`, at least one.
     #[inline(never)]
-    unsafe fn add_long(&self, row: usize, positions: Range<usize>) {
+    unsafe fn add_long(&mut self, row: usize, positions: Range<usize>) {
         debug_assert!(self.graph.positions(row..row + 1).contains(&positions.start));
-        let Self { plan, graph, features, views: [(grad, on), ..], .. } = *self;
+        let Self {
+            plan: GradientPlan { backend, chain, .. },
+            graph,
+            features,
+            views: [(grad, on), ..],
+            ..
+        } = *self;
         let (run, long_sums) = (features.run(), &mut LongSums::<T>::new());
         let is_summed = run.strides[GRAD] == 0;
         let most_elements =
-            if is_summed { CHAIN * Machine::of::<T>(plan.backend).lanes() } else { MOST_LONG_SUMS };
+            if is_summed { CHAIN * Machine::of::<T>(backend).lanes() } else { MOST_LONG_SUMS };
+        // For now the long sums stand in for the gradient. A copy of `self` would cost stack.
+        self.plan.form.steps[GRAD] = (!is_summed).into();
         let own_row = match (on, graph.edges_at(row, positions.clone()).next()) {
             (Target::Src, Some(edge)) => edge.src as usize,
             (Target::Edge, Some(edge)) => edge.id as usize,
@@ -305,16 +334,21 @@ impl<T: Lanes> Scatter<'_, T> {
                 if !is_summed || elements.start == 0 {
                     long_sums.restart(if is_summed { 1 } else { elements.len() });
                 }
-                for part in parts_of(positions.clone(), plan.chain) {
-                    for_each_edges::<MOST_EDGES>(graph, part, Some(row), &mut |edges| {
+                for part in parts_of(positions.clone(), chain) {
+                    let add_edges = &mut |edges: &Edges| {
                         for offsets in (0..).map_while(|index| features.nth_run(Some(false), index))
                         {
-                            let offsets = Axis { len: 1, strides: first }.advance(offsets, 1);
-                            // SAFETY: the two kinds of loop together start a run of the walk.
-                            unsafe { self.add(edges, &offsets, elements.len(), Some(long_sums)) };
+                            let mut offsets = Axis { len: 1, strides: first }.advance(offsets, 1);
+                            let parts = Line::new(long_sums.parts().as_mut_ptr(), 0);
+                            (self.views[GRAD], offsets[GRAD]) = ((parts, Target::Edge), 0);
+                            // SAFETY: the two kinds of loop together start a run of the walk, and there
+                            // is a long sum for each of its results.
+                            unsafe { self.add(edges, &offsets, elements.len()) };
                             long_sums.carry();
                         }
-                    });
+                    };
+                    // SAFETY: the part lies within the row.
+                    unsafe { for_each_edges::<MOST_EDGES>(graph, part, Some(row), add_edges) };
                 }
                 if is_summed && elements.end < run.len {
                     continue;
@@ -326,5 +360,6 @@ impl<T: Lanes> Scatter<'_, T> {
                 }
             }
         }
+        (self.views[GRAD], self.plan.form.steps[GRAD]) = ((grad, on), run.strides[GRAD]);
     }
 }

@@ -1,8 +1,11 @@
-//! The outer loops of gsddmm: blocks of edges, and the runs or pieces of their features.
+//! The outer loops of gsddmm: blocks of edges, and the runs or swizzles of their features.
 
 use super::edges::{EdgeViews, for_each_block};
 use crate::micro::gsddmm::{Terms, Writer, dot_block, map_strided, run_loop};
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    AnyOp, BLOCK_EDGES, Combine, Cut, EdgeBlock, Features, Isa, LHS, Lanes, Line, Multiplied, OUT,
+    Pairing, RHS, Vector, for_each_batch, over_edges, parts_of,
+};
 use crate::micro::{Core, ScalarCore, dispatch};
 use crate::plan::{DotPlan, EdgeMapPlan, Machine, ShapeMismatch, turned};
 use crate::spec::{Op, Operand, Target};
@@ -55,15 +58,19 @@ pub fn dot<T: Lanes>(
     unsafe {
         match plan.sums_of_edge {
             _ if HAS_ROOM
-                && plan.suits_pieces
+                && plan.suits_swizzles
                 && dispatch!(backend, |simd| work.short_dots(simd, terms)) => {}
             _ if !HAS_ROOM => {
-                work.for_each_run(true, |block| dot_block(pulp::Scalar, block, terms))
+                work.for_each_run(true, |block| dot_block(pulp::Scalar, block, &terms))
             }
             Some(count) => work.edge_by_edge(plan.backend, terms, count),
             None => for_each_block(graph, work.views, |block| {
                 for offsets in work.features.elements() {
-                    dispatch!(plan.backend, |simd| dot_block(simd, &block.shifted(offsets), terms));
+                    dispatch!(plan.backend, |simd| dot_block(
+                        simd,
+                        &block.shifted(offsets),
+                        &terms
+                    ));
                 }
             }),
         }
@@ -97,9 +104,9 @@ impl<T: Lanes> EdgeWork<'_, T> {
                     }
                 }),
                 None if op == Op::Mul && const { !S::IS_SCALAR } => {
-                    self.by_pieces::<S, Multiplied, 1>(simd, op)
+                    self.by_swizzles::<S, Multiplied, 1>(simd, op)
                 }
-                None => self.by_pieces::<S, AnyOp, 1>(simd, op),
+                None => self.by_swizzles::<S, AnyOp, 1>(simd, op),
             }
         }
     }
@@ -130,7 +137,7 @@ impl<T: Lanes> EdgeWork<'_, T> {
     #[inline(always)]
     fn for_each_run(self, elements: bool, mut visit: impl FnMut(&EdgeBlock<T>)) {
         let run = self.features.run();
-        for offsets in (0..).map_while(|index| self.features.nth_run(None, index)) {
+        for offsets in self.features.nth_runs() {
             for at in 0..if elements { run.len } else { 1 } {
                 let (offsets, [lhs, rhs, out]) = (run.advance(offsets, at as isize), self.views);
                 let shifted = |&(rows, on): &(Line<T>, Target), operand: usize| {
@@ -149,12 +156,12 @@ impl<T: Lanes> EdgeWork<'_, T> {
     /// - The work is valid.
     /// - Each offset of an operand starts `TERMS` neighbours, which fit a register.
     #[inline(always)]
-    unsafe fn by_pieces<S: Isa, C: Combine<T>, const TERMS: usize>(self, simd: S, op: Op) {
+    unsafe fn by_swizzles<S: Isa, C: Combine<T>, const TERMS: usize>(self, simd: S, op: Op) {
         let Self { graph, views, features } = self;
         let writer = Writer::<T, S, C, TERMS> { simd, op, types: core::marker::PhantomData };
-        for_each_batch::<T, S>(simd, features, TERMS, |pieces| {
-            // SAFETY: the pieces were planned from the features of these views.
-            for_each_block(graph, views, |block| unsafe { writer.write_block(block, pieces) });
+        for_each_batch::<T, S>(simd, features, TERMS, |swizzles| {
+            // SAFETY: the swizzles were planned from the features of these views.
+            for_each_block(graph, views, |block| unsafe { writer.write_block(block, swizzles) });
         });
     }
 
@@ -166,9 +173,9 @@ impl<T: Lanes> EdgeWork<'_, T> {
     unsafe fn short_dots<S: Isa>(self, simd: S, terms: Terms) -> bool {
         debug_assert!(terms.steps == [1, 1]);
         let write = match terms.len {
-            2 if const { Vector::<T, S>::LANES >= 8 } => Self::by_pieces::<S, Multiplied, 2>,
-            3 if const { Vector::<T, S>::LANES >= 8 } => Self::by_pieces::<S, Multiplied, 3>,
-            4 if const { Vector::<T, S>::LANES >= 16 } => Self::by_pieces::<S, Multiplied, 4>,
+            2 if const { Vector::<T, S>::LANES >= 8 } => Self::by_swizzles::<S, Multiplied, 2>,
+            3 if const { Vector::<T, S>::LANES >= 8 } => Self::by_swizzles::<S, Multiplied, 3>,
+            4 if const { Vector::<T, S>::LANES >= 16 } => Self::by_swizzles::<S, Multiplied, 4>,
             _ => return false,
         };
         // SAFETY: the terms fit a register.
@@ -194,7 +201,7 @@ impl<T: Lanes> EdgeWork<'_, T> {
                 for [lhs, rhs, out] in (0..block.len).map(|edge| block.edge(edge)) {
                     let rows = [lhs, rhs, out.add(part.start)];
                     let sums = EdgeBlock::within(rows, &starts, part.len());
-                    dispatch!(backend, |simd| dot_block(simd, &sums, terms));
+                    dispatch!(backend, |simd| dot_block(simd, &sums, &terms));
                 }
             });
         }

@@ -4,9 +4,9 @@ use crate::error::{check_domain, check_len};
 use crate::graph::check_indices;
 use crate::micro::dispatch;
 use crate::micro::int8::{self, ByteAggregation, Results};
-use crate::micro::parts::*;
+use crate::micro::parts::{Indices, Line, enter};
 use crate::spec::compact::{check_broadcasts, check_shape, group_width};
-use crate::spec::int8::*;
+use crate::spec::int8::{Packed, Ratio, check, check_edges, check_terms, is_scale};
 use crate::view::{Quantized, Rows, RowsMut};
 use crate::{Backend, Error, Reduce};
 

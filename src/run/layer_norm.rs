@@ -1,21 +1,35 @@
 //! Layer normalisation, a lane after another.
 
 use super::elementwise::Place;
-use crate::micro::dispatch;
 use crate::micro::layer_norm::NormLane;
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, CHAIN, Lanes, Line, Walk, enter};
+use crate::micro::{Core, ScalarCore, dispatch};
 use crate::plan::{Machine, ShapeMismatch, plan_last_axis};
 use crate::view::Layout;
 use crate::{Backend, View, ViewMut};
 
+type LaneLoop<T> = unsafe fn(Backend, [*mut T; 4], [&Axis<4>; 2], T);
+
 /// The inputs are `x`, the weight and the other operand of a [`NormLane`]. Each broadcasts to `out`.
 /// Without them, `x` is `out`, and the others change nothing.
-#[inline(never)]
+#[inline(always)]
 pub fn normalise<T: Lanes, const BACKWARD: bool>(
+    backend: Backend,
+    inputs: [Option<&View<T>>; 3],
+    epsilon: T,
+    out: &mut ViewMut<T>,
+) -> Result<(), ShapeMismatch> {
+    over_lanes(backend, inputs, epsilon, out, lanes::<T, BACKWARD>)
+}
+
+/// One copy serves both directions.
+#[inline(never)]
+fn over_lanes<T: Lanes>(
     backend: Backend,
     [x, weight, other]: [Option<&View<T>>; 3],
     epsilon: T,
     out: &mut ViewMut<T>,
+    lane_loop: LaneLoop<T>,
 ) -> Result<(), ShapeMismatch> {
     let (out, others, mut neutral) = (Place::output(out), &mut Walk::new(), [T::ONE, -T::ZERO]);
     let [one, zero] = neutral.each_mut().map(|origin| Place { origin, layout: &Layout::SCALAR });
@@ -29,7 +43,7 @@ pub fn normalise<T: Lanes, const BACKWARD: bool>(
         let mut origins = places.map(|place| place.origin);
         Axis { len: 1, strides: starts }.step(&mut origins, 1);
         // SAFETY: the plan is that of these places, and gives SIMD the steps that it needs.
-        unsafe { lanes::<T, BACKWARD>(machine.backend, origins, [&lane, others.run()], epsilon) };
+        unsafe { lane_loop(machine.backend, origins, [&lane, others.run()], epsilon) };
     }
     Ok(())
 }
@@ -43,6 +57,7 @@ pub(super) unsafe fn lanes<T: Lanes, const BACKWARD: bool>(
     [&Axis { len, strides }, &rows]: [&Axis<4>; 2],
     epsilon: T,
 ) {
+    let suits_core = !BACKWARD && len <= CHAIN && Axis { len, strides }.is_unit();
     dispatch!(backend, |simd| enter!(simd, {
         for _ in 0..rows.len {
             let line = |operand: usize| Line::new(origins[operand], strides[operand]);
@@ -55,7 +70,11 @@ pub(super) unsafe fn lanes<T: Lanes, const BACKWARD: bool>(
                 epsilon,
             };
             // SAFETY: this is the next of those lanes.
-            unsafe { lane.run::<_, BACKWARD>(simd) };
+            unsafe {
+                if !(suits_core && ScalarCore.normalise(&lane)) {
+                    lane.run::<_, BACKWARD>(simd)
+                }
+            }
             rows.step(&mut origins, 1);
         }
     }));

@@ -4,7 +4,7 @@ use super::stage::{SQUARE_BYTES, Staged, by_blocks};
 use crate::micro::elementwise::Panel;
 use crate::micro::gemv::MatVec;
 use crate::micro::matmul::MatMul;
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Lanes, Matrix, Precision, Scaled, by_regions, parts_of};
 use crate::micro::{Core, on_core};
 use crate::plan::{Machine, MatMulPlan, most_depth, turned};
 use crate::target::{HAS_ROOM, HAS_SIMD};

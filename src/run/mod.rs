@@ -15,6 +15,7 @@ pub mod gspmm;
 pub mod int8;
 pub mod layer_norm;
 pub mod matmul;
+pub mod meshgrid;
 pub mod models;
 pub mod neighbours;
 pub mod random;

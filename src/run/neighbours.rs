@@ -2,7 +2,7 @@
 
 use crate::micro::dispatch;
 use crate::micro::neighbours::{LONGEST_LIST, Search};
-use crate::micro::parts::*;
+use crate::micro::parts::{CHAIN, Lanes, Matrix};
 use crate::plan::{Machine, ShapeMismatch, require};
 use crate::target::HAS_ROOM;
 use crate::view::Layout;

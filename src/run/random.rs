@@ -1,6 +1,6 @@
 //! Random fills and shuffles.
 
-use crate::micro::parts::*;
+use crate::micro::parts::Walk;
 use crate::micro::random::{Distribution, fill_by_blocks, one_by_one, shuffle_rows};
 use crate::plan::{plan_draws, takes_blocks};
 use crate::target::{HAS_SIMD, HAS_VFP};

@@ -1,7 +1,7 @@
 //! Ranks and orders, lane by lane, and correlations. Their plans are all their checks.
 
 use crate::error::split;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, Matrix, Walk};
 use crate::micro::rank::{
     Counts, Order, Pair, correlate_channels, known_order, sort_lane, write_by_histogram,
     write_counted, write_ranks,

@@ -3,7 +3,9 @@
 use super::softmax::for_each_group;
 use crate::micro::gemv::MatVec;
 use crate::micro::gspmm::{Aggregation, Nodes};
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    Axis, CHAIN, Gathered, Indices, Lanes, Line, Members, Plain, Scaled, Walk,
+};
 use crate::micro::reduce::Winners;
 use crate::micro::{Core, ScalarCore, dispatch};
 use crate::plan::{Machine, MatVecPlan, ShapeMismatch, plan_lanes, plan_sum_except, require};

@@ -3,7 +3,7 @@
 use crate::element::{Sampler, Variate};
 use crate::micro::dispatch;
 use crate::micro::elementwise::copy_panel;
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Lanes, Line, Walk};
 use crate::micro::random::{WordBlock, draw_block};
 use crate::micro::samplers::{BATCH, Batch, accepted};
 use crate::plan::{ShapeMismatch, plan_draws, require, takes_blocks};

@@ -1,13 +1,12 @@
 //! Softmax and its gradient, as passes over groups.
 
 use super::elementwise::Place;
-use crate::micro::dispatch;
-use crate::micro::gspmm::Nodes;
-use crate::micro::parts::*;
+use crate::micro::parts::{CHAIN, Lanes, Members, Pass, Walk, rows_before_hub, walk_groups};
 use crate::micro::softmax::{Exp, LogSoftmax, Softmax, SoftmaxGradient, WholeSoftmax};
+use crate::micro::{Core, ScalarCore, dispatch};
 use crate::plan::{Machine, ShapeMismatch, choose_lanes, plan_groups};
 use crate::spec::Over;
-use crate::target::{HAS_ROOM, HAS_SIMD};
+use crate::target::{HAS_ROOM, HAS_SIMD, HAS_VFP};
 use crate::{Backend, View, ViewMut};
 
 /// Without `x`, `out` takes its place.
@@ -108,24 +107,39 @@ pub fn backward<T: Lanes>(
     let (out, others) = (Place::output(grad_x), &mut Walk::new());
     let places = [out, Place::input(y), Place::input_or(grad_y, out)];
     if let Some(members) = plan_groups(over, places.map(|place| place.layout), others)? {
-        let (pass, one) =
-            (SoftmaxGradient(places.map(|place| place.origin)), [0, members.len as u32]);
-        let indptr = if members.indptr.is_empty() { &one[..] } else { members.indptr };
-        let are_short = || Nodes { first: 0, indptr }.before_hub().indptr.len() == indptr.len();
-        if !HAS_ROOM
-            && members.adjoin
-            && others.is_single_run()
-            && u32::try_from(members.len).is_ok()
-            && are_short()
-        {
-            // SAFETY: the plan is that of these places, of which the first is a mutable view.
-            unsafe { pass.of_neighbours(indptr, others.run()) };
-            return Ok(());
-        }
+        let origins = places.map(|place| place.origin);
         // SAFETY: the plan is that of these places, of which the first is a mutable view.
-        unsafe { for_each_group(backend, pass, &members, others) }
+        unsafe {
+            if !(HAS_VFP && backward_by_core(origins, &members, others)) {
+                for_each_group(backend, SoftmaxGradient(origins), &members, others)
+            }
+        }
     }
     Ok(())
+}
+
+/// Returns false, having done nothing, unless the core has a loop for these groups.
+///
+/// # Safety
+/// - `others` and `members` together stay within the operands of a [`SoftmaxGradient`].
+#[inline(always)]
+unsafe fn backward_by_core<T: Lanes>(
+    mut origins: [*mut T; 3],
+    members: &Members<3>,
+    others: &Walk<3>,
+) -> bool {
+    let one = [0, u32::try_from(members.len).unwrap_or(u32::MAX)];
+    let (indptr, rows) =
+        (if members.indptr.len() < 2 { &one[..] } else { members.indptr }, others.run());
+    members.adjoin
+        && others.is_single_run()
+        && rows_before_hub(indptr, CHAIN) + 1 == indptr.len()
+        && (0..rows.len).all(|_| {
+            // SAFETY: each address starts the members in the next row, and no group is a hub.
+            let has_loop = unsafe { ScalarCore.softmax_gradient(origins, indptr) };
+            rows.step(&mut origins, 1);
+            has_loop
+        })
 }
 
 /// Applies `pass` to each group that has members, at each element of `others`.

@@ -6,7 +6,7 @@ use core::mem::MaybeUninit;
 use crate::Backend;
 use crate::micro::dispatch;
 use crate::micro::elementwise::Panel;
-use crate::micro::parts::*;
+use crate::micro::parts::{Lanes, Matrix, OnCacheLine, copy_block, parts_of};
 
 /// It stays in the first-level cache, and leaves a product's panel room within 64 KB of stack.
 pub const STAGE_BYTES: usize = 24 << 10;

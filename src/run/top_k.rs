@@ -1,7 +1,7 @@
 //! Top-k, a lane after another.
 
 use crate::micro::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Lanes, Line, Walk, enter};
 use crate::micro::top_k::Heap;
 use crate::plan::{Machine, ShapeMismatch, require};
 use crate::{Backend, Extremum, View, ViewMut};
@@ -18,7 +18,8 @@ pub fn select<T: Lanes>(
     if values.is_empty() {
         return Ok(());
     }
-    let (layouts, others) = ([values.layout(), indices.layout(), x.layout()], &mut Walk::new());
+    let (layouts, others) =
+        ([values.layout(), indices.layout(), x.layout()], &mut Walk::<3>::new());
     let [(k, value_step), (len, index_step), (count, step)] =
         layouts.map(|layout| layout.axis(axis).unwrap_or((0, 0)));
     require(

@@ -5,7 +5,7 @@ use super::stage::{Staged, by_blocks, capacity};
 use crate::element::{Real, Variate};
 use crate::micro::dispatch;
 use crate::micro::elementwise::Panel;
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Lanes, LongSum, Members, Vector, Walk, copy_block};
 use crate::micro::random::one_by_one;
 use crate::micro::training::{Dropout, Loss};
 use crate::plan::{Machine, plan_draws, plan_groups, takes_blocks};

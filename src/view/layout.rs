@@ -99,7 +99,7 @@ impl Layout {
             let len = shape[axis];
             self.shape.set(axis, len);
             self.strides[axis] = if len > 1 { count as isize } else { 0 };
-            count = count.saturating_mul(len);
+            count = count.checked_mul(len).unwrap_or_else(vast);
         }
         self.len = count;
         if count == 0 {
@@ -185,6 +185,13 @@ impl Layout {
     #[inline]
     pub fn strides(&self) -> &[isize] {
         &self.strides[..self.shape.len()]
+    }
+
+    /// With one for each axis that a view could have.
+    #[cfg(feature = "capi")]
+    #[inline]
+    pub fn all_strides(&self) -> &[isize; MAX_AXES] {
+        &self.strides
     }
 
     #[inline]
@@ -389,6 +396,13 @@ impl Layout {
             (*len, *stride) = to;
         }
     }
+}
+
+/// A count that has overflowed. Unlike a saturating product, this branch costs nothing until it is taken.
+#[cold]
+#[inline(always)]
+fn vast() -> usize {
+    core::hint::black_box(usize::MAX)
 }
 
 /// `position` moved by `count` strides. The invariants keep the true result in range.

@@ -17,7 +17,7 @@ fn check_in<T: Real>(source: &mut Source) -> Outcome {
     let graph = whole.rows(first..whole.num_dst()).unwrap();
     // The reference scores each edge again for each column.
     let (most_heads, most_width, most_depth) =
-        source.pick(&[(9, 4, 5), (2, 70, 3), (2, 4, 40), (5, 17, 2)]);
+        source.pick(&[(9, 4, 5), (2, 70, 3), (2, 4, 40), (5, 17, 2), (5, 2, 40)]);
     let [heads, width, depth] =
         [most_heads, most_width, most_depth].map(|most| shapes::length(source, most));
     let (is_dot, mut is_valid) = (source.flag(), true);

@@ -187,7 +187,6 @@ fn long_lanes_of<X: Element + Number>() {
     }
 }
 
-/// An outlier leaves the sorting network only the high bits of the other keys, which are all alike.
 /// The last element may be the first that needs more bits, or is NaN.
 #[test]
 fn few_distinct_values() {
@@ -195,13 +194,20 @@ fn few_distinct_values() {
         let values = (0..1100).map(|at| (at * 7919 % 12 + 1) as f32).chain([last]);
         let x: Vec<_> = values.collect();
         for options in every_option() {
-            let mut wanted = vec![0.0f32; x.len()];
-            kernlet::reference::rank(x[..].into(), 0, options, (&mut wanted[..]).into()).unwrap();
+            // The reference is slow at dense ranks. They repeat as the values do, so it gets one of each.
+            let is_dense = options == options.method(RankMethod::Dense);
+            let lane = if is_dense { [&x[..12], &[last]].concat() } else { x.clone() };
+            let mut wanted = vec![0.0f32; lane.len()];
+            reference::rank(lane[..].into(), 0, options, (&mut wanted[..]).into()).unwrap();
+            if is_dense {
+                wanted = (0..1100).map(|at| at % 12).chain([12]).map(|at| wanted[at]).collect();
+            }
             assert_ranks(&x, options, &wanted);
         }
     }
 }
 
+/// An outlier leaves the sorting network only the high bits of the other keys, which are all alike.
 #[test]
 fn clusters_beside_an_outlier() {
     for len in [64, 200, 1000, 2048] {

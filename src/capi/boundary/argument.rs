@@ -49,7 +49,7 @@ macro_rules! borrow {
             unsafe {$(
                 let label = [$($label,)? stringify!($name)][0];
                 let claimed = $crate::capi::boundary::Argument::<E>::claim($name.0, $name.1, claims);
-                claimed.map_err(|refusal| refusal.renamed("", label))?;
+                claimed.map_err(|refusal| $crate::capi::boundary::Refusal::renamed(refusal, "", label))?;
             )*}
         }
         // SAFETY: every argument has just been claimed.

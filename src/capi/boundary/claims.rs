@@ -1,34 +1,14 @@
 //! Which bytes a call will read and write, and the checks on a bare pointer.
 
 use super::Status;
+use crate::hints::rarely;
 
-/// The bytes of one argument. An empty one lies at 0, where it meets nothing.
+/// The bytes of one argument.
 #[derive(Clone, Copy)]
 pub struct Span {
     start: usize,
     end: usize,
     is_written: bool,
-}
-
-impl Span {
-    /// Of an array that passes [`Unit::check`].
-    #[inline(always)]
-    pub fn of_array(
-        start: usize,
-        len: usize,
-        unit: Unit,
-        is_written: bool,
-    ) -> Result<Self, Status> {
-        unit.check(start, len)?;
-        let start = if len == 0 { 0 } else { start };
-        Ok(Self { start, end: start + len * usize::from(unit.size), is_written })
-    }
-
-    /// Whether the two share a byte, and either is written.
-    #[inline(always)]
-    pub fn clashes(&self, other: &Self) -> bool {
-        self.start < other.end && other.start < self.end && (self.is_written || other.is_written)
-    }
 }
 
 /// The spans of the arguments so far.
@@ -54,16 +34,23 @@ impl Unit {
             return Ok(());
         }
         if address == 0 {
-            return Err(Status::Null);
+            return refused(Status::Null);
         }
         if address & usize::from(self.align - 1) != 0 {
-            return Err(Status::Misaligned);
+            return refused(Status::Misaligned);
         }
         match len.checked_mul(self.size.into()) {
             Some(bytes) if bytes <= (isize::MAX as usize).min(usize::MAX - address) => Ok(()),
-            _ => Err(Status::SizeOverflow),
+            _ => refused(Status::SizeOverflow),
         }
     }
+}
+
+/// Keeps a refusal out of the way of the calls that pass.
+#[inline(always)]
+fn refused(status: Status) -> Result<(), Status> {
+    rarely();
+    Err(status)
 }
 
 /// Adds `bytes` bytes from `start` on, unless they meet a span and either of the two is written.
@@ -77,11 +64,14 @@ pub fn claim_bytes(
     if bytes == 0 {
         return Ok(());
     }
-    let span = Span { start, end: start + bytes, is_written };
-    if claims.iter().any(|other| span.clashes(other)) {
+    let end = start + bytes;
+    if claims
+        .iter()
+        .any(|other| start < other.end && other.start < end && (is_written || other.is_written))
+    {
         return Err(Status::Overlap);
     }
-    let pushed = claims.push(span);
+    let pushed = claims.push(Span { start, end, is_written });
     debug_assert!(pushed.is_ok(), "`borrow!` makes room for every span");
     pushed.map_err(|_| Status::Overlap)
 }

@@ -8,7 +8,7 @@ macro_rules! export {
         /// # Safety
         /// - The C contract.
         #[inline(always)]
-        unsafe fn $name<E: Refusal, $($($param: $bound),+)?>($($arg: $type),*) -> Result<(), E> {
+        unsafe fn $name<E: $crate::capi::boundary::Refusal, $($($param: $bound),+)?>($($arg: $type),*) -> Result<(), E> {
             $body
             Ok(())
         }
@@ -36,6 +36,7 @@ macro_rules! symbols {
     };
     ([$name:ident $($arg:ident: $kind:ty),*] [$($param:ident $type:ident)*]) => {
         const _: () = {
+            use $crate::capi::boundary::{Detail, RawDetail, Status};
             $(type $param = $type;)*
             #[cfg_attr(not(test), unsafe(export_name = concat!("kl_", stringify!($name), $("_", stringify!($type)),*)))]
             unsafe extern "C" fn plain($($arg: $kind),*) -> i32 {

@@ -1,68 +1,26 @@
 //! The arrays of views that a meshgrid takes. Sixteen views at once would outgrow a
-//! microcontroller's stack, so a first pass checks them one by one and keeps the least that it
-//! takes to make each again.
+//! microcontroller's stack, so they are checked one by one, and only their origins and strides are kept.
 
 use core::mem::MaybeUninit;
 
-use super::{Claims, Extent, In, Out, RawView, Refusal, Span, Unit, describe, peek};
-use crate::view::Layout;
+use super::{Argument, Claims, In, Out, Refusal, Span, Unbound, peek};
+use crate::view::Axes;
 use crate::{Backend, Indexing, MAX_AXES, Number, Shape, Stack, ops, spec};
 
-/// A checked view of up to `N` axes, less its shape.
-#[derive(Clone, Copy)]
-struct Saved<const N: usize> {
-    /// The lowest element of its span.
-    first: *mut u8,
-    strides: [isize; N],
-}
-
-impl<const N: usize> Saved<N> {
-    const NONE: Self = Self { first: core::ptr::null_mut(), strides: [0; N] };
-
-    /// # Safety
-    /// - The C contract.
-    /// - No argument of this call has been borrowed yet.
-    unsafe fn take<'a, E: Refusal, T, const MUTABLE: bool>(
-        &mut self,
-        raw: *const RawView<T, MUTABLE>,
-        layout: &'a mut MaybeUninit<Layout>,
-        claims: &mut Claims,
-    ) -> Result<&'a Layout, E> {
-        let (kind, extent) = ((Unit::of::<T>(), MUTABLE), &mut { Extent::NONE });
-        // SAFETY: nothing is borrowed yet, and `describe` fills the layout.
-        let layout = unsafe {
-            describe::<E>(raw.cast(), kind, layout, extent, claims)?;
-            layout.assume_init_ref()
-        };
-        self.first = extent.first;
-        self.strides.iter_mut().zip(layout.strides()).for_each(|(slot, &stride)| *slot = stride);
-        Ok(layout)
-    }
-
-    /// `shape` must be the view's.
-    fn raw<T, const MUTABLE: bool>(&self, shape: &[usize]) -> RawView<T, MUTABLE> {
-        let (mut len, mut offset) = (usize::from(!self.first.is_null()), 0);
-        for (&count, &stride) in shape.iter().zip(&self.strides) {
-            let reach = count.wrapping_sub(1).wrapping_mul(stride.unsigned_abs());
-            (len, offset) = (len + reach, if stride < 0 { offset + reach } else { offset });
-        }
-        let (ndim, shape, strides) = (shape.len(), shape.as_ptr(), self.strides.as_ptr());
-        RawView { data: self.first.cast(), len, offset, ndim, shape, strides }
-    }
-}
-
-pub struct Grids {
+pub struct Grids<N> {
     pub grid: Shape,
-    inputs: [Saved<1>; MAX_AXES],
-    outputs: [Saved<MAX_AXES>; MAX_AXES],
+    inputs: heapless::Vec<(*const N, isize), MAX_AXES>,
+    outputs: heapless::Vec<(*mut N, [isize; MAX_AXES]), MAX_AXES>,
 }
 
-impl Grids {
-    pub const NONE: Self = Self {
-        grid: Shape::SCALAR,
-        inputs: [Saved::NONE; MAX_AXES],
-        outputs: [Saved::NONE; MAX_AXES],
-    };
+/// Where each view in turn is checked.
+type Place<N> = MaybeUninit<Unbound<N>>;
+
+impl<N: Number> Grids<N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { grid: Shape::SCALAR, inputs: heapless::Vec::new(), outputs: heapless::Vec::new() }
+    }
 
     /// Checks the inputs, and then lets `check_results` check the other arguments.
     ///
@@ -70,50 +28,42 @@ impl Grids {
     /// - The C contract.
     /// - Nothing is borrowed yet.
     #[inline(never)]
-    pub unsafe fn check<E: Refusal, N>(
+    pub unsafe fn check<E: Refusal>(
         &mut self,
         count: usize,
         indexing: Indexing,
         inputs: In<N>,
-        check_results: impl FnOnce(&mut Self, &mut MaybeUninit<Layout>, &mut Claims) -> Result<(), E>,
+        check_results: impl FnOnce(&mut Self, &mut Place<N>, &mut Claims) -> Result<(), E>,
     ) -> Result<(), E> {
         self.grid = spec::meshgrid::blank_grid(count)?;
         let claims = &mut heapless::Vec::<Span, { 2 * MAX_AXES }>::new();
-        let layout = &mut MaybeUninit::uninit();
-        // SAFETY: `inputs` has `count` views, and none is kept.
+        let place = &mut MaybeUninit::uninit();
+        let named = |refusal: E| refusal.renamed("", "inputs");
+        // SAFETY: `inputs` has `count` views, and nothing is borrowed.
         unsafe {
-            let named = |refusal: E| refusal.renamed("", "inputs");
             let views = peek(inputs, count).map_err(|status| named(status.into()))?;
-            for (which, (raw, saved)) in views.iter().zip(&mut self.inputs).enumerate() {
-                let len =
-                    spec::meshgrid::input_len(saved.take(raw, layout, claims).map_err(named)?)?;
-                self.grid.set(indexing.axis(which, count), len);
+            for (which, raw) in views.iter().map(core::ptr::from_ref).enumerate() {
+                raw.claim(place, claims).map_err(named)?;
+                let (origin, layout) = place.assume_init_ref().parts();
+                self.grid.set(indexing.axis(which, count), spec::meshgrid::input_len(layout)?);
+                _ = self.inputs.push((origin, layout.stride(0)));
             }
         }
-        check_results(self, layout, claims)
+        check_results(self, place, claims)
     }
 
     /// # Safety
-    /// - The views have passed their check, for elements of `N`.
+    /// - The views have passed their check.
     #[inline(always)]
-    pub unsafe fn fill<E: Refusal, N: Number>(&self, indexing: Indexing) -> Result<(), E> {
-        let count = self.grid.len();
-        // SAFETY: each has its input and its output.
-        (0..count).try_for_each(|which| unsafe {
-            self.fill_one::<E, N>(which, indexing.axis(which, count))
-        })
-    }
-
-    /// # Safety
-    /// - The views have passed their check, for elements of `N`.
-    /// - Input `which` runs along `axis`.
-    #[inline(never)]
-    unsafe fn fill_one<E: Refusal, N: Number>(&self, which: usize, axis: usize) -> Result<(), E> {
-        let (which, len) = (which % MAX_AXES, self.grid.get(axis..=axis).unwrap_or(&[]));
-        let input: In<N> = &self.inputs[which].raw(len);
-        let out: Out<N> = &self.outputs[which].raw(&self.grid);
-        borrow!(input, out);
-        Ok(ops::meshgrid::fill_grid(Backend::detect(), input, axis, out)?)
+    pub unsafe fn fill(&self, indexing: Indexing) {
+        for (which, (&input, (origin, strides))) in
+            self.inputs.iter().zip(&self.outputs).enumerate()
+        {
+            let (axis, lens) = (indexing.axis(which, self.grid.len()), &*self.grid);
+            let out = (*origin, Axes { lens, strides });
+            // SAFETY: each output has the grid's shape, and meets no other view.
+            unsafe { ops::meshgrid::fill_unchecked(Backend::detect(), input, axis, out) };
+        }
     }
 
     /// # Safety
@@ -121,18 +71,19 @@ impl Grids {
     /// - No argument of this call has been borrowed yet.
     /// - `outputs` has a view for each input.
     #[inline(always)]
-    pub unsafe fn take_outputs<E: Refusal, N>(
+    pub unsafe fn take_outputs<E: Refusal>(
         &mut self,
         outputs: Out<N>,
-        layout: &mut MaybeUninit<Layout>,
+        place: &mut Place<N>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        // SAFETY: nothing is borrowed yet.
+        // SAFETY: nothing is borrowed yet, and a view that passes its check fills `place`.
         unsafe {
-            for (raw, saved) in peek(outputs, self.grid.len())?.iter().zip(&mut self.outputs) {
-                saved
-                    .take::<E, N, true>(raw, layout, claims)?
-                    .check_shape("outputs", &self.grid)?;
+            for raw in peek(outputs, self.grid.len())?.iter().map(core::ptr::from_ref) {
+                Argument::<E>::claim(raw, place, claims)?;
+                let (origin, layout) = place.assume_init_ref().parts();
+                layout.check_shape("outputs", &self.grid)?;
+                _ = self.outputs.push((origin, *layout.all_strides()));
             }
         }
         Ok(())
@@ -144,24 +95,23 @@ impl Grids {
     /// - The C contract.
     /// - No argument of this call has been borrowed yet.
     #[inline(always)]
-    pub unsafe fn take_stacked<E: Refusal, N>(
+    pub unsafe fn take_stacked<E: Refusal>(
         &mut self,
         (out, stack): (Out<N>, Stack),
-        layout: &mut MaybeUninit<Layout>,
+        place: &mut Place<N>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        // SAFETY: nothing is borrowed yet.
-        let stacked = unsafe { self.outputs[0].take::<E, N, true>(out, layout, claims) }?;
+        // SAFETY: nothing is borrowed yet, and a view that passes its check fills `place`.
+        let (mut origin, stacked) = unsafe {
+            Argument::<E>::claim(out, place, claims)?;
+            place.assume_init_ref().parts()
+        };
         stacked.check_shape("out", &stack.applied_to(self.grid)?)?;
-        let mut grid = self.outputs[0];
-        let (count, step) = stacked.axis(stack.axis(self.grid.len()))?;
-        let step = step.wrapping_mul(size_of::<N>() as isize);
-        grid.first = grid.first.wrapping_offset(step.min(0).wrapping_mul(1 - count as isize));
-        let strides = stacked.strides().iter().skip(usize::from(stack == Stack::First));
-        grid.strides.iter_mut().zip(strides).for_each(|(slot, &stride)| *slot = stride);
-        for saved in &mut self.outputs {
-            *saved = grid;
-            grid.first = grid.first.wrapping_offset(step);
+        let axis = stack.axis(self.grid.len());
+        let (_, strides) = stacked.without_axis(axis);
+        for _ in 0..self.grid.len() {
+            _ = self.outputs.push((origin, strides));
+            origin = origin.wrapping_offset(stacked.stride(axis));
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::slice::from_raw_parts;
 
-use super::{Argument, Claims, Refusal, Status, Unit, claim_array, peek_one};
+use super::{Argument, Claims, Refusal, Status, claim_bytes, peek_one};
 use crate::Graph;
 
 /// `kl_graph`: the arrays of a whole, checked graph, and the rows that it stands for.
@@ -61,9 +61,11 @@ impl RawGraph {
             return Err(Status::BadGraph);
         }
         let has_ids = !raw.edge_id.is_null();
-        admit(raw.indptr, raw.num_dst + 1)?;
-        admit(raw.src, raw.num_edges)?;
-        admit(raw.edge_id, if has_ids { raw.num_edges } else { 0 })?;
+        let arrays =
+            [(raw.indptr, raw.num_dst + 1), (raw.src, raw.num_edges), (raw.edge_id, raw.num_edges)];
+        for &(first, len) in &arrays[..2 + usize::from(has_ids)] {
+            admit(first, len)?;
+        }
         // SAFETY: the seal shows that these are the slices of one whole graph and some of its rows,
         // and the caller keeps them unchanged.
         unsafe {
@@ -97,9 +99,8 @@ impl<E: Refusal> Argument<E> for *const RawGraph {
         held: &mut MaybeUninit<Self::Held>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        let claim = |first: *const u32, len| {
-            claim_array(claims, first.addr(), len, Unit::of::<u32>(), false)
-        };
+        // The seal shows that these were slices, so their pointers need no second check.
+        let claim = |first: *const u32, len| claim_bytes(claims, first.addr(), len * 4, false);
         // SAFETY: nothing is borrowed yet, and no argument that meets a claim will be borrowed mutably.
         held.write(unsafe { RawGraph::open(self, claim) }?);
         Ok(())

@@ -1,7 +1,7 @@
 //! C's views and shapes.
 
 use core::mem::MaybeUninit;
-use core::ptr::{dangling_mut, null_mut, slice_from_raw_parts_mut};
+use core::ptr::{slice_from_raw_parts_mut, without_provenance_mut};
 
 use super::{Argument, Claims, Refusal, Status, Unit, claim_bytes, peek, peek_one};
 use crate::view::Layout;
@@ -36,17 +36,6 @@ impl RawShape {
     }
 }
 
-/// The elements of a view's span.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    pub first: *mut u8,
-    pub len: usize,
-}
-
-impl Extent {
-    pub const NONE: Self = Self { first: null_mut(), len: 0 };
-}
-
 /// A `View` or `ViewMut` that holds a pointer in place of its reference. It is built where it
 /// stays, since a copy would cost a microcontroller's stack.
 #[repr(C)]
@@ -55,22 +44,21 @@ pub struct Unbound<T> {
     layout: MaybeUninit<Layout>,
 }
 
-/// Checks a view of any element type, claims its span, and makes `layout` count from there.
-/// An empty view leaves `extent` as it is.
+/// Checks a view of any element type, claims its span, and fills `held` with that span and a layout that
+/// counts from there.
 ///
 /// # Safety
 /// - The C contract.
 /// - No argument of this call has been borrowed yet.
 #[inline(never)]
-pub unsafe fn describe<E: Refusal>(
+unsafe fn describe<E: Refusal>(
     raw: In<u8>,
-    (unit, is_written): (Unit, bool),
-    layout: &mut MaybeUninit<Layout>,
-    extent: &mut Extent,
+    kind: (Unit, bool),
+    held: &mut MaybeUninit<Unbound<u8>>,
     claims: &mut Claims,
 ) -> Result<(), E> {
     // SAFETY: the C contract holds, and nothing is borrowed yet.
-    unsafe { describe_as(raw, None, (unit, is_written), layout, extent, claims) }
+    unsafe { describe_as(raw, None, kind, held, claims) }
 }
 
 /// With `fixed_ndim`, it refuses all that is not [`FixedNdim`].
@@ -83,10 +71,13 @@ unsafe fn describe_as<E: Refusal>(
     raw: In<u8>,
     fixed_ndim: Option<usize>,
     (unit, is_written): (Unit, bool),
-    layout: &mut MaybeUninit<Layout>,
-    extent: &mut Extent,
+    held: &mut MaybeUninit<Unbound<u8>>,
     claims: &mut Claims,
 ) -> Result<(), E> {
+    // SAFETY: both fields lie within `held`, and this one need not be initialised.
+    let (data, layout) =
+        unsafe { (&raw mut (*held.as_mut_ptr()).data, &mut (*held.as_mut_ptr()).layout) };
+    let layout = if fixed_ndim.is_some() { layout.write(Layout::SCALAR) } else { zeroed(layout) };
     // SAFETY: nothing is borrowed yet, and the descriptor is not kept.
     let (raw, shape, strides) = unsafe {
         let raw = peek_one(raw)?;
@@ -101,7 +92,6 @@ unsafe fn describe_as<E: Refusal>(
         (raw, peek(raw.shape, raw.ndim)?, strides)
     };
     unit.check(raw.data.addr(), raw.len)?;
-    let layout = if fixed_ndim.is_some() { layout.write(Layout::SCALAR) } else { zeroed(layout) };
     let span = layout
         .describe(shape, strides, raw.offset, raw.len)
         .map_err(|error| E::from(error).renamed("data", ""))?;
@@ -112,16 +102,20 @@ unsafe fn describe_as<E: Refusal>(
     if fixed_ndim.is_some() && span.is_empty() {
         return Err(Status::Null.into());
     }
-    let size = usize::from(unit.size);
-    if span.end > span.start {
-        *extent =
-            Extent { first: raw.data.wrapping_add(span.start * size), len: span.end - span.start };
-    }
-    Ok(claim_bytes(claims, extent.first.addr(), extent.len * size, is_written)?)
+    let (size, len) = (usize::from(unit.size), span.end - span.start);
+    // Even an empty slice must be aligned and not null.
+    let first = if len == 0 {
+        without_provenance_mut(size)
+    } else {
+        raw.data.wrapping_add(span.start * size)
+    };
+    // SAFETY: the field lies within `held`.
+    unsafe { data.write(slice_from_raw_parts_mut(first, len)) };
+    Ok(claim_bytes(claims, first.addr(), len * size, is_written)?)
 }
 
 /// Word by word, which takes a fifth of the time of a loop.
-#[inline(never)]
+#[inline(always)]
 fn zeroed(layout: &mut MaybeUninit<Layout>) -> &mut Layout {
     const { assert!(size_of::<Layout>() == size_of::<[usize; 19]>()) };
     macro_rules! clear {
@@ -145,18 +139,27 @@ impl<T> Unbound<T> {
         held: &mut MaybeUninit<Self>,
         claims: &mut Claims,
     ) -> Result<(), E> {
-        let (held, mut extent) =
-            (held.as_mut_ptr(), Extent { first: dangling_mut::<T>().cast(), len: 0 });
-        // SAFETY: `describe` asks the same, and both fields lie within `held`.
+        let (kind, bytes) = ((Unit::of::<T>(), MUTABLE), held.as_mut_ptr().cast::<Unbound<u8>>());
+        // SAFETY: `describe` asks the same. The two types of `held` differ only in their slice's element.
         unsafe {
-            let (kind, layout) = ((Unit::of::<T>(), MUTABLE), &mut (*held).layout);
             match fixed_ndim {
-                None => describe::<E>(raw.cast(), kind, layout, &mut extent, claims)?,
-                _ => describe_as::<E>(raw.cast(), fixed_ndim, kind, layout, &mut extent, claims)?,
+                None => describe::<E>(raw.cast(), kind, &mut *bytes.cast(), claims)?,
+                _ => describe_as::<E>(raw.cast(), fixed_ndim, kind, &mut *bytes.cast(), claims)?,
             }
-            (*held).data = slice_from_raw_parts_mut(extent.first.cast(), extent.len);
+            (*held.as_mut_ptr()).data = (*bytes).data as *mut [T];
         }
         Ok(())
+    }
+
+    /// The address of the first element, and the layout.
+    ///
+    /// # Safety
+    /// - The view has passed its check.
+    #[inline(always)]
+    pub unsafe fn parts(&self) -> (*mut T, &Layout) {
+        // SAFETY: the check has filled it.
+        let layout = unsafe { self.layout.assume_init_ref() };
+        (self.data.cast::<T>().wrapping_add(layout.offset()), layout)
     }
 }
 

@@ -1,8 +1,11 @@
 //! The compact tier's lists of indices, and the checks of a compiled model.
 
 use crate::Backend;
-use crate::capi::boundary::*;
-use crate::ops::compact::*;
+use crate::capi::boundary::{RawRows, RawRowsMut, Written, slice, slice_mut};
+use crate::ops::compact::{
+    check_indices, count_up, from_indices, gather_columns, gather_indices, nonzero, put,
+    sort_edges, to_indices,
+};
 
 /// `kl_array`.
 #[repr(C)]

@@ -2,8 +2,15 @@
 
 mod indices;
 
-use super::boundary::*;
-use crate::ops::compact::*;
+use super::boundary::{
+    RawGraph, RawRows, RawRowsMut, Refusal, Written, flag, kl_activation, kl_function, kl_logic,
+    kl_loops, kl_op, kl_reduce, optional, slice_mut,
+};
+use crate::ops::compact::{
+    activate, aggregate, axpy, binary, copy, edge_softmax, extremum, finish_scatter, gather, knn,
+    layer_norm, linear, log_softmax, logic, pool, reduce_features, scatter, softmax, sum_edges,
+    unary,
+};
 use crate::{Activation, Backend};
 
 /// # Safety

@@ -86,10 +86,6 @@ pub trait Isa: pulp::Simd {
 
     /// Adds the products of two registers of `i16` to one of `i32`, two to each lane.
     fn add_products(self, sums: Self::u32s, a: Self::u32s, b: Self::u32s) -> Self::u32s;
-
-    /// Hints that `address`, which need not be valid, will soon be read.
-    #[inline(always)]
-    fn prefetch(self, _address: *const u8, _into: Cache) {}
 }
 
 /// What a 64-bit product has in its high half, beyond the product of the low halves.
@@ -100,15 +96,6 @@ fn cross_terms<S: Isa>(simd: S, [low, high]: [S::u32s; 2], factor: u64) -> S::u3
         simd.mul_u32s(low, simd.splat_u32s((factor >> 32) as u32)),
         simd.mul_u32s(high, simd.splat_u32s(factor as u32)),
     )
-}
-
-/// Where a prefetched line goes.
-#[derive(Clone, Copy)]
-pub enum Cache {
-    /// For what is read within the next few rows. A second fetch, from the next level, would cost more.
-    First,
-    /// For what is read much later.
-    Second,
 }
 
 /// Evaluates `$body` in a function of its own that may use the instructions of `$simd`.

@@ -6,12 +6,11 @@ use core::arch::aarch64::{
     vmlal_n_u32, vmlal_s16, vmovl_s8, vqtbl1q_u8, vst1_u32, vst1q_lane_u32, vst1q_u32, vuzp1q_u32,
     vuzp1q_u64, vuzp2q_u32, vuzp2q_u64,
 };
-use core::arch::asm;
 
 use pulp::aarch64::Neon;
 use pulp::{Simd, cast, u32x4};
 
-use super::{Cache, Isa, cross_terms};
+use super::{Isa, cross_terms};
 
 impl Isa for Neon {
     /// The number of words. NEON has no masks, but the branches on it always go the same way.
@@ -116,20 +115,5 @@ impl Isa for Neon {
             self.unzip(1, cast(front), cast(vmlal_high_n_u32(addend, low, factor as u32)))
         };
         [low, self.add_u32s(carried, cross_terms(self, halves, factor))]
-    }
-
-    #[inline(always)]
-    fn prefetch(self, address: *const u8, into: Cache) {
-        // SAFETY: a prefetch never faults, and changes nothing that a program can see.
-        unsafe {
-            match into {
-                Cache::First => {
-                    asm!("prfm pldl1keep, [{}]", in(reg) address.addr(), options(nomem, nostack))
-                }
-                Cache::Second => {
-                    asm!("prfm pldl2keep, [{}]", in(reg) address.addr(), options(nomem, nostack))
-                }
-            }
-        }
     }
 }

@@ -1,13 +1,13 @@
 //! AVX2 with FMA, and AVX-512.
 
-use core::arch::x86_64::{__m128, __m256, __m256i, _MM_HINT_T0, _MM_HINT_T1};
+use core::arch::x86_64::{__m128, __m256, __m256i};
 
 use pulp::x86::V3;
 #[cfg(feature = "avx512")]
 use pulp::x86::V4;
 use pulp::{Simd, cast, u32x8};
 
-use super::{Cache, Isa, cross_terms};
+use super::{Isa, cross_terms};
 
 /// Eight words read from `8 - n` on are a mask of the first `n`.
 static SLIDING_MASK: [i32; 16] = [-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0];
@@ -122,14 +122,6 @@ impl Isa for V3 {
         );
         [low, self.add_u32s(carried, crossed)]
     }
-
-    #[inline(always)]
-    fn prefetch(self, address: *const u8, into: Cache) {
-        match into {
-            Cache::First => self.sse._mm_prefetch::<_MM_HINT_T0>(address.cast()),
-            Cache::Second => self.sse._mm_prefetch::<_MM_HINT_T1>(address.cast()),
-        }
-    }
 }
 
 #[cfg(feature = "avx512")]
@@ -227,10 +219,5 @@ impl Isa for V4 {
             self.avx512f
                 ._mm512_add_epi64(self.avx512dq._mm512_mullo_epi64(cast(b), factor), addend),
         ])
-    }
-
-    #[inline(always)]
-    fn prefetch(self, address: *const u8, into: Cache) {
-        (*self).prefetch(address, into);
     }
 }

@@ -1,8 +1,10 @@
 //! Copies, fills and conversions.
 
+use core::mem::MaybeUninit;
 use core::slice::{from_raw_parts, from_raw_parts_mut};
 
-use crate::micro::parts::*;
+use crate::hints::unroll;
+use crate::micro::parts::{Axis, Isa, Line, Pairing, enter, over_rows};
 use crate::micro::{Core, ScalarCore};
 use crate::spec::Op;
 use crate::target::HAS_SIMD;
@@ -86,4 +88,77 @@ pub unsafe fn copy_words<T>((from, out): (*const T, *mut T), [run, rows]: [&Axis
     // SAFETY: each row starts the run. These loops move bits as they are, whatever their type.
     unsafe { over_rows(pair_loop.row, &[from, from, out], rows.len, run.len) };
     true
+}
+
+/// Repeats one row, or one column, of 32-bit elements on a core without lanes, or returns false. A strip of
+/// columns goes down all rows, so that a row's values stay in registers.
+///
+/// # Safety
+/// - The first operand of `rows` of `run` stays within a writable view at `out`, and the second within
+///   one at `from`.
+/// - The two views do not overlap, and the second moves along at most one of the two axes.
+#[inline(always)]
+pub unsafe fn repeat_words<T>((from, out): (*const T, *mut T), [run, rows]: [&Axis<2>; 2]) -> bool {
+    const STRIP: usize = 8;
+    debug_assert!(run.strides[1] == 0 || rows.strides[1] == 0);
+    if HAS_SIMD
+        || size_of::<T>() != 4
+        || align_of::<T>() != 4
+        || run.strides[0] != 1
+        || run.len < STRIP
+    {
+        return false;
+    }
+    let (from, out) = (from.cast::<MaybeUninit<u32>>(), out.cast());
+    // The last strip ends with the row, and writes some columns again.
+    for column in (0..run.len.div_ceil(STRIP)).map(|strip| (strip * STRIP).min(run.len - STRIP)) {
+        let from = Line::new(from, run.strides[1]).skip(column);
+        let out = Line::new(out, rows.strides[0]).shifted(column as isize);
+        // SAFETY: each row has the strip's columns.
+        unsafe {
+            match rows.strides[1] {
+                0 => repeat_row::<STRIP>(from, out, rows.len),
+                step => repeat_column::<STRIP>(Line::new(from.first, step), out, rows.len),
+            }
+        }
+    }
+    true
+}
+
+type Words = Line<MaybeUninit<u32>>;
+
+/// # Safety
+/// - `from` has `K` elements, and each of `rows` of `out`, at least one, starts as many writable neighbours.
+#[inline(never)]
+unsafe fn repeat_row<const K: usize>(from: Words, mut out: Words, rows: usize) {
+    let mut words = [MaybeUninit::uninit(); K];
+    // SAFETY: each index is below `K`, and `out` starts at the next of the rows.
+    unsafe {
+        unroll!(for index in 0..K {
+            words[index] = *from.at(index);
+        });
+        for _ in 0..rows {
+            // Two plain stores would be merged into one that takes longer.
+            unroll!(for index in 0..K {
+                out.first.add(index).write_volatile(words[index]);
+            });
+            out = out.skip(1);
+        }
+    }
+}
+
+/// # Safety
+/// - `from` has an element for each of `rows` of `out`, which start `K` writable neighbours.
+#[inline(always)]
+unsafe fn repeat_column<const K: usize>(mut from: Words, mut out: Words, rows: usize) {
+    for _ in 0..rows {
+        // SAFETY: both start at the next of the rows.
+        unsafe {
+            let word = *from.first;
+            unroll!(for index in 0..K {
+                out.first.add(index).write_volatile(word);
+            });
+        }
+        (from, out) = (from.skip(1), out.skip(1));
+    }
 }

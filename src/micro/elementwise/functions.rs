@@ -1,7 +1,7 @@
 //! The element-wise functions that belong to no other family.
 
 use super::map::{Formula, Map};
-use crate::micro::parts::*;
+use crate::micro::parts::{AnyOp, Combine, Isa, Lanes, Vector, exp_of_any, log};
 use crate::spec::Op;
 use crate::{Extremum, Unary};
 

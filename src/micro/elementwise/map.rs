@@ -3,7 +3,8 @@
 #![allow(clippy::needless_range_loop, reason = "the index names an operand in several arrays")]
 
 use crate::Activation;
-use crate::micro::parts::*;
+use crate::hints::unroll;
+use crate::micro::parts::{Axis, Isa, Lanes, Line, Matrix, Vector, enter, stay_rolled};
 use crate::spec::Op;
 use crate::target::HAS_ROOM;
 

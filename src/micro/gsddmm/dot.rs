@@ -1,7 +1,11 @@
 //! gsddmm's dot product. Four edges go at once, to overlap their chains of additions and share the
 //! shuffles that sum their lanes.
 
-use crate::micro::parts::*;
+use crate::hints::unroll;
+use crate::micro::parts::{
+    CHAIN, EdgeBlock, Gathered, Indices, Isa, LHS, Lanes, Line, LongSum, OUT, PREFETCH_DISTANCE,
+    Pairing, RHS, Vector, enter, prefetch_row, rolled_step,
+};
 use crate::micro::{Core, ScalarCore};
 use crate::target::HAS_ROOM;
 
@@ -22,7 +26,7 @@ pub struct Terms {
 /// - Each operand row starts the elements of `terms`, and each output row is writable.
 /// - With SIMD, the steps are `[1, 1]` or `[1, 0]`.
 #[inline(always)]
-pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: Terms) {
+pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: &Terms) {
     debug_assert!(S::IS_SCALAR || matches!(terms.steps, [1, 0 | 1]));
     let lanes = Vector::<T, S>::LANES;
     // SAFETY: each loop is chosen for the steps and the length that it needs.
@@ -55,7 +59,7 @@ pub unsafe fn dot_block<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: 
 /// - Each operand row starts the elements of `terms`, and each output row is writable.
 /// - With SIMD, the steps are `[1, 1]` or `[1, 0]`.
 #[inline(never)]
-unsafe fn long_dots<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: Terms) {
+unsafe fn long_dots<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: &Terms) {
     // SAFETY: the whole registers end at `whole`, and the other terms are read one by one.
     enter!(simd, unsafe {
         let lanes = Vector::<T, S>::LANES;
@@ -79,6 +83,32 @@ unsafe fn long_dots<T: Lanes, S: Isa>(simd: S, block: &EdgeBlock<T>, terms: Term
     });
 }
 
+/// The same for four sums of each edge, whose rows in each of the three views are `gaps` apart. They share
+/// the edge's indices, and meet its lines while those are in the first cache.
+///
+/// # Safety
+/// - Each of those operand rows starts the elements of `terms`, and each output row is writable.
+/// - The steps are `[1, 1]`, the terms fill at most a chain of registers, and nothing is added.
+#[inline(never)]
+pub unsafe fn dot_fours<T: Lanes, S: Isa>(
+    simd: S,
+    block: &EdgeBlock<T>,
+    gaps: [isize; 3],
+    terms: &Terms,
+) {
+    debug_assert!(
+        terms.steps == [1, 1] && terms.len <= CHAIN * Vector::<T, S>::LANES && !terms.adds
+    );
+    // SAFETY: the terms fill one register where the loop counts on that.
+    enter!(simd, unsafe {
+        if terms.len == Vector::<T, S>::LANES {
+            Dots::<T, S, false>::new::<1>(simd, block, terms).write_fours(gaps)
+        } else {
+            Dots::<T, S, false>::new::<ANY>(simd, block, terms).write_fours(gaps)
+        }
+    });
+}
+
 const ANY: usize = usize::MAX;
 
 /// # Safety
@@ -89,22 +119,12 @@ const ANY: usize = usize::MAX;
 unsafe fn dot_groups<T: Lanes, S: Isa, const SCALED: bool, const K: usize>(
     simd: S,
     block: &EdgeBlock<T>,
-    terms: Terms,
+    terms: &Terms,
 ) {
     debug_assert!(K == ANY || terms.len / Vector::<T, S>::LANES == K);
     // SAFETY: `whole` and `tail` together cover just the terms.
     enter!(simd, unsafe {
-        let lanes = Vector::<T, S>::LANES;
-        let whole = if K == ANY { terms.len / lanes * lanes } else { K * lanes };
-        let dots = Dots::<T, S, SCALED> {
-            simd,
-            block: *block,
-            terms: Terms { steps: if S::IS_SCALAR { terms.steps } else { [1, 1] }, ..terms },
-            whole,
-            step: if K == ANY { rolled_step::<T, S>() } else { lanes },
-            has_tail: K == 0 || (K == ANY && whole < terms.len),
-            tail: Vector::<T, S>::prefix(simd, terms.len - whole),
-        };
+        let dots = Dots::<T, S, SCALED>::new::<K>(simd, block, terms);
         let done = if const { HAS_ROOM } { dots.write::<4>(0) } else { 0 };
         dots.write::<1>(done);
     });
@@ -122,6 +142,46 @@ struct Dots<T, S: Isa, const SCALED: bool> {
 }
 
 impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
+    /// Unless `K` is [`ANY`], the terms must fill exactly `K` registers, or with 0, part of one.
+    #[inline(always)]
+    fn new<const K: usize>(simd: S, block: &EdgeBlock<T>, terms: &Terms) -> Self {
+        let lanes = Vector::<T, S>::LANES;
+        let whole = if K == ANY { terms.len / lanes * lanes } else { K * lanes };
+        Self {
+            simd,
+            block: *block,
+            terms: Terms { steps: if S::IS_SCALAR { terms.steps } else { [1, 1] }, ..*terms },
+            whole,
+            step: if K == ANY { rolled_step::<T, S>() } else { lanes },
+            has_tail: K == 0 || (K == ANY && whole < terms.len),
+            tail: Vector::<T, S>::prefix(simd, terms.len - whole),
+        }
+    }
+
+    /// # Safety
+    /// - Each edge has four rows that are `gaps` apart. In the operands they start the terms, and in the
+    ///   output they are writable.
+    /// - `whole` and `tail` together cover just those terms.
+    #[inline(always)]
+    unsafe fn write_fours(&self, gaps: [isize; 3]) {
+        let four =
+            |first: *mut T, gap: isize| [0, 1, 2, 3].map(|at| first.wrapping_offset(at * gap));
+        for edge in 0..self.block.len {
+            // SAFETY: the block has this edge, and any that is prefetched.
+            unsafe {
+                if self.terms.prefetches && edge + PREFETCH_DISTANCE < self.block.len {
+                    for key in four(self.block.rows[LHS].at(edge + PREFETCH_DISTANCE), gaps[LHS]) {
+                        prefetch_row(key, self.whole + usize::from(self.has_tail));
+                    }
+                }
+                let [lhs, rhs, out] = self.block.edge(edge);
+                let dots =
+                    Vector::sum_each(self.lane_sums(four(lhs, gaps[LHS]), four(rhs, gaps[RHS])));
+                four(out, gaps[OUT]).into_iter().zip(dots).for_each(|(to, dot)| *to = dot);
+            }
+        }
+    }
+
     /// Takes groups of `G` edges, 4 or 1, from `first` on, and returns where they end.
     ///
     /// # Safety
@@ -142,15 +202,18 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                     && first + PREFETCH_DISTANCE + G <= self.block.len
                 {
                     for edge in first..first + G {
-                        self.block.rows[LHS].prefetch(
-                            self.simd,
-                            edge + PREFETCH_DISTANCE,
+                        prefetch_row(
+                            self.block.rows[LHS].at(edge + PREFETCH_DISTANCE),
                             self.terms.len,
-                            Cache::First,
                         );
                     }
                 }
-                let sums = self.lane_sums::<G>(first);
+                let (mut lhs, mut rhs) = ([core::ptr::null_mut(); G], [core::ptr::null_mut(); G]);
+                unroll!(for edge in 0..G {
+                    lhs[edge] = self.block.rows[LHS].at(first + edge);
+                    rhs[edge] = self.block.rows[RHS].at(first + edge);
+                });
+                let sums = self.lane_sums(lhs, rhs);
                 let dots = Vector::sum_each([sums[0], sums[1 % G], sums[2 % G], sums[3 % G]]);
                 if writes_in_a_row {
                     rows.first.add(first).cast::<[T; 4]>().write(dots);
@@ -167,21 +230,17 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
     }
 
     /// # Safety
-    /// - Each operand row of the block starts the terms, and each output row is writable.
-    /// - `whole` and `tail` together cover just those terms.
-    /// - `G` edges start at `first`.
+    /// - Each address starts the terms, which `whole` and `tail` together cover.
     #[inline(always)]
-    unsafe fn lane_sums<const G: usize>(&self, first: usize) -> [Vector<T, S>; G] {
-        debug_assert!(first + G <= self.block.len);
+    unsafe fn lane_sums<const G: usize>(
+        &self,
+        lhs: [*mut T; G],
+        rhs: [*mut T; G],
+    ) -> [Vector<T, S>; G] {
         let Self { simd, terms: Terms { len, steps, .. }, whole, tail, .. } = *self;
-        let (mut lhs, mut rhs) = ([core::ptr::null_mut(); G], [core::ptr::null_mut(); G]);
         let (mut sums, mut at) = ([Vector::zero(simd); G], 0);
         // SAFETY: the whole registers end at `whole`, and `tail` covers the rest of `len`.
         unsafe {
-            unroll!(for edge in 0..G {
-                lhs[edge] = self.block.rows[LHS].at(first + edge);
-                rhs[edge] = self.block.rows[RHS].at(first + edge);
-            });
             if self.has_tail {
                 unroll!(for edge in 0..G {
                     let factor = if SCALED {

@@ -1,10 +1,13 @@
 //! gsddmm's element-wise operations.
 
 use crate::micro::elementwise::{copy_run, map_run};
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    AnyOp, Axis, Combine, Copied, Cut, EdgeBlock, Isa, LHS, Lanes, Line, Multiplied, OUT, RHS,
+    Vector, enter, rolled_step,
+};
 use crate::spec::Op;
 
-/// The loop for a block's runs of some length, unless pieces must do.
+/// The loop for a block's runs of some length, unless swizzles must do.
 #[inline(always)]
 pub fn run_loop<T: Lanes, S: Isa>(cut: Cut, op: Op) -> Option<RunLoop<T, S>> {
     Some(match (cut, op) {
@@ -15,7 +18,7 @@ pub fn run_loop<T: Lanes, S: Isa>(cut: Cut, op: Op) -> Option<RunLoop<T, S>> {
         (Cut::Paired, Op::Mul) => map_runs::<T, S, Multiplied, false>,
         (Cut::Scaled | Cut::Scalars, _) => map_runs::<T, S, AnyOp, true>,
         (Cut::Paired, _) => map_runs::<T, S, AnyOp, false>,
-        (Cut::Pieces, _) => return None,
+        (Cut::Swizzles, _) => return None,
     })
 }
 

@@ -2,6 +2,8 @@
 
 mod dot;
 mod map;
-mod pieces;
+mod swizzles;
 
-pub use {dot::*, map::*, pieces::*};
+pub use dot::{Terms, dot_block, dot_fours};
+pub use map::{map_strided, run_loop};
+pub use swizzles::Writer;

@@ -4,7 +4,8 @@
 use core::ops::Range;
 
 use super::rows::FloatAggregation;
-use crate::micro::parts::*;
+use crate::hints::{rarely, unroll};
+use crate::micro::parts::{ARG, Indices, LHS, Lanes, Line, OUT, RHS};
 use crate::spec::Op;
 use crate::target::HAS_VFP;
 use crate::{NO_EDGE, Reduce};
@@ -16,60 +17,7 @@ pub struct Nodes<'a> {
     pub indptr: &'a [u32],
 }
 
-impl Nodes<'_> {
-    /// Those before the first with more than a chain of edges.
-    #[inline(never)]
-    pub fn before_hub(self) -> Self {
-        if cfg!(feature = "helium")
-            && crate::micro::int8::greatest(self.indptr, true) as usize <= CHAIN
-        {
-            return self;
-        }
-        let mut count = 0;
-        while let Some(rest @ &[start, end, ..]) = self.indptr.get(count..) {
-            // Most rows are so short that several of them together are no hub.
-            count += match rest.get(8) {
-                Some(&later) if (later - start) as usize <= CHAIN => 8,
-                _ if (end - start) as usize <= CHAIN => 1,
-                _ => break,
-            };
-        }
-        Self { indptr: self.indptr.get(..=count).unwrap_or(&[]), ..self }
-    }
-}
-
 impl<T: Lanes> FloatAggregation<T> {
-    /// Writes each node's weighted sum of one feature, which is a sparse matrix times a vector. Returns
-    /// false, having done nothing, for any other work or if the weights are out of order.
-    ///
-    /// # Safety
-    /// - The job is valid, `nodes` are rows of its output, and their positions are edges.
-    #[inline(never)]
-    pub unsafe fn weigh_scalars(&self, nodes: Nodes) -> bool {
-        let is_product =
-            self.op == Op::Mul && self.reduce.sums() && self.rhs.indices == Indices::POSITIONS;
-        let (true, Some(sources), Some((&(mut position), ends))) =
-            (is_product, self.lhs.indices.array(), nodes.indptr.split_first())
-        else {
-            return false;
-        };
-        let (x, mut out) = (self.lhs.rows, self.out.skip(nodes.first));
-        let mut weights = self.rhs.rows.skip(position as usize);
-        // SAFETY: `weights` and `out` keep in step with the positions and the nodes.
-        unsafe {
-            for &end in ends {
-                let mut sum = T::ZERO;
-                while position != end {
-                    sum = sum + *x.at(*sources.add(position as usize) as usize) * *weights.first;
-                    (weights, position) = (weights.skip(1), position + 1);
-                }
-                *out.first = sum;
-                out = out.skip(1);
-            }
-        }
-        true
-    }
-
     /// Writes `K` results of each node from `column` on, without dividing a mean. Without `GENERAL`
     /// the operation is a copy or a product, and there is no `arg`. With `SUMS` it takes no extremes.
     ///

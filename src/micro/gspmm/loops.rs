@@ -6,16 +6,19 @@ use core::ops::Range;
 use super::rows::{Aggregation, Extreme, FloatAggregation, ReduceRow, Total, Transposed};
 use super::tile::ContiguousTile;
 use crate::Reduce;
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    AnyOp, CHAIN, Combine, Copied, Cut, Indices, Isa, Lanes, Line, LongSums, Multiplied, Plain,
+    Precision, Swizzle, Vector, enter, parts_of,
+};
 use crate::spec::Op;
 
 /// Loops for tiles of several sizes, with their register counts: falling, and ending at 1.
 pub type Choices<F> = &'static [(usize, F)];
 /// Takes the number of lanes in the last register.
 pub type TileLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, usize);
-pub type PieceLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, &[Piece<S>]);
+pub type SwizzleLoop<T, S> = unsafe fn(S, &FloatAggregation<T>, Range<usize>, &[Swizzle<S>]);
 
-/// The loops for contiguous tiles, unless pieces must do. Copy-sum, weighted sum and copy-max get loops of
+/// The loops for contiguous tiles, unless swizzles must do. Copy-sum, weighted sum and copy-max get loops of
 /// their own in every size. The other combinations share a few, and without SIMD have none.
 #[inline(always)]
 pub fn tile_loops<T: Lanes, S: Isa>(
@@ -28,7 +31,7 @@ pub fn tile_loops<T: Lanes, S: Isa>(
         (Cut::Scaled, Op::Copy, false) if job.arg.first.is_null() => {
             Loops::<T, S, Copied, Extreme<false>>::warm()
         }
-        (Cut::Pieces | Cut::Scalars, ..) => return None,
+        (Cut::Swizzles | Cut::Scalars, ..) => return None,
         _ if const { S::IS_SCALAR } => return None,
         (Cut::Scaled, Op::Copy, false) => Loops::<T, S, Copied, Extreme<true>>::cold::<true>(),
         (Cut::Paired, Op::Mul, true) => Loops::<T, S, Multiplied, Total>::cold::<false>(),
@@ -49,11 +52,11 @@ pub fn transposed_loops<T: Lanes, S: Isa>(op: Op) -> Choices<TileLoop<T, S>> {
 }
 
 #[inline(always)]
-pub fn piece_loops<T: Lanes, S: Isa>(job: &FloatAggregation<T>) -> Choices<PieceLoop<T, S>> {
+pub fn swizzle_loops<T: Lanes, S: Isa>(job: &FloatAggregation<T>) -> Choices<SwizzleLoop<T, S>> {
     match (job.op, job.reduce.sums()) {
-        (Op::Mul, true) if const { !S::IS_SCALAR } => Loops::<T, S, Multiplied, Total>::pieces(),
-        (_, true) => Loops::<T, S, AnyOp, Total>::pieces(),
-        (_, false) => Loops::<T, S, AnyOp, Extreme<true>>::pieces(),
+        (Op::Mul, true) if const { !S::IS_SCALAR } => Loops::<T, S, Multiplied, Total>::swizzles(),
+        (_, true) => Loops::<T, S, AnyOp, Total>::swizzles(),
+        (_, false) => Loops::<T, S, AnyOp, Extreme<true>>::swizzles(),
     }
 }
 
@@ -114,15 +117,15 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
     }
 
     fn few() -> Choices<TileLoop<T, S>> {
-        sizes!(8, 4, 2, 1 => hot_tile)
+        sizes!(8, 4, 3, 2, 1 => hot_tile)
     }
 
     fn cold<const SCALED: bool>() -> Choices<TileLoop<T, S>> {
         sizes!(4, 2, 1 => any_tile, SCALED)
     }
 
-    fn pieces() -> Choices<PieceLoop<T, S>> {
-        sizes!(4, 2, 1 => piece_tile)
+    fn swizzles() -> Choices<SwizzleLoop<T, S>> {
+        sizes!(4, 2, 1 => swizzle_tile)
     }
 
     /// # Safety
@@ -220,17 +223,17 @@ impl<T: Lanes, S: Isa, C: Combine<T>, R: ReduceRow<Plain<T>>> Loops<T, S, C, R> 
 
     /// # Safety
     /// - The job is valid, and `rows` lie within its graph.
-    /// - There are `K` pieces, which were planned for its views.
-    unsafe fn piece_tile<const K: usize>(
+    /// - There are `K` swizzles, which were planned for its views.
+    unsafe fn swizzle_tile<const K: usize>(
         simd: S,
         job: &FloatAggregation<T>,
         rows: Range<usize>,
-        pieces: &[Piece<S>],
+        swizzles: &[Swizzle<S>],
     ) {
-        debug_assert!(pieces.len() == K);
-        // SAFETY: the slice is that array, and a piece lies within the rows that it was planned for.
+        debug_assert!(swizzles.len() == K);
+        // SAFETY: the slice is that array, and a swizzle lies within the rows that it was planned for.
         enter!(simd, unsafe {
-            job.each_row::<S, C, R, K>(simd, *pieces.as_ptr().cast::<[Piece<S>; K]>(), rows)
+            job.each_row::<S, C, R, K>(simd, *swizzles.as_ptr().cast::<[Swizzle<S>; K]>(), rows)
         });
     }
 }

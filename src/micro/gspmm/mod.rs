@@ -18,7 +18,7 @@
 //! and `loops` lists their compiled forms. The plan chooses what a tile is:
 //!
 //! - a `ContiguousTile`, where the features have long contiguous runs;
-//! - a few pieces, where broadcasting leaves only short runs or the strides have gaps;
+//! - a few swizzles, where broadcasting leaves only short runs or the strides have gaps;
 //! - none, where a row has one element. `scalars` then lets the lanes go across edges.
 //!
 //! A microcontroller has no room for so many loops, and no cache to block for. It takes a tile through
@@ -35,4 +35,10 @@ mod rows;
 mod scalars;
 mod tile;
 
-pub use {bf16::*, folds::*, loops::*, rows::*, scalars::*};
+pub use bf16::{Widened, WidenedLoop, widened_loops};
+pub use folds::Nodes;
+pub use loops::{
+    Choices, SwizzleLoop, TileLoop, sum_hub, swizzle_loops, tile_loops, transposed_loops,
+};
+pub use rows::{Aggregation, FloatAggregation};
+pub use scalars::reduce_scalars;

@@ -3,7 +3,11 @@
 use core::ops::Range;
 
 use super::tile::Tile;
-use crate::micro::parts::*;
+use crate::hints::unroll;
+use crate::micro::parts::{
+    Combine, Gathered, Indices, Isa, Lanes, Line, PREFETCH_DISTANCE, Plain, Precision, Vector,
+    stay_rolled,
+};
 use crate::spec::Op;
 use crate::{NO_EDGE, Reduce};
 
@@ -49,7 +53,7 @@ impl<P: Precision> Aggregation<P> {
                 let end = *self.indptr.add(row + 1) as usize;
                 debug_assert!(start <= end);
                 if !S::IS_SCALAR && start < self.prefetch_end {
-                    tile.prefetch(simd, self.out.at(row + 2).cast());
+                    tile.prefetch(self.out.at(row + 2).cast());
                 }
                 R::reduce::<S, C, K>(simd, &self, &tile, row, start..end);
                 start = end;
@@ -64,7 +68,6 @@ impl<P: Precision> Aggregation<P> {
     #[inline(always)]
     unsafe fn operand_rows<S: Isa, const K: usize>(
         &self,
-        simd: S,
         tile: &impl Tile<P, S, K>,
         position: usize,
     ) -> (*mut P::Load, *mut P::Sum) {
@@ -72,7 +75,7 @@ impl<P: Precision> Aggregation<P> {
         // SAFETY: each edge has its indices, and `prefetch_end` leaves room for the distance.
         unsafe {
             if !S::IS_SCALAR && position < self.prefetch_end {
-                tile.prefetch(simd, lhs.rows.at(lhs.indices.at(position + PREFETCH_DISTANCE)));
+                tile.prefetch(lhs.rows.at(lhs.indices.at(position + PREFETCH_DISTANCE)));
             }
             (lhs.rows.at(lhs.indices.at(position)), rhs.rows.at(rhs.indices.at(position)))
         }
@@ -146,7 +149,7 @@ impl<P: Precision> ReduceRow<P> for Total {
         // SAFETY: each position is an edge, and each index one of the `K` registers of the tile.
         unsafe {
             each_edge!(position in positions, {
-                let rows = job.operand_rows(simd, tile, position);
+                let rows = job.operand_rows(tile, position);
                 unroll!(for index in 0..K {
                     let [lhs, rhs] = tile.load(simd, index, rows);
                     sums[index] = C::add_to(job.op, sums[index], lhs, rhs);
@@ -187,7 +190,7 @@ impl<T: Lanes, const WINNERS: bool> ReduceRow<Plain<T>> for Extreme<WINNERS> {
             let mut best = [start; K];
             let mut winners = [Vector::splat(simd, T::carrying(first_id)); K];
             each_edge!(position in positions, {
-                let rows = job.operand_rows(simd, tile, position);
+                let rows = job.operand_rows(tile, position);
                 let id = Vector::splat(simd, T::carrying(job.edge_ids.at(position) as u32));
                 unroll!(for index in 0..K {
                     let [lhs, rhs] = tile.load(simd, index, rows);
@@ -230,7 +233,7 @@ impl<T: Lanes> ReduceRow<Plain<T>> for Transposed {
                 }
             });
             each_edge!(position in positions, {
-                let rows = job.operand_rows(simd, tile, position);
+                let rows = job.operand_rows(tile, position);
                 unroll!(for index in 0..K {
                     let [sums, weight] = tile.load(simd, index, rows);
                     tile.store(job.finish, index, rows.0, C::add_to(job.op, sums, shares[index], weight));

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::rows::FloatAggregation;
-use crate::micro::parts::*;
+use crate::micro::parts::{Combine, Indices, Isa, Lanes, LongSum, Vector, enter};
 use crate::micro::reduce::first_greatest;
 use crate::target::MAX_WORDS;
 use crate::{NO_EDGE, Reduce};

@@ -1,6 +1,7 @@
 //! Where the `K` registers of a tile lie within a row of each operand and output.
 
-use crate::micro::parts::*;
+use crate::hints::{Cache, prefetch};
+use crate::micro::parts::{ARG, Isa, LHS, Lanes, OUT, Plain, Precision, RHS, Swizzle, Vector};
 use crate::target::CACHE_LINE;
 
 pub trait Tile<P: Precision, S: Isa, const K: usize>: Copy {
@@ -22,7 +23,7 @@ pub trait Tile<P: Precision, S: Isa, const K: usize>: Copy {
     /// Where register `index` starts in a row of winning ids, and how many it has.
     fn lanes_of_ids(&self, index: usize) -> (isize, usize);
 
-    fn prefetch(&self, _simd: S, _row: *mut P::Load) {}
+    fn prefetch(&self, _row: *mut P::Load) {}
 }
 
 /// Neighbouring elements from the start of the row, of which only the last register may be
@@ -83,17 +84,22 @@ impl<P: Precision, S: Isa, const K: usize, const SCALED: bool> Tile<P, S, K>
     }
 
     #[inline(always)]
-    fn prefetch(&self, simd: S, row: *mut P::Load) {
-        for line in 0..(K * Self::LANES * size_of::<P::Load>()).div_ceil(CACHE_LINE) {
-            simd.prefetch(row.cast::<u8>().wrapping_add(line * CACHE_LINE), Cache::First);
-        }
-        // A tile that does not start on a line can end on one more.
-        let last = (K - 1) * Self::LANES + self.last_lanes - 1;
-        simd.prefetch(row.wrapping_add(last).cast(), Cache::First);
+    fn prefetch(&self, row: *mut P::Load) {
+        prefetch_tile(row, K * Self::LANES, (K - 1) * Self::LANES + self.last_lanes);
     }
 }
 
-impl<T: Lanes, S: Isa, const K: usize> Tile<Plain<T>, S, K> for [Piece<S>; K] {
+/// Asks for the lines of a tile of `len` elements, in registers for `most`, which is a constant.
+#[inline(always)]
+pub fn prefetch_tile<T>(row: *const T, most: usize, len: usize) {
+    for line in 0..(most * size_of::<T>()).div_ceil(CACHE_LINE) {
+        prefetch(row.cast::<u8>().wrapping_add(line * CACHE_LINE), Cache::First);
+    }
+    // A tile that does not start on a line can end on one more.
+    prefetch(row.wrapping_add(len - 1), Cache::First);
+}
+
+impl<T: Lanes, S: Isa, const K: usize> Tile<Plain<T>, S, K> for [Swizzle<S>; K] {
     #[inline(always)]
     unsafe fn load(
         &self,
@@ -101,15 +107,15 @@ impl<T: Lanes, S: Isa, const K: usize> Tile<Plain<T>, S, K> for [Piece<S>; K] {
         index: usize,
         (lhs, rhs): (*mut T, *mut T),
     ) -> [Vector<T, S>; 2] {
-        // SAFETY: each piece was planned for these rows.
+        // SAFETY: each swizzle was planned for these rows.
         unsafe { [self[index].load(simd, LHS, lhs), self[index].load(simd, RHS, rhs)] }
     }
 
     #[inline(always)]
     unsafe fn store(&self, _: Plain<T>, index: usize, row: *mut T, results: Vector<T, S>) {
-        let piece = &self[index];
-        // SAFETY: a piece's results are neighbours that the walk visits.
-        unsafe { results.store(Some(piece.results), row.offset(piece.offsets[OUT])) }
+        let swizzle = &self[index];
+        // SAFETY: a swizzle's results are neighbours that the walk visits.
+        unsafe { results.store(Some(swizzle.results), row.offset(swizzle.offsets[OUT])) }
     }
 
     /// The ids of a mutable view never coincide, so they are neighbours where the results are.

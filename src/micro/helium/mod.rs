@@ -12,7 +12,7 @@ use super::elementwise::{Formula, Map, Panel};
 use super::gemv::MatVec;
 use super::gspmm::{FloatAggregation, Nodes};
 use super::matmul::MatMul;
-use super::parts::*;
+use super::parts::{Lanes, PairLoops, Pairing, Precision, Scaled};
 use super::vfp::{Vfp, map_by_pairs};
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use crate::Activation;
 use crate::element::Real;
-use crate::micro::parts::*;
+use crate::micro::parts::{EdgeBlock, Lanes, PairLoops, Pairing, assembled};
 use crate::spec::Op;
 
 macro_rules! pair_loop {

@@ -5,7 +5,7 @@ use core::ptr::{null, null_mut};
 use crate::micro::gemv::MatVec;
 use crate::micro::gspmm::{FloatAggregation, Nodes};
 use crate::micro::matmul::MatMul;
-use crate::micro::parts::*;
+use crate::micro::parts::{Lanes, Line, Matrix, Precision, Scaled, assembled};
 use crate::spec::Op;
 
 /// Four rows of a product, or one, in all columns. `old` is null if it is not read.

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::{BLOCK, FEW_EDGES, FewEdges, Results, own, portable};
 use crate::Reduce;
-use crate::micro::parts::*;
+use crate::micro::parts::{Indices, Isa, Line, enter};
 use crate::spec::int8::Ratio;
 use crate::target::HAS_SIMD;
 

@@ -5,7 +5,7 @@
 use core::mem::MaybeUninit;
 
 use super::{BLOCK, ByteDots, Finish, ROWS, own};
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, Line, enter};
 use crate::spec::int8::Packed;
 use crate::target::HAS_ROOM;
 

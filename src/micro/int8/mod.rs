@@ -24,9 +24,10 @@ mod linear;
 #[cfg_attr(any(feature = "dsp", feature = "helium"), allow(dead_code))]
 mod portable;
 
-pub use {aggregate::*, linear::*};
+pub use aggregate::ByteAggregation;
+pub use linear::{Results, linear};
 
-use super::parts::*;
+use super::parts::Line;
 use crate::spec::int8::Ratio;
 use crate::target::HAS_ROOM;
 

@@ -1,7 +1,7 @@
 //! The loops for any core. A core with its own has a module with these items, and these contracts.
 
 use super::{BLOCK, ByteDots, FewEdges, Finish};
-use crate::micro::parts::unroll;
+use crate::hints::unroll;
 use crate::spec::int8::{Ratio, requantize};
 
 pub const ROWS: usize = 1;

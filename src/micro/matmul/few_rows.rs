@@ -2,7 +2,8 @@
 //! each square of `B` is turned in registers and used at once. The sums keep a tile's order.
 
 use super::MatMul;
-use crate::micro::parts::*;
+use crate::hints::unroll;
+use crate::micro::parts::{Isa, Lanes, Scaled, Vector, enter, load_rows, parts_of};
 
 impl<T: Lanes> MatMul<Scaled<T>> {
     /// # Safety

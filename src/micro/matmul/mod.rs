@@ -13,7 +13,7 @@ mod few_rows;
 mod panels;
 mod tiles;
 
-use super::parts::*;
+use super::parts::{Isa, Lanes, Matrix, Precision, Scaled, parts_of};
 
 /// The terms that a tile sums before it adds them to `C`. No shape or stride changes it, so none
 /// changes a result.

@@ -3,7 +3,9 @@
 use core::mem::MaybeUninit;
 
 use super::{MatMul, PANEL_DEPTH};
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    Isa, Lanes, Line, Matrix, OnCacheLine, Scaled, Vector, copy_block, enter,
+};
 use crate::target::CACHE_LINE;
 
 /// How many terms ahead a tile prefetches `A`, and a `B` that is read where it lies.

@@ -1,7 +1,8 @@
 //! The inner loop of a product, for any precision.
 
 use super::MatMul;
-use crate::micro::parts::*;
+use crate::hints::{Cache, prefetch, unroll};
+use crate::micro::parts::{Isa, Line, Precision, Vector};
 
 impl<P: Precision> MatMul<P> {
     /// Computes `K` registers of columns in tiles of `R` rows. At each term, a tile prefetches from the
@@ -43,8 +44,8 @@ impl<P: Precision> MatMul<P> {
                     });
                     // A narrow tile has no loads to spare.
                     if const { WHOLE && K > 1 } {
-                        simd.prefetch(near.first.cast(), Cache::First);
-                        simd.prefetch(far.first.cast(), Cache::Second);
+                        prefetch(near.first, Cache::First);
+                        prefetch(far.first, Cache::Second);
                         (near, far) = (near.skip(1), far.skip(1));
                     }
                     unroll!(for line in 0..R {

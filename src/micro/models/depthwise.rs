@@ -10,8 +10,9 @@
 
 use super::integers::finish;
 use crate::Backend;
+use crate::hints::unroll;
 use crate::micro::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, Vector, enter};
 use crate::target::HAS_SIMD;
 
 /// The channels of a block.

@@ -1,8 +1,9 @@
 //! A row of floats times blocks of weights.
 
 use crate::Backend;
+use crate::hints::unroll;
 use crate::micro::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, Vector, enter};
 use crate::target::HAS_SIMD;
 
 /// The outputs of a whole block.

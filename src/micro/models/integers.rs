@@ -11,8 +11,9 @@
 )]
 
 use crate::Backend;
+use crate::hints::unroll;
 use crate::micro::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, enter};
 use crate::target::HAS_SIMD;
 
 /// The words of a row before its elements.

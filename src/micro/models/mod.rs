@@ -18,7 +18,10 @@ mod floats;
 mod integers;
 mod outer;
 
-pub use {depthwise::*, floats::*, integers::*, outer::*};
+pub use depthwise::{CHANNELS, Channel, depthwise};
+pub use floats::{BLOCK, float_product, sqrt};
+pub use integers::{HEADER, SHORT, Small, long_product, short_product};
+pub use outer::add_outer;
 
 /// # Safety
 /// - `entries` is aligned, and writable for `count`. No reference to them is in use.

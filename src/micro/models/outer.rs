@@ -3,7 +3,7 @@
 use super::BLOCK;
 use crate::Backend;
 use crate::micro::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, Vector, enter};
 
 /// `sums[row][column] += factors[row] · x[column]`, in the whole blocks of columns. A factor of 0
 /// skips its row, as about half do after a ReLU.

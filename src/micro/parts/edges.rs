@@ -1,10 +1,11 @@
 //! A graph's edges in flat blocks, so that per-edge loops never branch on row ends.
 
-use super::{Cache, Gathered, Indices, Isa, Lanes, Line, Vector};
+use super::{Gathered, Indices, Isa, Lanes, Line, Vector};
+use crate::hints::{Cache, prefetch};
 use crate::spec::Target;
 use crate::target::{CACHE_LINE, HAS_ROOM, HAS_SIMD};
 
-pub const BLOCK_EDGES: usize = if HAS_ROOM { 256 } else { 16 };
+pub const BLOCK_EDGES: usize = if HAS_ROOM { 256 } else { 24 };
 /// For the gradients, which have more stack to spend, and more work for each block.
 pub const MOST_EDGES: usize = if HAS_ROOM { BLOCK_EDGES } else { 32 };
 
@@ -57,19 +58,15 @@ impl<T: Copy> EdgeRows<T> {
         // SAFETY: `indices` has an entry for each edge of the block.
         self.rows.at(unsafe { *self.indices.add(edge) } as usize)
     }
+}
 
-    /// Asks for the first `len` elements of an edge's row.
-    ///
-    /// # Safety
-    /// - `edge` is below the block's length.
-    #[inline(always)]
-    pub unsafe fn prefetch(self, simd: impl Isa, edge: usize, len: usize, into: Cache) {
-        // SAFETY: the block has this edge.
-        let (row, mut at) = (unsafe { self.at(edge) }, 0);
-        while at < len {
-            simd.prefetch(row.wrapping_add(at).cast(), into);
-            at += CACHE_LINE / size_of::<T>();
-        }
+/// Asks for the first `len` elements of a row.
+#[inline(always)]
+pub fn prefetch_row<T>(row: *const T, len: usize) {
+    let mut at = 0;
+    while at < len {
+        prefetch(row.wrapping_add(at), Cache::First);
+        at += CACHE_LINE / size_of::<T>();
     }
 }
 

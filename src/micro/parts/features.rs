@@ -7,7 +7,9 @@ pub const LHS: usize = 0;
 pub const RHS: usize = 1;
 pub const OUT: usize = 2;
 pub const ARG: usize = 3;
-pub type Features = Walk<4>;
+pub type Features = Walk<4, FEATURE_AXES>;
+/// All but the first, which spares a microcontroller the stack for one loop.
+pub const FEATURE_AXES: usize = crate::MAX_AXES - 1;
 
 /// How many edges ahead their rows are prefetched.
 pub const PREFETCH_DISTANCE: usize = 16;
@@ -19,7 +21,7 @@ pub enum Cut {
     /// Contiguous runs of vector∘scalar.
     Scaled,
     /// Short runs, gathered into registers by permutes.
-    Pieces,
+    Swizzles,
     /// One element in each row, so that the lanes go across edges.
     Scalars,
 }

@@ -1,6 +1,7 @@
 //! Exponentials and logarithms. Activations and softmax need only the exponential of values up to 0.
 
-use super::{Isa, Lanes, Vector, unroll};
+use super::{Isa, Lanes, Vector};
+use crate::hints::unroll;
 
 /// Of the series of `f64`, which has twelve terms.
 const MOST_STEPS: usize = 5;

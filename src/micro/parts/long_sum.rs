@@ -17,6 +17,7 @@
 use core::ops::Range;
 
 use super::{Isa, Lanes, Line, Matrix, Precision, Scaled, Vector};
+use crate::hints::rarely;
 use crate::target::{HAS_ROOM, MAX_WORDS};
 
 /// The most terms that one accumulator takes between carries.
@@ -63,11 +64,6 @@ impl<T: Lanes, S: Isa> LongSum<T, S> {
         self.total + self.part
     }
 }
-
-/// Marks a branch as seldom taken.
-#[cold]
-#[inline(always)]
-pub fn rarely() {}
 
 /// Long sums in memory. A loop adds up to a chain of terms to each part, and then they are carried.
 pub struct LongSums<T> {
@@ -123,6 +119,22 @@ impl<T: Lanes> LongSums<T> {
     pub fn totals(&self) -> &[T] {
         &self.totals
     }
+}
+
+/// How many rows of `indptr` come before the first with more than `most` edges.
+#[inline(never)]
+pub fn rows_before_hub(indptr: &[u32], most: usize) -> usize {
+    let mut rest = indptr;
+    while let [start, end, ..] = *rest {
+        // Most rows are so short that many of them together are no hub.
+        let leap = 32.min(rest.len() - 1);
+        rest = match rest.get(leap..) {
+            Some(later @ &[last, ..]) if (last - start) as usize <= most => later,
+            _ if (end - start) as usize <= most => &rest[1..],
+            _ => break,
+        };
+    }
+    indptr.len() - rest.len()
 }
 
 /// `range` in parts of `len`, which is not 0. The last may be shorter.

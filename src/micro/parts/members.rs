@@ -1,6 +1,7 @@
 //! A group's members on the scalar backend, where closures lose no instruction set.
 
-use super::{Axis, Group, Indices, Isa, Lanes, Line, unroll};
+use super::{Axis, Group, Indices, Isa, Lanes, Line};
+use crate::hints::unroll;
 
 /// How many neighbours a trip takes.
 const BURST: usize = 4;

@@ -8,7 +8,8 @@ use core::slice;
 
 use pulp::bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
-use super::{Accumulator, Isa, Lanes, Line, unroll};
+use super::{Accumulator, Isa, Lanes, Line};
+use crate::hints::unroll;
 use crate::target::MAX_WORDS;
 
 #[derive(Clone, Copy)]
@@ -352,6 +353,16 @@ impl<T: Lanes, S: Isa> Vector<T, S> {
         let has_nan = nans << (32 - Self::LANES) != 0;
         let lane = (if has_nan { nans } else { greatest }).trailing_zeros() as usize % Self::LANES;
         (self.lanes()[lane], lane)
+    }
+}
+
+/// Keeps the loop around it rolled, at no cost. Unrolled, a loop of a few trips gains branches that
+/// a predictor must learn too.
+#[inline(always)]
+pub fn stay_rolled<S: Isa>() {
+    if const { !S::IS_SCALAR } {
+        // SAFETY: there is no instruction.
+        unsafe { core::arch::asm!("", options(nomem, nostack, preserves_flags)) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Nested loops as data: the trip count of each, and how far each of `N` operands moves per trip.
 
-use super::unroll;
 use crate::MAX_AXES;
+use crate::hints::unroll;
 use crate::target::{HAS_CACHES, HAS_ROOM};
 
 /// One loop of a walk: its trip count, and how far each operand moves per trip.
@@ -70,12 +70,12 @@ impl<const N: usize> Axis<N> {
 }
 
 /// Nested loops. The innermost is the *run*.
-pub struct Walk<const N: usize> {
+pub struct Walk<const N: usize, const AXES: usize = MAX_AXES> {
     /// Innermost first.
-    axes: heapless::Vec<Axis<N>, MAX_AXES>,
+    axes: heapless::Vec<Axis<N>, AXES>,
 }
 
-impl<const N: usize> Walk<N> {
+impl<const N: usize, const AXES: usize> Walk<N, AXES> {
     /// A walk over one element.
     pub const fn new() -> Self {
         Self { axes: heapless::Vec::new() }
@@ -89,7 +89,10 @@ impl<const N: usize> Walk<N> {
             Some(inner) if inner.is_continued_by(outer.strides) => inner.len *= outer.len,
             _ => {
                 let pushed = self.axes.push(outer);
-                debug_assert!(pushed.is_ok(), "a view has at most MAX_AXES axes");
+                debug_assert!(
+                    pushed.is_ok(),
+                    "a walk has room for every axis that it is planned over"
+                );
             }
         }
     }
@@ -167,11 +170,8 @@ impl<const N: usize> Walk<N> {
     #[inline(always)]
     pub fn nth_runs(&self) -> impl Iterator<Item = [isize; N]> {
         let mut cursor = self.run_starts();
-        (0..).map_while(move |index| match index {
-            _ if HAS_ROOM => cursor.next(),
-            _ if self.is_single_run() => (index == 0).then_some([0; N]),
-            _ => self.nth_run(None, index),
-        })
+        (0..)
+            .map_while(move |index| if HAS_ROOM { cursor.next() } else { self.nth(1, None, index) })
     }
 
     /// Each operand's offset at the start of run number `index`, counting along all loops, or only

@@ -4,8 +4,9 @@ use core::mem::MaybeUninit;
 
 use super::distributions::{Distribution, Narrow};
 use super::words::{BLOCK_WORDS, ROUND_WORDS, Rounds, WordBlock, draw_block};
+use crate::hints::rarely;
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Isa, Line, Walk, enter};
 use crate::{Backend, Rng};
 
 /// From this many words on, it pays to convert them in registers and then jump the generator.

@@ -28,4 +28,6 @@ mod distributions;
 mod fills;
 mod words;
 
-pub use {distributions::*, fills::*, words::*};
+pub use distributions::{Bernoulli, Distribution, Narrow, Normal, Uniform, Wide};
+pub use fills::{fill_by_blocks, one_by_one, shuffle_rows};
+pub use words::{BLOCK_WORDS, WordBlock, draw_block};

@@ -3,7 +3,7 @@
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, enter};
 use crate::rng::{Jump, word_of};
 use crate::{Backend, Rng};
 

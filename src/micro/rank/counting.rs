@@ -6,7 +6,7 @@ use core::hint::black_box;
 use core::mem::MaybeUninit;
 
 use super::entry::key_of;
-use crate::micro::parts::*;
+use crate::micro::parts::Isa;
 use crate::target::MAX_WORDS;
 
 /// The longest lane of any backend.

@@ -5,7 +5,7 @@ use super::counting::{SIGN, count_less, most_len};
 use super::lane::Order;
 use crate::element::{Numeric, Real};
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, enter};
 use crate::target::MAX_WORDS;
 use crate::{Backend, NanRank, RankMethod, RankOptions};
 

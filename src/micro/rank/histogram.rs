@@ -6,7 +6,7 @@ use pulp::bytemuck::try_cast_slice_mut;
 use super::lane::Order;
 use crate::element::{Numeric, Real};
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, enter};
 use crate::{Backend, RankMethod, RankOptions};
 
 /// A shorter lane is sorted as fast.

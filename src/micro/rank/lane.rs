@@ -4,7 +4,7 @@ use super::entry::{entry, index_of, key_of, tie_len};
 use super::sort::sort;
 use crate::element::Numeric;
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, enter, parts_of};
 use crate::target::HAS_SIMD;
 use crate::{Backend, Direction, NanRank};
 

@@ -8,7 +8,8 @@ use core::mem::MaybeUninit;
 use pulp::bytemuck::{cast_slice, cast_slice_mut};
 
 use super::entry::key_of;
-use crate::micro::parts::*;
+use crate::hints::unroll;
+use crate::micro::parts::{Isa, enter, word_order};
 
 /// Shorter lanes would be mostly padding.
 pub const LEAST_LEN: usize = 64;

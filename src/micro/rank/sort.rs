@@ -4,7 +4,7 @@ use super::entry::key_of;
 use super::{counting, network, quick, radix};
 use crate::Backend;
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Isa, enter};
 
 /// Entries with equal keys must be in the order of their indices.
 #[inline(never)]
@@ -30,7 +30,7 @@ fn sort_exactly<S: Isa>(simd: S, entries: &mut [u64], spare: &mut [u64]) {
             return counting::sort(simd, entries);
         }
         let may_radix = entries.len() >= radix::LEAST_LEN && spare.len() > entries.len();
-        if !(may_radix && radix::sort(simd, entries, spare, varying_bits(entries))) {
+        if !(may_radix && radix::sort(entries, spare, varying_bits(entries))) {
             quick::sort(entries);
         }
     });

@@ -6,7 +6,7 @@ use super::entry::{index_of, tie_len};
 use super::lane::{Order, sort_lane};
 use crate::element::{Numeric, Real};
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, Matrix, enter};
 use crate::target::HAS_SIMD;
 use crate::{Backend, Direction, NanRank};
 

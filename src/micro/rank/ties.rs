@@ -4,8 +4,9 @@ use core::hint::{black_box, select_unpredictable};
 
 use super::entry::{PREFETCH_FROM_LEN, entry, index_of, key_of, tie_len};
 use crate::element::Real;
+use crate::hints::{Cache, prefetch};
 use crate::micro::cores::dispatch;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, enter};
 use crate::target::{HAS_CACHES, HAS_ROOM};
 use crate::{Backend, NanRank, RankMethod, RankOptions};
 
@@ -36,7 +37,7 @@ pub unsafe fn write_ranks<T: Real>(
         if HAS_CACHES && ranked.len() >= PREFETCH_FROM_LEN {
             by_groups(ranked, options, write, |rest| {
                 if let Some(&entry) = rest.get(PREFETCH_DISTANCE) {
-                    simd.prefetch(out.at(index_of(entry)).cast(), Cache::Second);
+                    prefetch(out.at(index_of(entry)), Cache::Second);
                 }
             });
         } else if HAS_ROOM && options.method == RankMethod::Average && has_short_groups(ranked) {

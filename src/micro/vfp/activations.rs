@@ -2,7 +2,7 @@
 
 use crate::Activation;
 use crate::element::Real;
-use crate::micro::parts::*;
+use crate::micro::parts::{Lanes, Line};
 
 /// In the order of their registers.
 static CONSTANTS: [f32; 13] = {

@@ -15,21 +15,12 @@
 .endr
 .endm
 
-@ Adds to two sums in turns, so that no instruction waits for the one before.
 .macro add_points first, second, first_sum, second_sum
     vldmia \first!, {s4-s7}
     vldmia \second!, {s8-s11}
     square_gaps s4, s0, s5, s1, s6, s2, s7, s3
     square_gaps s8, s0, s9, s1, s10, s2, s11, s3
     add_in_turns \first_sum, \second_sum, s4, s8, s5, s9, s6, s10, s7, s11
-.endm
-
-.macro add_in_turns first_sum, second_sum, a, b, others:vararg
-    vadd.f32 \first_sum, \first_sum, \a
-    vadd.f32 \second_sum, \second_sum, \b
-.ifnb \others
-    add_in_turns \first_sum, \second_sum, \others
-.endif
 .endm
 
     push {r4-r9}

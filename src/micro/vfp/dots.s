@@ -7,7 +7,6 @@
 @ r7, lr     y and old, or null for none
 @ s0 to s3   the sums
 
-@ Adds to two sums in turns, so that no instruction waits for the one before.
 .macro add_lines first, second, first_sum, second_sum
     vldmia \first!, {s4-s11}
     vldmia \second!, {s12-s19}
@@ -18,8 +17,7 @@
 .macro add_terms first_sum, second_sum, a, b, x, others:vararg
     vmul.f32 \a, \a, \x
     vmul.f32 \b, \b, \x
-    vadd.f32 \first_sum, \first_sum, \a
-    vadd.f32 \second_sum, \second_sum, \b
+    add_in_turns \first_sum, \second_sum, \a, \b
 .ifnb \others
     add_terms \first_sum, \second_sum, \others
 .endif
@@ -28,15 +26,7 @@
 .macro sum_lines first, second, first_sum, second_sum
     vldmia \first!, {s4-s11}
     vldmia \second!, {s12-s19}
-    sum_terms \first_sum, \second_sum, s4, s12, s5, s13, s6, s14, s7, s15, s8, s16, s9, s17, s10, s18, s11, s19
-.endm
-
-.macro sum_terms first_sum, second_sum, a, b, others:vararg
-    vadd.f32 \first_sum, \first_sum, \a
-    vadd.f32 \second_sum, \second_sum, \b
-.ifnb \others
-    sum_terms \first_sum, \second_sum, \others
-.endif
+    add_in_turns \first_sum, \second_sum, s4, s12, s5, s13, s6, s14, s7, s15, s8, s16, s9, s17, s10, s18, s11, s19
 .endm
 
     push {r4-r11}
@@ -159,6 +149,6 @@
 .endif
     pop {r4-r11}
 
-.irp name, add_lines, add_terms, sum_lines, sum_terms
+.irp name, add_lines, add_terms, sum_lines, add_in_turns
 .purgem \name
 .endr

@@ -2,7 +2,7 @@
 
 use crate::Reduce;
 use crate::micro::gspmm::{FloatAggregation, Nodes};
-use crate::micro::parts::*;
+use crate::micro::parts::{Gathered, Indices, Lanes, Line};
 use crate::spec::Op;
 
 /// What `folds.s` reads, in its order. Steps are in bytes. It advances `out` and `indptr`.
@@ -62,6 +62,45 @@ pub unsafe fn fold<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes, columns: u
     // for each node. It restores the other registers that it uses, and keeps the FPU's flags.
     unsafe { call!(include_str!("folds.s"); inout("r0") &raw mut *fold => met_nan) };
     kind == 0 || met_nan == 0
+}
+
+/// What `scalars.s` reads. Steps are in bytes.
+#[repr(C)]
+struct Scalars<T> {
+    out: Line<T>,
+    x: Line<T>,
+}
+
+/// Returns false, having done nothing, for any other work or unless the weights follow each other.
+///
+/// # Safety
+/// - The job is valid, `nodes` are rows of its output, at least one, and their positions are edges.
+/// - `T` is `f32`.
+#[inline(never)]
+pub unsafe fn weigh_scalars<T: Lanes>(job: &FloatAggregation<T>, nodes: Nodes) -> bool {
+    debug_assert!(T::IS_SINGLE && nodes.indptr.len() > 1);
+    let Gathered { rows: weights, indices } = job.rhs;
+    let suits = job.op == Op::Mul
+        && job.reduce.sums()
+        && indices == Indices::POSITIONS
+        && weights.step == 1;
+    let (true, Some(sources), Some((&start, ends))) =
+        (suits, job.lhs.indices.array(), nodes.indptr.split_first())
+    else {
+        return false;
+    };
+    let scalars =
+        &Scalars { out: job.out.skip(nodes.first).in_bytes(), x: job.lhs.rows.in_bytes() };
+    // SAFETY: the loop reads each edge's source and weight, and writes each node's result. It restores the
+    // other registers that it uses.
+    unsafe {
+        call!(
+            include_str!("across.s"), include_str!("scalars.s");
+            inout("r0") scalars => _, in("r1") sources.add(start as usize), in("r2") weights.at(start as usize),
+            in("r3") start, in("r12") ends.as_ptr(), in("lr") ends.as_ptr_range().end
+        )
+    };
+    true
 }
 
 /// What `eights.s` reads, in the order of its registers. Steps are in bytes.

@@ -31,8 +31,11 @@ use super::cores::Core;
 use super::elementwise::{Formula, Map, Panel, map_panel};
 use super::gemv::MatVec;
 use super::gspmm::{FloatAggregation, Nodes};
+use super::layer_norm::NormLane;
 use super::matmul::MatMul;
-use super::parts::*;
+use super::parts::{
+    Axis, CHAIN, Lanes, Line, PairLoops, Pairing, Scaled, over_rows, rows_before_hub,
+};
 use crate::spec::Op;
 use crate::{Activation, Rng};
 
@@ -129,9 +132,43 @@ impl Core for Vfp {
             // SAFETY: the loop covers just those rows and results, and restores the other registers.
             unsafe {
                 call!(
-                    include_str!("distances.s");
+                    include_str!("turns.s"), include_str!("distances.s");
                     inout("r0") to => _, in("r1") query, in("r2") points.first, in("r3") count,
                     in("r12") points.in_bytes().step, in("lr") width
+                )
+            }
+        }
+        T::IS_SINGLE
+    }
+
+    #[inline(always)]
+    unsafe fn normalise<T: Lanes>(self, lane: &NormLane<T>) -> bool {
+        let NormLane { out, x, weight, other, len, epsilon } = *lane;
+        debug_assert!([out.step, x.step, weight.step, other.step] == [1; 4] && len > 0);
+        if const { T::IS_SINGLE } {
+            // SAFETY: the loop covers just the lane, and restores the other registers.
+            unsafe {
+                call!(
+                    include_str!("across.s"), include_str!("norm.s");
+                    inout("r0") out.first => _, in("r1") x.first, in("r2") weight.first, in("r3") len,
+                    in("r12") other.first, in("lr") epsilon.carried()
+                )
+            }
+        }
+        T::IS_SINGLE
+    }
+
+    #[inline(always)]
+    unsafe fn softmax_gradient<T: Lanes>(self, mut at: [*mut T; 3], indptr: &[u32]) -> bool {
+        debug_assert!(indptr.len() > 1 && rows_before_hub(indptr, CHAIN) + 1 == indptr.len());
+        if let (true, Some((&start, ends))) = (T::IS_SINGLE, indptr.split_first()) {
+            Axis::NEIGHBOURS.step(&mut at, start as isize);
+            // SAFETY: the loop covers just the groups, and restores the other registers.
+            unsafe {
+                call!(
+                    include_str!("softmax_gradient.s");
+                    inout("r0") at[0] => _, in("r1") at[1], in("r2") at[2], in("r3") start,
+                    in("r12") ends.as_ptr(), in("lr") ends.as_ptr_range().end
                 )
             }
         }
@@ -147,6 +184,12 @@ impl Core for Vfp {
     ) -> bool {
         // SAFETY: the job suits the loop, and its elements are `f32`.
         (const { T::IS_SINGLE }) && unsafe { folds::fold(job, nodes, columns) }
+    }
+
+    #[inline(always)]
+    unsafe fn weigh_scalars<T: Lanes>(self, job: &FloatAggregation<T>, nodes: Nodes) -> bool {
+        // SAFETY: the nodes are some of a valid job's, and its elements are `f32`.
+        (const { T::IS_SINGLE }) && unsafe { folds::weigh_scalars(job, nodes) }
     }
 
     #[inline(always)]

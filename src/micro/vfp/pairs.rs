@@ -2,7 +2,7 @@
 
 use core::arch::asm;
 
-use crate::micro::parts::*;
+use crate::micro::parts::{EdgeBlock, Lanes, PairLoops, Pairing};
 use crate::spec::Op;
 
 macro_rules! pair_loop {

@@ -6,7 +6,7 @@ use core::ptr::null_mut;
 
 use crate::micro::gemv::MatVec;
 use crate::micro::matmul::MatMul;
-use crate::micro::parts::*;
+use crate::micro::parts::{Lanes, Line, Matrix, Precision, Scaled};
 
 #[repr(C)]
 struct Strip<T> {
@@ -48,8 +48,8 @@ struct DotRows<T> {
 }
 
 macro_rules! run {
-    ($file:literal, $setting:literal, $job:expr) => {
-        call!($setting, include_str!($file); inout("r0") $job => _)
+    ($($file:literal)+, $setting:literal, $job:expr) => {
+        call!($setting, $(include_str!($file)),+; inout("r0") $job => _)
     };
 }
 
@@ -167,7 +167,9 @@ pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: L
         scales: [job.finish.alpha, job.finish.beta],
     };
     // SAFETY: the loop covers just the product, and restores the other registers that it uses.
-    unsafe { if BURSTS { in_bursts(dots) } else { run!("dots.s", ".set BURSTS, 0", dots) } }
+    unsafe {
+        if BURSTS { in_bursts(dots) } else { run!("turns.s" "dots.s", ".set BURSTS, 0", dots) }
+    }
 }
 
 /// # Safety
@@ -175,5 +177,5 @@ pub unsafe fn dots<T: Lanes, const BURSTS: bool>(job: &MatVec<Scaled<T>>, old: L
 #[inline(never)]
 unsafe fn in_bursts<T: Lanes>(dots: &DotRows<T>) {
     // SAFETY: the loop covers just the product, and restores the other registers that it uses.
-    unsafe { run!("dots.s", ".set BURSTS, 1", dots) }
+    unsafe { run!("turns.s" "dots.s", ".set BURSTS, 1", dots) }
 }

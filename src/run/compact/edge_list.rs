@@ -1,7 +1,7 @@
 //! Sums over edges in any order, without a graph.
 
 use crate::micro::elementwise::{AddScaled, Panel, map_scattered};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Pairing};
 use crate::micro::{Core, on_core};
 use crate::plan::Machine;
 use crate::spec::Op;

@@ -1,7 +1,8 @@
 //! Maps and copies.
 
+use crate::hints::unroll;
 use crate::micro::elementwise::{AddScaled, Map, Panel, copy_panel, copy_words};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Line};
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::Machine;
 

@@ -1,12 +1,12 @@
 //! Aggregation over a graph.
 
 use crate::micro::gspmm::{Aggregation, FloatAggregation};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Features, Line, Plain};
 use crate::micro::{ScalarCore, on_core};
 use crate::plan::{GspmmPlan, Machine};
 use crate::run::gspmm::{fold_run, over_tiles};
-use crate::spec::Op;
 use crate::spec::compact::check_aggregate;
+use crate::spec::{Op, Target};
 use crate::target::HAS_SIMD;
 use crate::view::{Rows, RowsMut};
 use crate::{Backend, Error, Graph, Reduce};
@@ -22,21 +22,9 @@ pub fn aggregate(
 ) -> Result<(), Error> {
     let width =
         check_aggregate(graph, x.shape(), weights.map(|weights| weights.shape()), out.shape())?;
-    let job = &mut Aggregation {
-        op: if weights.is_some() { Op::Mul } else { Op::Copy },
-        reduce,
-        indptr: graph.indptr().as_ptr(),
-        edge_ids: Indices::POSITIONS,
-        lhs: Gathered { rows: x.line(), indices: Indices::of(Some(graph.sources())) },
-        rhs: Gathered {
-            rows: weights.map_or(Line::NONE, |weights| weights.line()),
-            indices: Indices::of(graph.edge_ids()),
-        },
-        out: out.as_rows().line(),
-        arg: Line::NONE,
-        prefetch_end: 0,
-        finish: Plain::WRITE,
-    };
+    let (op, rhs) = weights.map_or((Op::Copy, Line::NONE), |weights| (Op::Mul, weights.line()));
+    let (lhs, results) = ((x.line(), Target::Src), (out.as_rows().line(), Plain::WRITE));
+    let job = &mut Aggregation::over(graph, (op, reduce), lhs, (rhs, Target::Edge), results);
     let mut left = if out.as_rows().is_empty() { 0 } else { x.shape()[1] };
     while left > 0 {
         // SAFETY: each has a row for every node or edge, which now starts at the next head.

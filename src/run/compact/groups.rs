@@ -4,7 +4,7 @@ use super::elementwise::map;
 use crate::error::check_len;
 use crate::micro::elementwise::DivideBy;
 use crate::micro::gemv::MatVec;
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Indices, Members, Scaled, Walk};
 use crate::micro::reduce::{Winners, greatest};
 use crate::micro::softmax::{Exp, LogSoftmax};
 use crate::plan::{Machine, MatVecPlan};

@@ -4,7 +4,7 @@ use super::elementwise::copy_rows;
 use crate::error::check_len;
 use crate::graph::check_indices;
 use crate::micro::elementwise::{Panel, map_scattered};
-use crate::micro::parts::*;
+use crate::micro::parts::Axis;
 use crate::micro::{Core, dispatch, on_core};
 use crate::plan::Machine;
 use crate::spec::Op;

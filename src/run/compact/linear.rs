@@ -4,7 +4,7 @@ use super::elementwise::map;
 use super::groups::pool_extremes;
 use crate::micro::gemv::MatVec;
 use crate::micro::matmul::MatMul;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, Matrix, Scaled};
 use crate::plan::{Machine, MatVecPlan, most_depth};
 use crate::view::{Rows, RowsMut};
 use crate::{Activation, Backend, Error, Reduce, spec};

@@ -9,9 +9,17 @@ mod indices;
 mod linear;
 mod neighbours;
 
-pub use {edge_list::*, elementwise::*, graph::*, groups::*, indices::*, linear::*, neighbours::*};
+pub use edge_list::sum_edges;
+pub use elementwise::{axpy, binary, copy, unary};
+pub use graph::aggregate;
+pub use groups::{layer_norm, log_softmax, reduce_features, softmax};
+pub use indices::{
+    finish_scatter, from_indices, gather_columns, move_rows, pick, scatter, to_indices,
+};
+pub use linear::{linear, pool};
+pub use neighbours::knn;
 
-use crate::micro::parts::*;
+use crate::micro::parts::Line;
 use crate::view::{Rows, RowsMut};
 
 // SAFETY: rows are a shared borrow of their elements.

@@ -2,7 +2,7 @@
 
 use crate::error::check_len;
 use crate::micro::neighbours::Search;
-use crate::micro::parts::*;
+use crate::micro::parts::{Line, Matrix};
 use crate::spec::compact::check_shape;
 use crate::view::{Rows, RowsMut};
 use crate::{Backend, Error, spec};

@@ -2,9 +2,9 @@
 
 use crate::micro::dispatch;
 use crate::micro::gspmm::{Aggregation, Choices, Widened, WidenedLoop, sum_hub, widened_loops};
-use crate::micro::parts::*;
+use crate::micro::parts::{Axis, Copied, Gathered, Isa, Line, Multiplied, Vector};
 use crate::plan::{Machine, lookahead, row_blocks};
-use crate::spec::{self, Op};
+use crate::spec::{self, Op, Target};
 use crate::{Backend, Bf16, Error, Graph, Reduce, View, ViewMut};
 
 #[inline(never)]
@@ -21,26 +21,14 @@ pub fn sum_widened(
     let machine = Machine::of::<f32>(backend).if_lanes(steps == [1, 1]).for_width(width);
     // Two elements take the room of an `f32`.
     let (prefetch_end, block_rows) = lookahead(machine, graph, [x.len() / 2, width / 2]);
-    let job = &Aggregation {
-        op: if weights.is_some() { Op::Mul } else { Op::Copy },
-        reduce: Reduce::Sum,
-        indptr: graph.indptr().as_ptr(),
-        edge_ids: Indices::POSITIONS,
-        lhs: Gathered {
-            rows: Line::new(x.origin(), x.layout().stride(0)),
-            indices: Indices::of(Some(graph.sources())),
-        },
-        rhs: Gathered {
-            rows: weights.map_or(Line::new(&raw const unread, 0), |weights| {
-                Line::new(weights.origin(), weights.layout().stride(0))
-            }),
-            indices: Indices::of(graph.edge_ids()),
-        },
-        out: out.rows(),
-        arg: Line::NONE,
-        prefetch_end,
-        finish: Widened,
+    let (op, rhs) = match weights {
+        Some(weights) => (Op::Mul, Line::new(weights.origin(), weights.layout().stride(0))),
+        None => (Op::Copy, Line::new(&raw const unread, 0)),
     };
+    let (lhs, out) =
+        ((Line::new(x.origin(), x.layout().stride(0)), Target::Src), (out.rows(), Widened));
+    let job = &mut Aggregation::over(graph, (op, Reduce::Sum), lhs, (rhs, Target::Edge), out);
+    job.prefetch_end = prefetch_end;
     dispatch!(machine.backend, |simd| {
         let loops = match weights {
             Some(_) => widened_loops::<_, Multiplied>(),
@@ -67,17 +55,19 @@ unsafe fn over_columns<S: Isa>(
     block_rows: usize,
 ) {
     let (Axis { len: width, strides }, lanes) = (columns, Vector::<f32, S>::LANES);
-    let most = if strides == [1, 1] { width / lanes } else { 1 };
-    let is_one_tile = loops.iter().any(|&(size, _)| size * lanes == width);
+    let most = if strides == [1, 1] { width } else { 1 };
+    let is_one_tile =
+        loops.first().is_some_and(|&(size, _)| width <= size * lanes) && !S::IS_SCALAR;
     let block_rows = if is_one_tile { graph.num_dst() } else { block_rows };
     for (rows, is_hub) in row_blocks(graph, true, block_rows) {
         let mut done = 0;
         while done < width
-            && let fitting = (width - done).div_ceil(lanes).min(most)
+            && let fitting =
+                if width < lanes { 0 } else { (width - done).div_ceil(lanes).min(most) }
             && let Some(&(size, tile_loop)) = loops.iter().find(|(size, _)| *size <= fitting)
         {
-            // The last tile ends with the row, and writes some columns again rather than take a tail.
-            let len = if size == 0 { width } else { size * lanes };
+            // The last register ends with the row, and writes some columns again rather than take a tail.
+            let len = if size == 0 { width } else { (width - done).min(size * lanes).max(lanes) };
             let start = done.min(width - len);
             let [from, to] = columns.advance([0; 2], start as isize);
             let lhs = Gathered { rows: job.lhs.rows.shifted(from), ..job.lhs };

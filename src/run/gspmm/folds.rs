@@ -8,7 +8,10 @@ use pulp::Scalar;
 
 use crate::Reduce;
 use crate::micro::gspmm::{FloatAggregation, Nodes};
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    ARG, Axis, CHAIN, Features, LHS, Lanes, Line, OUT, RHS, Vector, carried, parts_of,
+    rows_before_hub,
+};
 use crate::micro::{Core, ScalarCore};
 use crate::spec::Op;
 use crate::target::{HAS_FPU, HAS_VFP};
@@ -22,7 +25,7 @@ pub unsafe fn fold_runs<T: Lanes>(
     indptr: &[u32],
 ) {
     let (lhs, rhs, out, arg) = (job.lhs.rows, job.rhs.rows, job.out, job.arg);
-    for offsets in (0..).map_while(|index| features.nth_run(None, index)) {
+    for offsets in features.nth_runs() {
         (job.lhs.rows, job.rhs.rows) = (lhs.shifted(offsets[LHS]), rhs.shifted(offsets[RHS]));
         (job.out, job.arg) = (out.shifted(offsets[OUT]), arg.shifted(offsets[ARG]));
         // SAFETY: the rows now start at a run.
@@ -46,13 +49,15 @@ pub unsafe fn fold_run<T: Lanes, const GENERAL: bool>(
     // SAFETY: each part is some of the rows, and then each result has been written.
     unsafe {
         while let &[start, end, ..] = rest.indptr {
-            let plain = if job.reduce.sums() { rest.before_hub() } else { rest };
-            if plain.indptr.len() > 1 {
-                fold::<T, GENERAL>(core, job, run, plain);
+            let plain =
+                rows_before_hub(rest.indptr, if job.reduce.sums() { CHAIN } else { usize::MAX });
+            if plain > 0 {
+                let indptr = rest.indptr.get(..=plain).unwrap_or(&[]);
+                fold::<T, GENERAL>(core, job, run, Nodes { indptr, ..rest });
             } else {
                 fold_hub::<T, GENERAL>(job, run, rest.first, start as usize..end as usize);
             }
-            let done = plain.indptr.len().max(2) - 1;
+            let done = plain.max(1);
             rest =
                 Nodes { first: rest.first + done, indptr: rest.indptr.get(done..).unwrap_or(&[]) };
         }
@@ -136,7 +141,7 @@ unsafe fn fold<T: Lanes, const GENERAL: bool>(
     let is_usual = !GENERAL || (adjoins && strides[RHS] == 0 && job.arg.first.is_null());
     // SAFETY: each loop is chosen for the strides that it needs, and stays within the columns.
     unsafe {
-        if HAS_FPU && run.len == 1 && job.weigh_scalars(nodes) {
+        if run.len == 1 && ScalarCore.weigh_scalars(job, nodes) {
             return;
         }
         if is_usual && core.fold(job, nodes, run.len) {

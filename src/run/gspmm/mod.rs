@@ -5,7 +5,7 @@ mod folds;
 mod tiles;
 
 use crate::micro::gspmm::{Aggregation, transposed_loops};
-use crate::micro::parts::*;
+use crate::micro::parts::{Cut, Features, Lanes, Line, Plain};
 use crate::micro::{dispatch, on_core};
 use crate::plan::{GspmmPlan, Machine, ShapeMismatch, turned};
 use crate::spec::{Op, Operand, Target};
@@ -32,23 +32,9 @@ pub fn reduce<T: Lanes>(
     let Some(plan) = plan else {
         return Ok(());
     };
-    let (edge_ids, [lhs, rhs]) = (Indices::of(graph.edge_ids()), turned(operands, plan.is_swapped));
-    let gathered = |(rows, on)| Gathered {
-        rows,
-        indices: if on == Target::Src { Indices::of(Some(graph.sources())) } else { edge_ids },
-    };
-    let job = &mut Aggregation {
-        op: plan.op,
-        reduce,
-        indptr: graph.indptr().as_ptr(),
-        edge_ids,
-        lhs: gathered(lhs.rows()),
-        rhs: gathered(rhs.rows()),
-        out: out.rows(),
-        arg: arg.map_or(Line::NONE, ViewMut::rows),
-        prefetch_end: plan.prefetch_end,
-        finish: Plain::WRITE,
-    };
+    let ([lhs, rhs], out) = (turned(operands, plan.is_swapped), (out.rows(), Plain::WRITE));
+    let job = &mut Aggregation::over(graph, (plan.op, reduce), lhs.rows(), rhs.rows(), out);
+    (job.arg, job.prefetch_end) = (arg.map_or(Line::NONE, ViewMut::rows), plan.prefetch_end);
     // SAFETY: the plan found a row in these views for every node and edge, and gave the features.
     unsafe {
         if HAS_ROOM {
@@ -78,20 +64,10 @@ pub fn add_transposed<T: Lanes>(
     let suits =
         |plan: &GspmmPlan| plan.cut == Cut::Scaled && !plan.is_swapped && features.run().len > 1;
     let Some(plan) = plan.filter(suits) else { return Ok(false) };
-    let edge_ids = Indices::of(graph.edge_ids());
-    let lhs = Gathered { rows: grad.rows(), indices: Indices::of(Some(graph.sources())) };
-    let job = &Aggregation {
-        op,
-        reduce,
-        indptr: graph.indptr().as_ptr(),
-        edge_ids,
-        lhs,
-        rhs: weights.map_or(lhs, |weights| Gathered { rows: weights.rows().0, indices: edge_ids }),
-        out: upstream.rows().0,
-        arg: Line::NONE,
-        prefetch_end: plan.prefetch_end,
-        finish: Plain::WRITE,
-    };
+    let (lhs, out) = ((grad.rows(), Target::Src), (upstream.rows().0, Plain::WRITE));
+    let job =
+        &mut Aggregation::over(graph, (op, reduce), lhs, weights.map_or(lhs, Operand::rows), out);
+    job.prefetch_end = plan.prefetch_end;
     // SAFETY: the plan found a row in these views for every node and edge, and cut them into scaled
     // contiguous tiles. These loops write only the left operand, which is a mutable view.
     dispatch!(plan.backend, |simd| unsafe {

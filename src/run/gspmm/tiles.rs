@@ -3,9 +3,11 @@
 use crate::Graph;
 use crate::micro::Core;
 use crate::micro::gspmm::{
-    Choices, FloatAggregation, PieceLoop, TileLoop, piece_loops, reduce_scalars, sum_hub,
+    Choices, FloatAggregation, SwizzleLoop, TileLoop, reduce_scalars, sum_hub, swizzle_loops,
 };
-use crate::micro::parts::*;
+use crate::micro::parts::{
+    ARG, AnyOp, Copied, Cut, Features, Isa, LHS, Lanes, OUT, RHS, Vector, for_each_batch,
+};
 use crate::plan::{BLOCK_ROWS, GspmmPlan, row_blocks};
 use crate::spec::Op;
 
@@ -32,7 +34,7 @@ pub unsafe fn over_tiles<T: Lanes, C: Core>(
                     _ => reduce_scalars::<T, _, AnyOp>(simd, job, rows),
                 }
             }
-            None => over_pieces(simd, job, features, graph, piece_loops(job)),
+            None => over_swizzles(simd, job, features, graph, swizzle_loops(job)),
         }
     }
 }
@@ -86,12 +88,12 @@ pub unsafe fn over_runs<T: Lanes, S: Isa>(
 /// # Safety
 /// - The job is valid for `graph`, and `features` were planned from its views.
 #[inline(never)]
-unsafe fn over_pieces<T: Lanes, S: Isa>(
+unsafe fn over_swizzles<T: Lanes, S: Isa>(
     simd: S,
     job: &FloatAggregation<T>,
     features: &Features,
     graph: &Graph,
-    loops: Choices<PieceLoop<T, S>>,
+    loops: Choices<SwizzleLoop<T, S>>,
 ) {
     for_each_batch::<T, S>(simd, features, 1, |batch| {
         for (rows, is_hub) in row_blocks(graph, job.reduce.sums(), BLOCK_ROWS) {
@@ -101,11 +103,11 @@ unsafe fn over_pieces<T: Lanes, S: Isa>(
                 .filter(|&&(size, _)| !is_hub || size == 1)
                 .find_map(|&(size, tile_loop)| Some((tile_loop, left.split_at_checked(size)?)))
             {
-                // SAFETY: the pieces were planned from the job's own features.
+                // SAFETY: the swizzles were planned from the job's own features.
                 unsafe {
                     match tile {
-                        [piece] if is_hub => {
-                            let (offset, len) = (piece.offsets[OUT], piece.lanes.into());
+                        [swizzle] if is_hub => {
+                            let (offset, len) = (swizzle.offsets[OUT], swizzle.lanes.into());
                             let sum_part = |part: &_| tile_loop(simd, part, 0..1, tile);
                             sum_hub(job, rows.start, offset, len, &sum_part);
                         }

@@ -2,7 +2,7 @@
 
 mod packed;
 
-pub use packed::*;
+pub use packed::{Layer, Packed, packed_len};
 
 use crate::Error;
 use crate::error::check_domain;

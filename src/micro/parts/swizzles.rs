@@ -2,19 +2,19 @@
 //!
 //! In `(4,1,3) ∘ (1,3,1)` the runs hold 3 elements, yet any 16 neighbouring results come from a few
 //! neighbouring elements of each operand. So one load and one permute per operand give a register
-//! of results. With one lane, the same pieces walk any strides at all.
+//! of results. With one lane, the same swizzles walk any strides at all.
 //!
 //! For a short dot product the same loads hold every term, and each takes one more permute.
 
 use super::{ARG, Cursor, Features, Isa, LHS, Lanes, OUT, RHS, Vector};
 use crate::target::{HAS_ROOM, MAX_WORDS};
 
-/// How many pieces are planned at a time, which bounds the stack.
+/// How many swizzles are planned at a time, which bounds the stack.
 const BATCH: usize = if HAS_ROOM { 64 } else { 1 };
 
 /// Up to one register of neighbouring results.
 #[derive(Clone, Copy)]
-pub struct Piece<S: Isa> {
+pub struct Swizzle<S: Isa> {
     /// Where each operand's window, and the results, start within their rows.
     pub offsets: [isize; 4],
     windows: [Window<S>; 2],
@@ -29,12 +29,12 @@ struct Window<S: Isa> {
     order: S::u32s,
 }
 
-impl<S: Isa> Piece<S> {
+impl<S: Isa> Swizzle<S> {
     /// The lanes of operand `side` (`LHS` or `RHS`).
     ///
     /// # Safety
     /// - `side` is `LHS` or `RHS`.
-    /// - `row` is a row of that operand, which this piece was planned for.
+    /// - `row` is a row of that operand, which this swizzle was planned for.
     #[inline(always)]
     pub unsafe fn load<T: Lanes>(&self, simd: S, side: usize, row: *const T) -> Vector<T, S> {
         // SAFETY: `window` asks the same.
@@ -45,7 +45,7 @@ impl<S: Isa> Piece<S> {
     ///
     /// # Safety
     /// - `side` is `LHS` or `RHS`.
-    /// - `row` is a row of that operand, which this piece was planned for.
+    /// - `row` is a row of that operand, which this swizzle was planned for.
     #[inline(always)]
     pub unsafe fn window<T: Lanes>(&self, simd: S, side: usize, row: *const T) -> Vector<T, S> {
         debug_assert!(side <= RHS);
@@ -62,7 +62,7 @@ impl<S: Isa> Piece<S> {
         simd.add_u32s(self.windows[side].order, simd.splat_u32s(shift))
     }
 
-    /// Takes as many elements from `cursor` as fit one piece. `packed` holds the length of each
+    /// Takes as many elements from `cursor` as fit one swizzle. `packed` holds the length of each
     /// view's rows, where they have no gaps.
     fn take<T: Lanes>(
         simd: S,
@@ -104,7 +104,7 @@ impl<S: Isa> Piece<S> {
             elements: Vector::<T, S>::prefix(simd, (high[side] - low[side] + terms) as usize),
             order: Vector::<T, S>::order(|lane| taken[lane % MAX_WORDS][side].abs_diff(low[side])),
         };
-        // A whole register is the cheapest store. Later pieces overwrite what it spills.
+        // A whole register is the cheapest store. Later swizzles overwrite what it spills.
         let stored = packed[OUT].map_or(lanes, |len| len as isize - first[OUT]) as usize;
         let results = Vector::<T, S>::prefix(simd, stored.min(Vector::<T, S>::LANES));
         Some(Self {
@@ -116,22 +116,22 @@ impl<S: Isa> Piece<S> {
     }
 }
 
-/// Calls `visit` with batches of pieces that together cover the features once. Each offset of an
-/// operand starts `terms` neighbouring elements, which must fit a register. Each row's pieces must
+/// Calls `visit` with batches of swizzles that together cover the features once. Each offset of an
+/// operand starts `terms` neighbouring elements, which must fit a register. Each row's swizzles must
 /// be stored in the order in which they come.
 #[inline(always)]
 pub fn for_each_batch<T: Lanes, S: Isa>(
     simd: S,
     features: &Features,
     terms: usize,
-    mut visit: impl FnMut(&[Piece<S>]),
+    mut visit: impl FnMut(&[Swizzle<S>]),
 ) {
     let mut cursor = features.elements();
-    let mut batch = heapless::Vec::<Piece<S>, BATCH>::new();
+    let mut batch = heapless::Vec::<Swizzle<S>, BATCH>::new();
     let packed = [(LHS, terms), (RHS, terms), (OUT, 1)]
         .map(|(view, terms)| if S::IS_SCALAR { None } else { features.packed_len(view, terms) });
-    while let Some(piece) = Piece::take::<T>(simd, &mut cursor, terms as isize, packed) {
-        let pushed = batch.push(piece);
+    while let Some(swizzle) = Swizzle::take::<T>(simd, &mut cursor, terms as isize, packed) {
+        let pushed = batch.push(swizzle);
         debug_assert!(pushed.is_ok(), "a full batch is emptied at once");
         if batch.is_full() || cursor.peek().is_none() {
             visit(&batch);
