@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 #![no_std]
+#![warn(clippy::wildcard_imports)]
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/random.md")]

@@ -16,9 +16,7 @@
 //!
 //! A row with more edges is scored twice: for its greatest score, and for its sums.
 
-use super::parts::{
-    CHAIN, Isa, Lanes, Line, Matrix, PREFETCH_DISTANCE, Vector, enter, exp, stay_rolled,
-};
+use super::parts::{CHAIN, Isa, Lanes, Line, Matrix, Vector, edges_ahead, enter, exp, stay_rolled};
 use super::softmax::at_least_one;
 use crate::hints::{Cache, prefetch, unroll};
 use crate::target::{HAS_ROOM, MAX_WORDS};
@@ -160,7 +158,7 @@ impl<T: Lanes> Sums<'_, T> {
     /// - `ends` has at least two entries, which never fall and span at most [`EDGES`] of `sources`.
     /// - `values` has a row for each source, and `out` a writable one for each row of `ends`.
     /// - Each of `tile` has from one to a register of neighbours, which lie within those rows.
-    /// - A source lies [`PREFETCH_DISTANCE`] after each position that prefetches.
+    /// - A source lies `MOST_AHEAD` after each position that prefetches.
     #[inline(always)]
     pub unsafe fn write<S: Isa>(&self, simd: S, tile: &[Columns]) {
         // SAFETY: each loop gets some of those columns.
@@ -187,7 +185,7 @@ impl<T: Lanes> Sums<'_, T> {
     /// - `ends` has at least two entries, which never fall and span at most [`EDGES`] of `sources`.
     /// - `values` has a row for each source, and `out` a writable one for each row of `ends`.
     /// - Each of `tile` has from one to a register of neighbours, which lie within those rows.
-    /// - A source lies [`PREFETCH_DISTANCE`] after each position that prefetches.
+    /// - A source lies `MOST_AHEAD` after each position that prefetches.
     /// - With `WHOLE`, each fills a register.
     #[inline(never)]
     unsafe fn write_tile<S: Isa, const K: usize, const WHOLE: bool>(
@@ -213,7 +211,7 @@ impl<T: Lanes> Sums<'_, T> {
                 let (mut sums, mut totals) = ([Vector::zero(simd); K], [T::ZERO; K]);
                 while position < end as usize {
                     if !S::IS_SCALAR && position < prefetch_end {
-                        let ahead = source(position + PREFETCH_DISTANCE);
+                        let ahead = source(position + edges_ahead::<T>(K * Vector::<T, S>::LANES));
                         unroll!(for index in 0..K {
                             let line = ahead.wrapping_offset(tile[index].offsets[0]);
                             prefetch(line, Cache::First);

@@ -5,8 +5,8 @@
 
 use super::gsddmm::{Terms, dot_block};
 use super::parts::{
-    Axis, EdgeBlock, EdgeRows, Edges, FEATURE_AXES, Gathered, Isa, Lanes, Line, PREFETCH_DISTANCE,
-    Pairing, Vector, Walk, enter, prefetch_row, rolled_step,
+    Axis, EdgeBlock, EdgeRows, Edges, FEATURE_AXES, Gathered, Isa, Lanes, Line, Pairing, Vector,
+    Walk, edges_ahead, enter, prefetch_row, rolled_step,
 };
 use crate::spec::{Derivative, Op};
 use crate::target::{HAS_ROOM, HAS_VFP};
@@ -170,11 +170,11 @@ impl<T: Lanes> Shares<T> {
             let (Self { len, rows, winners, indptr, .. }, form) = (*self, form());
             let (lanes, step) = (Vector::<T, S>::LANES, rolled_step::<T, S>());
             let ahead = if self.far == Some(GRAD) { rows[GRAD] } else { rows[OTHER] };
-            let whole = len / lanes * lanes;
+            let (whole, distance) = (len / lanes * lanes, edges_ahead::<T>(len));
             let sign = if form.derivative == Derivative::MinusOne { -T::ONE } else { T::ONE };
             for edge in 0..edges.len {
-                if PREFETCHES && edge + PREFETCH_DISTANCE < edges.len {
-                    prefetch_row(ahead.at(edge + PREFETCH_DISTANCE), len);
+                if PREFETCHES && edge + distance < edges.len {
+                    prefetch_row(ahead.at(edge + distance), len);
                 }
                 let at = [
                     rows[GRAD].at(edge),

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::edges::{choose_cut, plan_features};
 use super::{Machine, Planned, require};
-use crate::micro::parts::{CHAIN, Cut, Features, PREFETCH_DISTANCE, rows_before_hub};
+use crate::micro::parts::{CHAIN, Cut, Features, MOST_AHEAD, rows_before_hub};
 use crate::spec::{Op, Placed, Target};
 use crate::target::{CACHE_LINE, HAS_CACHES};
 use crate::view::Layout;
@@ -81,7 +81,7 @@ impl GspmmPlan {
 /// A plan's `prefetch_end` and `block_rows`, for an operand of `len` elements in runs of `width`.
 #[inline(always)]
 pub fn lookahead(machine: Machine, graph: &Graph, [len, width]: [usize; 2]) -> (usize, usize) {
-    let ahead = graph.num_edges().saturating_sub(PREFETCH_DISTANCE);
+    let ahead = graph.num_edges().saturating_sub(MOST_AHEAD);
     // Memory serves neighbouring lines best when they are asked for together.
     let is_in_memory = HAS_CACHES && len > machine.elements_in(MEMORY_FROM_BYTES);
     // A core looks far enough ahead by itself if an edge takes only one line from a cache.

@@ -9,8 +9,8 @@ use crate::micro::attention::{Columns, EDGES, HEADS, PerEdge, Sums, TILE, Weighe
 use crate::micro::dispatch;
 use crate::micro::gsddmm::{Terms, dot_block, dot_fours};
 use crate::micro::parts::{
-    CHAIN, EdgeBlock, EdgeRows, Edges, Lanes, Line, LongSum, LongSums, MOST_LONG_SUMS, Matrix,
-    PREFETCH_DISTANCE, Vector, parts_of,
+    CHAIN, EdgeBlock, EdgeRows, Edges, Lanes, Line, LongSum, LongSums, MOST_AHEAD, MOST_LONG_SUMS,
+    Matrix, Vector, parts_of,
 };
 use crate::plan::Machine;
 use crate::spec::Target;
@@ -55,7 +55,7 @@ pub fn attend<T: Float + Lanes>(
         for_dots: machine.if_lanes(are_neighbours(src.layout(), dst.layout())).for_width(depth),
         for_weights: if graph.has_mean_degree(6) { machine } else { machine.for_width(1) },
         for_sums: machine.if_lanes(are_neighbours(values.layout(), out.layout())).for_width(width),
-        prefetch_end: if is_far { graph.num_edges().saturating_sub(PREFETCH_DISTANCE) } else { 0 },
+        prefetch_end: if is_far { graph.num_edges().saturating_sub(MOST_AHEAD) } else { 0 },
     };
     let room = &mut Room {
         raw: [[T::ZERO; EDGES + MAX_WORDS]; HEADS],

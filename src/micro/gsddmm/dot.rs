@@ -3,8 +3,8 @@
 
 use crate::hints::unroll;
 use crate::micro::parts::{
-    CHAIN, EdgeBlock, Gathered, Indices, Isa, LHS, Lanes, Line, LongSum, OUT, PREFETCH_DISTANCE,
-    Pairing, RHS, Vector, enter, prefetch_row, rolled_step,
+    CHAIN, EdgeBlock, Gathered, Indices, Isa, LHS, Lanes, Line, LongSum, OUT, Pairing, RHS, Vector,
+    edges_ahead, enter, prefetch_row, rolled_step,
 };
 use crate::micro::{Core, ScalarCore};
 use crate::target::HAS_ROOM;
@@ -166,13 +166,14 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
     unsafe fn write_fours(&self, gaps: [isize; 3]) {
         let four =
             |first: *mut T, gap: isize| [0, 1, 2, 3].map(|at| first.wrapping_offset(at * gap));
-        for edge in 0..self.block.len {
+        let (ahead, len) = (edges_ahead::<T>(4 * self.terms.len), self.block.len);
+        for edge in 0..len {
             // SAFETY: the block has this edge, and any that is prefetched.
             unsafe {
-                if self.terms.prefetches && edge + PREFETCH_DISTANCE < self.block.len {
-                    for key in four(self.block.rows[LHS].at(edge + PREFETCH_DISTANCE), gaps[LHS]) {
-                        prefetch_row(key, self.whole + usize::from(self.has_tail));
-                    }
+                if self.terms.prefetches {
+                    let next = if edge == 0 { 0 } else { edge + ahead };
+                    (next..len.min(edge + ahead + 1))
+                        .for_each(|later| self.prefetch::<4>(later, gaps[LHS]));
                 }
                 let [lhs, rhs, out] = self.block.edge(edge);
                 let dots =
@@ -180,6 +181,18 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
                 four(out, gaps[OUT]).into_iter().zip(dots).for_each(|(to, dot)| *to = dot);
             }
         }
+    }
+
+    /// Asks for `ROWS` of an edge's left operand, which are `gap` apart.
+    ///
+    /// # Safety
+    /// - `edge` is below the block's length.
+    #[inline(always)]
+    unsafe fn prefetch<const ROWS: usize>(&self, edge: usize, gap: isize) {
+        // SAFETY: the block has this edge.
+        let rows = Line::new(unsafe { self.block.rows[LHS].at(edge) }, gap);
+        (0..ROWS)
+            .for_each(|row| prefetch_row(rows.at(row), self.whole + usize::from(self.has_tail)));
     }
 
     /// Takes groups of `G` edges, 4 or 1, from `first` on, and returns where they end.
@@ -193,20 +206,20 @@ impl<T: Lanes, S: Isa, const SCALED: bool> Dots<T, S, SCALED> {
         let Gathered { rows, indices } = out.gathered();
         let writes_in_a_row =
             G > 1 && !self.terms.adds && indices == Indices::POSITIONS && rows.step == 1;
+        let prefetches = !S::IS_SCALAR && G > 1 && self.terms.prefetches;
+        let ahead = edges_ahead::<T>(self.terms.len);
+        for edge in (0..self.block.len.min(ahead)).filter(|_| prefetches) {
+            // SAFETY: the block has this edge.
+            unsafe { self.prefetch::<1>(edge, 0) };
+        }
         while first + G <= self.block.len {
             // SAFETY: the group lies within the block, and four results in a row are four output
             // rows.
             unsafe {
-                if !S::IS_SCALAR
-                    && self.terms.prefetches
-                    && first + PREFETCH_DISTANCE + G <= self.block.len
-                {
-                    for edge in first..first + G {
-                        prefetch_row(
-                            self.block.rows[LHS].at(edge + PREFETCH_DISTANCE),
-                            self.terms.len,
-                        );
-                    }
+                if prefetches && first + ahead + G <= self.block.len {
+                    unroll!(for edge in 0..G {
+                        self.prefetch::<1>(first + ahead + edge, 0);
+                    });
                 }
                 let (mut lhs, mut rhs) = ([core::ptr::null_mut(); G], [core::ptr::null_mut(); G]);
                 unroll!(for edge in 0..G {

@@ -5,7 +5,7 @@ use core::ops::Range;
 use super::tile::Tile;
 use crate::hints::unroll;
 use crate::micro::parts::{
-    Combine, Gathered, Indices, Isa, Lanes, Line, PREFETCH_DISTANCE, Plain, Precision, Vector,
+    Combine, Gathered, Indices, Isa, Lanes, Line, Plain, Precision, Vector, edges_ahead,
     stay_rolled,
 };
 use crate::spec::Op;
@@ -13,7 +13,7 @@ use crate::{NO_EDGE, Reduce};
 
 /// One gspmm, as addresses. It is *valid* if `indptr` and the indices are those of one graph, each
 /// view has a row for all that they name, `out` and any `arg` are writable, and an edge lies
-/// [`PREFETCH_DISTANCE`] after each position that prefetches.
+/// `MOST_AHEAD` after each position that prefetches.
 #[derive(Clone, Copy)]
 pub struct Aggregation<P: Precision> {
     pub op: Op,
@@ -75,7 +75,8 @@ impl<P: Precision> Aggregation<P> {
         // SAFETY: each edge has its indices, and `prefetch_end` leaves room for the distance.
         unsafe {
             if !S::IS_SCALAR && position < self.prefetch_end {
-                tile.prefetch(lhs.rows.at(lhs.indices.at(position + PREFETCH_DISTANCE)));
+                let later = position + edges_ahead::<P::Load>(K * Vector::<P::Sum, S>::LANES);
+                tile.prefetch(lhs.rows.at(lhs.indices.at(later)));
             }
             (lhs.rows.at(lhs.indices.at(position)), rhs.rows.at(rhs.indices.at(position)))
         }

@@ -11,8 +11,15 @@ pub type Features = Walk<4, FEATURE_AXES>;
 /// All but the first, which spares a microcontroller the stack for one loop.
 pub const FEATURE_AXES: usize = crate::MAX_AXES - 1;
 
-/// How many edges ahead their rows are prefetched.
-pub const PREFETCH_DISTANCE: usize = 16;
+/// The most that [`edges_ahead`] gives.
+pub const MOST_AHEAD: usize = 64;
+
+/// How many edges ahead rows of `len` elements are prefetched. It takes so many bytes on their way to keep
+/// memory busy, and more would push each other out of the first cache.
+#[inline(always)]
+pub fn edges_ahead<T>(len: usize) -> usize {
+    ((8 << 10) / (len * size_of::<T>()).max(1)).clamp(16, MOST_AHEAD)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cut {

@@ -22,7 +22,7 @@ pub use address::{Gathered, Indices, Line, Matrix};
 pub use blocks::{OnCacheLine, copy_block, load_rows};
 pub use combine::{AnyOp, Combine, Copied, Multiplied};
 pub use edges::{BLOCK_EDGES, EdgeBlock, EdgeRows, Edges, GROUP, MOST_EDGES, prefetch_row};
-pub use features::{ARG, Cut, FEATURE_AXES, Features, LHS, OUT, PREFETCH_DISTANCE, RHS};
+pub use features::{ARG, Cut, FEATURE_AXES, Features, LHS, MOST_AHEAD, OUT, RHS, edges_ahead};
 pub use functions::{exp, exp_minus_one, exp_of_any, log, log_one_plus, polynomial};
 pub use groups::{Group, Members, Pass, walk_groups};
 pub use lanes::{Accumulator, Lanes};

@@ -7,7 +7,7 @@ mod tiles;
 use crate::micro::gspmm::{Aggregation, transposed_loops};
 use crate::micro::parts::{Cut, Features, Lanes, Line, Plain};
 use crate::micro::{dispatch, on_core};
-use crate::plan::{GspmmPlan, Machine, ShapeMismatch, turned};
+use crate::plan::{GspmmPlan, Machine, ShapeMismatch, lookahead, turned};
 use crate::spec::{Op, Operand, Target};
 use crate::target::HAS_ROOM;
 use crate::{Backend, Graph, Reduce, ViewMut};
@@ -59,15 +59,17 @@ pub fn add_transposed<T: Lanes>(
     let (features, op) = (&mut Features::new(), if weights.is_some() { Op::Mul } else { Op::Copy });
     let (own, outputs) = ((Target::Src, grad.layout()), (upstream.view.layout(), None));
     let placed = [own, weights.map_or(own, Operand::placed)];
-    let plan =
-        GspmmPlan::new(Machine::of::<T>(backend), graph, (op, reduce), placed, outputs, features)?;
+    let machine = Machine::of::<T>(backend);
+    let plan = GspmmPlan::new(machine, graph, (op, reduce), placed, outputs, features)?;
     let suits =
         |plan: &GspmmPlan| plan.cut == Cut::Scaled && !plan.is_swapped && features.run().len > 1;
     let Some(plan) = plan.filter(suits) else { return Ok(false) };
     let (lhs, out) = ((grad.rows(), Target::Src), (upstream.rows().0, Plain::WRITE));
     let job =
         &mut Aggregation::over(graph, (op, reduce), lhs, weights.map_or(lhs, Operand::rows), out);
-    job.prefetch_end = plan.prefetch_end;
+    // A row that is added to holds up a store too, so to prefetch pays from a quarter of the size.
+    (job.prefetch_end, _) =
+        lookahead(machine, graph, [grad.len().saturating_mul(4), features.run().len]);
     // SAFETY: the plan found a row in these views for every node and edge, and cut them into scaled
     // contiguous tiles. These loops write only the left operand, which is a mutable view.
     dispatch!(plan.backend, |simd| unsafe {
