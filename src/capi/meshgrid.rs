@@ -18,7 +18,7 @@ unsafe fn write_shape<E: Refusal, N: Number>(
     // SAFETY: nothing is borrowed, and the one write has been claimed.
     unsafe {
         Grids::new().check(count, indexing, inputs, |grids, _, claims| {
-            let claimed = claim_array(claims, to.addr(), 1, Unit::of::<RawShape>(), true);
+            let claimed = claim_array(claims, to.addr(), 1, (Unit::of::<RawShape>(), true));
             claimed.map_err(|status| E::from(status).renamed("", "shape"))?;
             let shape = stack.map_or(Ok(grids.grid), |stack| stack.applied_to(grids.grid))?;
             to.write(RawShape::new(&shape)?);

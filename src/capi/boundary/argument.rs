@@ -63,7 +63,7 @@ impl<E: Refusal, T: 'static> Argument<E> for (*const T, usize) {
     type Borrowed<'a> = &'a [T];
 
     unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result<(), E> {
-        Ok(claim_array(claims, self.0.addr(), self.1, Unit::of::<T>(), false)?)
+        Ok(claim_array(claims, self.0.addr(), self.1, (Unit::of::<T>(), false))?)
     }
 
     unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &[T] {
@@ -78,7 +78,7 @@ impl<E: Refusal, T: 'static> Argument<E> for (*mut T, usize) {
     type Borrowed<'a> = &'a mut [T];
 
     unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result<(), E> {
-        Ok(claim_array(claims, self.0.addr(), self.1, Unit::of::<T>(), true)?)
+        Ok(claim_array(claims, self.0.addr(), self.1, (Unit::of::<T>(), true))?)
     }
 
     unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &mut [T] {
@@ -93,7 +93,7 @@ impl<E: Refusal, T: 'static> Argument<E> for *mut T {
     type Borrowed<'a> = &'a mut MaybeUninit<T>;
 
     unsafe fn claim(self, _: &mut MaybeUninit<()>, claims: &mut Claims) -> Result<(), E> {
-        Ok(claim_array(claims, self.addr(), 1, Unit::of::<T>(), true)?)
+        Ok(claim_array(claims, self.addr(), 1, (Unit::of::<T>(), true))?)
     }
 
     unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &mut MaybeUninit<T> {
@@ -114,7 +114,7 @@ impl<E: Refusal> Argument<E> for Seeded {
         // SAFETY: nothing is borrowed yet. Any two words are an `Rng` to the compiler.
         let (state, increment) = unsafe { peek_one(self.0) }?.state();
         Rng::from_state(state, increment)?;
-        Ok(claim_array(claims, self.0.addr(), 1, Unit::of::<Rng>(), true)?)
+        Ok(claim_array(claims, self.0.addr(), 1, (Unit::of::<Rng>(), true))?)
     }
 
     unsafe fn borrow(self, _: &mut MaybeUninit<()>) -> &mut Rng {

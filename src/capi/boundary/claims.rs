@@ -76,14 +76,24 @@ pub fn claim_bytes(
     pushed.map_err(|_| Status::Overlap)
 }
 
-/// Checks an array and adds all of it.
+/// Checks an array and adds all of it. The pair fits one register.
 #[inline(never)]
 pub fn claim_array(
     claims: &mut Claims,
     address: usize,
     len: usize,
-    unit: Unit,
-    is_written: bool,
+    kind: (Unit, bool),
+) -> Result<(), Status> {
+    claim_inline(claims, address, len, kind)
+}
+
+/// The same, for a caller that is itself shared.
+#[inline(always)]
+pub fn claim_inline(
+    claims: &mut Claims,
+    address: usize,
+    len: usize,
+    (unit, is_written): (Unit, bool),
 ) -> Result<(), Status> {
     unit.check(address, len)?;
     claim_bytes(claims, address, len * usize::from(unit.size), is_written)

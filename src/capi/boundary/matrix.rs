@@ -3,8 +3,9 @@
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
+use super::claims::claim_inline;
 use super::rows::named;
-use super::{Argument, Claims, RawRows, Refusal, Status, Unit, claim_array, peek_one};
+use super::{Argument, Claims, RawRows, Refusal, Status, Unit, peek_one};
 use crate::view::{Quantization, Quantized, Rows, RowsMut};
 
 /// Rows of `T`, which with `MUTABLE` are written.
@@ -97,12 +98,12 @@ impl<E: Refusal, D: Described> Argument<E> for *const D {
 #[inline(never)]
 unsafe fn claim_rows(
     raw: *const RawRows,
-    (unit, is_written): (Unit, bool),
+    kind: (Unit, bool),
     claims: &mut Claims,
 ) -> Result<(), Status> {
     // SAFETY: the pointer is followed once it has been checked.
     let (len, data) = unsafe { (RawRows::span(raw)?, (*raw).data) };
-    claim_array(claims, data.addr(), len, unit, is_written)
+    claim_inline(claims, data.addr(), len, kind)
 }
 
 /// How many rows the output has, which the lengths of other arguments follow.

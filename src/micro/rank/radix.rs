@@ -56,14 +56,15 @@ pub fn sort(entries: &mut [u64], spare: &mut [u64], mut varying: u32) -> bool {
         unsafe {
             if !is_counted {
                 starts.fill(0);
-                for (&entry, copy) in from.iter().zip(&mut *to) {
-                    *starts.get_unchecked_mut(digit(entry, shift, mask)) += 1;
-                    if copies {
+                let mut count = |entry| *starts.get_unchecked_mut(digit(entry, shift, mask)) += 1;
+                if take(&mut copies) {
+                    for (&entry, copy) in from.iter().zip(&mut *to) {
+                        count(entry);
                         *copy = entry;
                     }
-                }
-                if take(&mut copies) {
                     (from, to) = (to, from);
+                } else {
+                    from.iter().copied().for_each(count);
                 }
             }
             let mut total = 0;
