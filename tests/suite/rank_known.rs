@@ -2,7 +2,7 @@
 //! reference.
 
 use kernlet::{
-    Backend, Direction, Number, RankMethod, RankOptions, rank_fast_scratch_len, reference,
+    Backend, Direction, Number, RankMethod, RankOptions, View, rank_fast_scratch_len, reference,
 };
 use serde_json::Value;
 
@@ -193,16 +193,20 @@ fn few_distinct_values() {
     for last in [5.0, 0.0, -3.0, 0.1, f32::NAN] {
         let values = (0..1100).map(|at| (at * 7919 % 12 + 1) as f32).chain([last]);
         let x: Vec<_> = values.collect();
+        let mut wanted = vec![0.0f32; x.len()];
+        reference::rank(x[..].into(), 0, RankOptions::new(), (&mut wanted[..]).into()).unwrap();
+        assert_ranks(&x, RankOptions::new(), &wanted);
+
+        // The reference is too slow for every option. A lane with gaps is sorted rather than counted.
+        let doubled: Vec<_> = x.iter().flat_map(|&value| [value; 2]).collect();
+        let spaced = View::with_strides(&doubled, &[x.len()], &[2], 0).unwrap();
         for options in every_option() {
-            // The reference is slow at dense ranks. They repeat as the values do, so it gets one of each.
-            let is_dense = options == options.method(RankMethod::Dense);
-            let lane = if is_dense { [&x[..12], &[last]].concat() } else { x.clone() };
-            let mut wanted = vec![0.0f32; lane.len()];
-            reference::rank(lane[..].into(), 0, options, (&mut wanted[..]).into()).unwrap();
-            if is_dense {
-                wanted = (0..1100).map(|at| at % 12).chain([12]).map(|at| wanted[at]).collect();
+            let (out, scratch) = ((&mut wanted[..]).into(), &mut vec![0; x.len()]);
+            kernlet::rank(Backend::SCALAR, spaced, 0, options, out, scratch).unwrap();
+            for backend in Backend::available().map(Some) {
+                let found = ranked(backend, &Tensor::new(&[x.len()], &x), 0, options);
+                assert_same_values(&found.data, &wanted, backend);
             }
-            assert_ranks(&x, options, &wanted);
         }
     }
 }
